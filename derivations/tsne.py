@@ -1,0 +1,65 @@
+"""t-SNE: its two sets of similarities, the cost and the gradient."""
+
+from symbolic_pr.algebra.rewrite import expand_logs, factor, merge_sums, split_sums
+from symbolic_pr.derivations import kl_divergence
+from symbolic_pr.expr.build import count, exp, index, norm, scalar, summation, vector
+from symbolic_pr.expr.nodes import ONE, Expr, Sym, Trait
+from symbolic_pr.expr.walk import substitute
+from symbolic_pr.proof.derivation import Derivation
+
+n, i, j, k = count("n"), index("i"), index("j"), index("k")
+x, y = vector("x", count("D")), vector("y", count("d"))
+sigma, Z, C = scalar(r"\sigma", Trait.POSITIVE), scalar("Z", Trait.POSITIVE), scalar("C")
+p, q, w = (scalar(name, Trait.POSITIVE, Trait.INTERCHANGEABLE) for name in "pqw")
+conditional = scalar("p", Trait.POSITIVE)
+
+
+def over_pairs(body: Expr) -> Expr:
+    return summation(i, summation(j, body, n, skipping=i), n)
+
+
+def gaussian_kernel(neighbour: Sym) -> Expr:
+    return exp(-(norm(x[i] - x[neighbour]) ** 2 / (2 * sigma[i] ** 2)))
+
+
+def similarities() -> Derivation:
+    return (
+        Derivation("t-SNE")
+        .assume(
+            r"Each of $n$ data points $\mathbf{x}_i$ has a map point $\mathbf{y}_i$ in fewer dimensions.",
+            r"The bandwidths $\sigma_i$ are fixed beforehand, by the perplexity.",
+        )
+        .define(
+            conditional[j, "|", i],
+            gaussian_kernel(j) / summation(k, gaussian_kernel(k), n, skipping=i),
+            why="The chance that point $i$ picks point $j$ as its neighbour.",
+        )
+        .define(p[i, j], (conditional[j, "|", i] + conditional[i, "|", j]) / (2 * n), why="The similarity in the data.")
+        .result("p")
+        .consider(p[j, i])
+        .restate(p[i, j], why="It is symmetric.")
+        .consider(over_pairs(p[i, j]))
+        .restate(ONE, why="It is a distribution over the pairs, since each point's chances sum to one.")
+        .define(w[i, j], (1 + norm(y[i] - y[j]) ** 2) ** -1, why="In the map, the Student-t kernel has heavy tails.")
+        .define(Z, over_pairs(w[i, j]), why="Its sum over all pairs.")
+        .define(q[i, j], w[i, j] / Z, why="The similarity in the map.")
+        .result("q", q[i, j], w[i, j], Z)
+    )
+
+
+def tsne() -> Derivation:
+    model, outcome = similarities(), kl_divergence.k
+    roles = {kl_divergence.p[outcome]: p[i, j], kl_divergence.q[outcome]: q[i, j]}
+    summand = substitute(kl_divergence.divergence().value.body, roles)
+    return (
+        model.define(C, over_pairs(summand), why="The cost is the Kullback-Leibler divergence of $P$ from $Q$.")
+        .result("cost")
+        .apply(lambda cost: model.unfolded(cost, q[i, j]), expand_logs, split_sums, why="Split the logarithm.")
+        .replacing(over_pairs(p[i, j]), ONE, why="The similarities $p_{ij}$ sum to one.")
+        .forget(p[i, j])
+        .differentiate(y[i], why=r"Only $w_{ij}$ and $Z$ depend on $\mathbf{y}_i$, which is in each pair twice.")
+        .apply(merge_sums, why="Write it as one sum.")
+        .replacing(Z, w[i, j] / q[i, j], why="Express $Z$ by the similarity in the map.")
+        .apply(factor, why="A pair attracts where $p_{ij} > q_{ij}$, and repels otherwise.")
+        .result("gradient")
+    )

@@ -1,0 +1,39 @@
+"""Check the formulas in pattern recognition lectures, and derive them in closed form.
+
+Each verb imports what it needs when it is called, so that importing the package is instant.
+"""
+
+from __future__ import annotations
+
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from .errors import InputError
+
+if TYPE_CHECKING:
+    from .notes.results import CheckResult
+    from .notes.verify import Verification
+    from .proof.derivation import Derivation
+
+__all__ = ["InputError", "check", "derive", "verify"]
+
+
+def check(*paths: str | PathLike[str]) -> CheckResult:
+    """Judge every link in files or folders of notes. Raises `InputError` if one cannot be read."""
+    from .notes.check import check_files, note_files
+
+    return check_files(note_files(paths))
+
+
+def verify(claim: str, given: str = "") -> Verification:
+    """Judge one LaTeX identity. `given` is prose with `$...$` that declares its symbols."""
+    from .notes.verify import verify_claim
+
+    return verify_claim(claim, given)
+
+
+def derive(name: str) -> Derivation:
+    """Run a derivation from the library."""
+    from symbolic_pr import derivations
+
+    return derivations.derive(name)

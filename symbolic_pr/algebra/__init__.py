@@ -1,0 +1,1 @@
+"""Exact algebra in symbolic dimension. It says "proved" or "don't know", and never refutes."""

@@ -1,0 +1,198 @@
+"""Trees as SymPy expressions."""
+
+import operator
+import re
+from functools import reduce
+from typing import Any
+
+import sympy
+
+from ..errors import Unsupported
+from ..expr.nodes import (
+    ONE,
+    Add,
+    Call,
+    Const,
+    Derivative,
+    Div,
+    Entry,
+    Expr,
+    Func,
+    Identity,
+    Integral,
+    Label,
+    Matrix,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Reduce,
+    Rel,
+    Sym,
+    Transpose,
+)
+from ..expr.shapes import shape_of
+from ..expr.walk import mentions, walk
+from .normal import Algebra
+from .scalars import CONSTANTS, FUNCTIONS, assumptions
+
+_RELATIONS = {"=": sympy.Eq, "≠": sympy.Ne, "<": sympy.Lt, ">": sympy.Gt, "≤": sympy.Le, "≥": sympy.Ge}
+_ITEMS = sympy.Symbol("n", integer=True, positive=True)
+
+
+def to_sympy(expr: Expr, *, explicit: bool = False) -> Any:
+    """With `explicit`, a matrix of known size is written out in its entries."""
+    return _Exporter(expr, explicit).convert(expr)
+
+
+def plain_name(symbol: Sym, *, with_positions: bool = True) -> str:
+    """`mu_i` for μ_i and `Sigma_hat` for Σ̂, which SymPy's printers typeset again."""
+    shown = [i for i in (*symbol.indices, *symbol.upper) if with_positions or isinstance(i, Label)]
+    below = "".join(i.text if isinstance(i, Label) else str(to_sympy(i)) for i in shown)
+    name = re.sub(r"\\math\w+|[\\{}]", "", symbol.name) + "".join(symbol.accents)
+    name += {"'": "prime", "*": "star"}.get(symbol.mark, symbol.mark)
+    return f"{name}_{below}" if below else name
+
+
+class _Exporter:
+    def __init__(self, root: Expr, explicit: bool) -> None:
+        self.explicit = explicit
+        self.summed = {
+            symbol.family
+            for node in walk(root)
+            if isinstance(node, Reduce)
+            for symbol in walk(node.body)
+            if isinstance(symbol, Sym) and symbol.positions and mentions(symbol, node.index)
+        }
+
+    def convert(self, expr: Expr) -> Any:
+        match expr:
+            case Num(value):
+                return sympy.Rational(value.numerator, value.denominator)
+            case Const(name) if name in CONSTANTS:
+                return CONSTANTS[name]
+            case Sym():
+                return self._symbol(expr)
+            case Call():
+                return self._call(expr)
+            case Identity(size):
+                return self._matrix(sympy.Identity(self.convert(size)))
+            case Matrix():
+                return _as_scalar(sympy.ImmutableMatrix([[self.convert(e) for e in row] for row in expr.rows]))
+            case Entry(array, positions):
+                place = [self.convert(position) - 1 for position in positions]
+                place = place if len(place) == 2 else [0, *place] if shape_of(array).rows == ONE else [*place, 0]
+                return self.convert(array)[tuple(place)]
+            case Add(terms):
+                return reduce(operator.add, [t for t in map(self.convert, terms) if t != 0] or [sympy.S.Zero])
+            case Neg(arg):
+                return -self.convert(arg)
+            case Mul(factors):
+                return reduce(lambda left, right: _as_scalar(left * right), map(self.convert, factors))
+            case Div(top, bottom):
+                return self.convert(top) * self.convert(bottom) ** -1
+            case Pow(base, exponent):
+                return self.convert(base) ** self.convert(exponent)
+            case Transpose(arg):
+                value = self.convert(arg)
+                return value.T if _is_matrix(value) else value
+            case Func():
+                return self._function(expr)
+            case Reduce():
+                return self._reduction(expr)
+            case Derivative() if isinstance(expr.body, Sym | Call):
+                return sympy.Derivative(self.convert(expr.body), self.convert(expr.variable))
+            case Derivative():
+                # SymPy's own matrix derivatives are wrong for log-determinants and traces.
+                return self.convert(Algebra().canonical(expr))
+            case Integral(body, variable, lower, upper):
+                limits = [self.convert(limit) for limit in (lower, upper) if limit and upper]
+                return sympy.Integral(self.convert(body), (self.convert(variable), *limits))
+            case Rel(op, left, right) if op in _RELATIONS:
+                return _RELATIONS[op](self.convert(left), self.convert(right), evaluate=False)
+        raise Unsupported(f"SymPy has no counterpart of this {type(expr).__name__.lower()}")
+
+    def _matrix(self, value: Any) -> Any:
+        if not self.explicit:
+            return value
+        if not all(size.is_Integer for size in value.shape):
+            raise Unsupported("a matrix has no fixed size")
+        return value.as_explicit()
+
+    def _symbol(self, symbol: Sym) -> Any:
+        rows, columns = (self.convert(size) for size in symbol.shape) if not symbol.shape.is_scalar else (1, 1)
+        if symbol.family not in self.summed:
+            if symbol.shape.is_scalar:
+                return sympy.Symbol(plain_name(symbol), **assumptions(symbol))
+            return self._matrix(sympy.MatrixSymbol(plain_name(symbol), rows, columns))
+        # A MatrixSymbol named x_k would be a constant to the sum over k.
+        base = sympy.IndexedBase(plain_name(symbol, with_positions=False), **assumptions(symbol))
+        positions = tuple(map(self.convert, symbol.positions))
+        if symbol.shape.is_scalar:
+            return base[positions]
+        return _entrywise(rows, columns, lambda r, c: base[(*positions, *([r] * (rows != 1)), *([c] * (columns != 1)))])
+
+    def _call(self, call: Call) -> Any:
+        if not call.head.shape.is_scalar:
+            raise Unsupported("SymPy has no unknown functions with matrix values")
+        args = [*call.head.positions, *call.args]
+        return sympy.Function(plain_name(call.head, with_positions=False), **assumptions(call.head))(*map(self.convert, args))
+
+    def _function(self, expr: Func) -> Any:
+        if expr.name == "norm":
+            value = self.convert(expr.args[0])
+            if expr.args[1:] not in ((), (Label("F"),)):
+                raise Unsupported("only the Euclidean norm is exported")
+            return sympy.sqrt(sympy.trace(value.T * value)) if _is_matrix(value) else abs(value)
+        first, *others = map(self.convert, expr.args)
+        match expr.name:
+            case "tr" | "det" if not _is_matrix(first):
+                return first
+            case "tr":
+                return sympy.trace(first)
+            case "det":
+                return first.det() if isinstance(first, sympy.MatrixBase) else sympy.Determinant(first)
+            case "sqrt":
+                return first**sympy.S.Half
+            case "log":
+                return sympy.log(first, *others)
+            case "delta":
+                return sympy.KroneckerDelta(first, *others)
+            case "diag":
+                return sympy.diag(*first) if isinstance(first, sympy.MatrixBase) else sympy.DiagMatrix(first)
+            case "hadamard":
+                return sympy.hadamard_product(first, *others)
+        return FUNCTIONS[expr.name](first, *others)
+
+    def _reduction(self, expr: Reduce) -> Any:
+        if self.explicit:
+            raise Unsupported("sums are not written out")
+        body, index = self.convert(expr.body), self.convert(expr.index)
+        limits = (index, self.convert(expr.lower or ONE), _ITEMS if expr.upper is None else self.convert(expr.upper))
+        condition = sympy.And(*map(self.convert, expr.conditions))
+        sign, neutral = (sympy.Sum, 0) if expr.op == "sum" else (sympy.Product, 1)
+
+        def reduced(term: Any) -> Any:
+            return sign(sympy.Piecewise((term, condition), (neutral, True)), limits)
+
+        if not _is_matrix(body):
+            return reduced(body)
+        if expr.op == "prod":
+            raise Unsupported("SymPy has no product of many matrices")
+        return _entrywise(*body.shape, lambda r, c: reduced(body[r, c]))
+
+
+def _is_matrix(value: Any) -> bool:
+    return bool(getattr(value, "is_Matrix", False))
+
+
+def _as_scalar(value: Any) -> Any:
+    """To SymPy a 1×1 matrix is not a number."""
+    if not _is_matrix(value) or value.shape != (1, 1):
+        return value
+    return value[0, 0] if isinstance(value, sympy.MatrixBase) else sympy.Trace(value)
+
+
+def _entrywise(rows: Any, columns: Any, entry: Any) -> Any:
+    row, column = sympy.Dummy("r", integer=True), sympy.Dummy("c", integer=True)
+    return sympy.FunctionMatrix(rows, columns, sympy.Lambda((row, column), entry(row, column)))

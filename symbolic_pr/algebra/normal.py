@@ -1,0 +1,352 @@
+"""The normal form: a sum of words of matrices, each with a scalar coefficient."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import reduce
+
+import sympy
+
+from ..errors import Unsupported
+from ..expr.build import det, product, total, trace
+from ..expr.nodes import (
+    ONE,
+    Add,
+    Call,
+    Const,
+    Derivative,
+    Div,
+    Entry,
+    Expr,
+    Func,
+    Identity,
+    Label,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Reduce,
+    Rel,
+    Shape,
+    Sym,
+    Trait,
+    Transpose,
+)
+from ..expr.shapes import shape_of
+from ..expr.walk import map_children, rational
+from ..latex.printer import to_latex
+from . import sums, words
+from .derivative import gradient
+from .scalars import CONSTANTS, Scalar, Scalars, assumptions, summands, times
+from .words import Letter, Word
+
+Form = dict[Word, Scalar]
+MAX_STEPS = 40_000
+_UNIT, _MINUS = sympy.S.One, sympy.S.NegativeOne
+
+
+def added(forms: Iterable[Form]) -> Form:
+    collected: dict[Word, list[Scalar]] = {}
+    for form in forms:
+        for word, coefficient in form.items():
+            collected.setdefault(word, []).append(coefficient)
+    return {word: value for word, parts in collected.items() if (value := sympy.Add(*parts)) != 0}
+
+
+def scaled(form: Form, factor: Scalar) -> Form:
+    return {word: value for word, coefficient in form.items() if (value := times(coefficient, factor)) != 0}
+
+
+class Algebra:
+    """Forms are comparable only within one instance, which names their atoms."""
+
+    def __init__(self) -> None:
+        self.scalars = Scalars()
+        self._forms: dict[Expr, Form] = {}
+        self._steps = 0
+        self.inner_products: dict[Scalar, Word] = {}
+
+    def is_zero(self, expr: Expr) -> bool:
+        return all(map(self.scalars.is_zero, self.form(expr).values()))
+
+    def form(self, expr: Expr) -> Form:
+        if (known := self._forms.get(expr)) is None:
+            self._spend()
+            known = self._forms[expr] = self._form(expr)
+        return known
+
+    def scalar(self, expr: Expr) -> Scalar:
+        return self.form(expr).get((), sympy.S.Zero)
+
+    def monomials(self, form: Form) -> Iterator[tuple[Scalar, Word]]:
+        for word in sorted(form, key=words.order):
+            yield from ((term, word) for term in summands(sympy.Add(*map(self.scalars.reopened, summands(form[word])))))
+
+    def tree(self, form: Form, shape: Shape) -> Expr:
+        return total(self.term_tree(form[word], word, shape) for word in sorted(form, key=words.order))
+
+    def term_tree(self, coefficient: Scalar, word: Word, shape: Shape) -> Expr:
+        matrices = [letter.tree() for letter in word] or [Identity(shape.rows)] * (not shape.is_scalar)
+        return product([self.scalars.tree(coefficient), *matrices])
+
+    def canonical(self, expr: Expr) -> Expr:
+        if isinstance(expr, Rel):
+            return map_children(expr, self.canonical)
+        return expr if isinstance(expr, Label | Const) else self.tree(self.form(expr), shape_of(expr))
+
+    def _spend(self) -> None:
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            raise Unsupported("the algebra takes too many steps")
+
+    def _form(self, expr: Expr) -> Form:
+        match expr:
+            case Num(value):
+                return _constant(sympy.Rational(value.numerator, value.denominator))
+            case Const(name) if name in CONSTANTS:
+                return _constant(CONSTANTS[name])
+            case Identity():
+                return {(): _UNIT}
+            case Sym():
+                return self.opaque(self._with_canonical_indices(expr), expr)
+            case Call(head, args):
+                call = replace(expr, head=self._with_canonical_indices(head), args=tuple(map(self.canonical, args)))
+                return self.opaque(call, head)
+            case Entry(Sym() as array, positions):
+                return self._entry(self._with_canonical_indices(array), tuple(map(self.canonical, positions)))
+            case Add(terms):
+                return added(map(self.form, terms))
+            case Neg(arg):
+                return scaled(self.form(arg), _MINUS)
+            case Mul(factors):
+                return reduce(self.multiply, map(self.form, factors))
+            case Div(top, bottom):
+                return scaled(self.form(top), self.scalars.power(self._factored(bottom), _MINUS))
+            case Transpose(arg):
+                return self._transposed(self.form(arg))
+            case Pow(base, exponent):
+                return self._power(base, self.scalar(exponent))
+            case Func():
+                return self._function(expr)
+            case Reduce():
+                return sums.reduction(self, expr)
+            case Derivative(body, variable):
+                return self._derivative(body, variable)
+        raise Unsupported(f"the algebra has no rule for this {type(expr).__name__.lower()}")
+
+    def _factored(self, expr: Expr) -> Scalar:
+        """A scalar with its brackets left closed, as a denominator or a logarithm needs it."""
+        match expr:
+            case Mul(factors) if all(shape_of(factor).is_scalar for factor in factors):
+                return sympy.Mul(*map(self._factored, factors))
+            case Div(top, bottom):
+                return self._factored(top) / self._factored(bottom)
+            case Pow(base, exponent) if (power := rational(exponent)) and power.denominator == 1 and abs(power) < 50:
+                return self._factored(base) ** int(power)
+        return self.scalars.as_product(self.scalar(expr))
+
+    def _with_canonical_indices(self, symbol: Sym) -> Sym:
+        if not symbol.positions:
+            return symbol
+        symbol = map_children(symbol, self.canonical)
+        is_unordered = Trait.INTERCHANGEABLE in symbol.traits
+        return replace(symbol, indices=tuple(sorted(symbol.indices, key=to_latex))) if is_unordered else symbol
+
+    def opaque(self, tree: Expr, like: Sym | None = None) -> Form:
+        """A scalar or matrix that is not taken apart, with the traits of `like`."""
+        shape = shape_of(tree)
+        if shape.is_scalar:
+            return {(): self.scalars.atom(tree, **(assumptions(like) if like else {}))}
+        return {(Letter(to_latex(tree), tree, shape, like.traits if like else frozenset()),): _UNIT}
+
+    def _entry(self, array: Sym, positions: tuple[Expr, ...]) -> Form:
+        if array.traits & {Trait.SYMMETRIC, Trait.DEFINITE, Trait.DIAGONAL}:
+            positions = tuple(sorted(positions, key=to_latex))
+        return self.opaque(Entry(array, positions))
+
+    # Products
+
+    def multiply(self, left: Form, right: Form) -> Form:
+        return added(
+            scaled(self.word_form(first + second) if first and second else {first + second: _UNIT}, times(a, b))
+            for first, a in left.items()
+            for second, b in right.items()
+        )
+
+    def word_form(self, word: Word) -> Form:
+        self._spend()
+        word = words.reduced(word)
+        for position, letter in enumerate(word):
+            if (rewritten := self._opened(word[:position], letter, word[position + 1 :])) is not None:
+                return rewritten
+        if len(word) > 1 and (lifted := sums.lift(word, lambda tree: tree)):
+            return self.form(lifted)
+        if (stretch := words.inner_product(word)) is None:
+            return {word: _UNIT}
+        inner = min(word[stretch], words.flipped(word[stretch]), key=words.order)
+        atom = self.scalars.atom(words.word_tree(inner), **{"positive" if _is_square(inner) else "real": True})
+        self.inner_products[atom] = inner
+        return scaled(self.word_form(word[: stretch.start] + word[stretch.stop :]), atom)
+
+    def _opened(self, before: Word, letter: Letter, after: Word) -> Form | None:
+        """Use what a bracket holds: (A+B)⁻¹A is I - (A+B)⁻¹B, when A is its leading word."""
+        if not isinstance(letter.base, Add | Mul) or letter.power.denominator != 1:
+            return None
+        content = self.form(letter._replace(power=Fraction(1)).tree())
+        if letter.power > 0:
+            return reduce(self.multiply, [{before: _UNIT}, *[content] * int(letter.power), {after: _UNIT}])
+        lead = max(content, key=words.order)
+        rest = {word: -value for word, value in content.items() if word != lead}
+        lowered = {(letter._replace(power=letter.power + 1),) if letter.power != -1 else (): _UNIT}
+        if lead and after[: len(lead)] == lead:
+            middle, after = self.multiply({(letter,): _UNIT}, rest), after[len(lead) :]
+        elif lead and before[-len(lead) :] == lead:
+            middle, before = self.multiply(rest, {(letter,): _UNIT}), before[: -len(lead)]
+        else:
+            return None
+        middle = scaled(added([lowered, middle]), self.scalars.power(content[lead], _MINUS))
+        return reduce(self.multiply, [{before: _UNIT}, middle, {after: _UNIT}])
+
+    def _transposed(self, form: Form) -> Form:
+        def flipped(word: Word) -> Form:
+            lifted = sums.lift(word, Transpose)
+            return self.form(lifted) if lifted else self.word_form(words.flipped(word))
+
+        return added(scaled(flipped(word), coefficient) for word, coefficient in form.items())
+
+    def _bracket(self, form: Form, shape: Shape) -> tuple[Scalar, Letter]:
+        """A square form as a number times one letter. A form and its transpose share the letter."""
+        choices = []
+        for transposed, version in ((False, form), (True, self._transposed(form))):
+            if not version:
+                raise Unsupported("a matrix is zero")
+            lead = version[max(version, key=words.order)]
+            lead = _UNIT if lead.is_Add else lead
+            tree = self.tree(scaled(version, 1 / lead), shape)
+            choices.append((to_latex(tree), transposed, lead, tree if isinstance(tree, Add | Mul) else Mul((tree,))))
+        name, transposed, lead, tree = min(choices, key=lambda choice: choice[:2])
+        is_symmetric = choices[0][2:] == choices[1][2:]
+        return lead, Letter(name, tree, shape, frozenset({Trait.SYMMETRIC} if is_symmetric else ()), transposed)
+
+    def _power(self, base: Expr, exponent: Scalar) -> Form:
+        shape, form = shape_of(base), self.form(base)
+        if shape.is_scalar:
+            is_whole = exponent.is_Integer and exponent >= 0
+            return _constant(self.scalars.power(self.scalar(base) if is_whole else self._factored(base), exponent))
+        if not exponent.is_Rational or abs(exponent) > 50:
+            raise Unsupported("the algebra has no rule for this power of a matrix")
+        if exponent.is_Integer and exponent >= 0:
+            return reduce(self.multiply, [form] * int(exponent), {(): _UNIT})
+        if exponent.is_Integer and exponent != -1:
+            return self._power(Pow(base, Neg(ONE)), -exponent)
+        power = Fraction(exponent.p, exponent.q)
+        if (single := _plain_product(form)) is not None:
+            word, coefficient = single
+            raised = (
+                tuple(letter.raised(power) for letter in reversed(word))
+                if power == -1
+                else words.positive_power(word, power, _has_roots)
+            )
+            if raised is not None and (power == -1 or coefficient.is_positive):
+                return scaled(self.word_form(raised), self.scalars.power(coefficient, exponent))
+        lead, letter = self._bracket(form, shape)
+        if power != -1 and not (lead.is_positive and letter.is_symmetric):
+            raise Unsupported("the algebra has no rule for this root of a matrix")
+        return {(letter.raised(power),): self.scalars.power(lead, exponent)}
+
+    # Functions
+
+    def _function(self, expr: Func) -> Form:
+        first = expr.args[0]
+        shape = shape_of(first)
+        match expr.name:
+            case "tr":
+                return added(scaled(self._trace(word, shape.rows), c) for word, c in self.form(first).items())
+            case "det":
+                return _constant(self._determinant(self.form(first), shape))
+            case "sqrt":
+                return self._power(first, sympy.S.Half)
+            case "norm" if expr.args[1:] in ((), (Label("F"),)):
+                square = Transpose(first) * first if shape.columns == ONE else trace(Mul((first, Transpose(first))))
+                return _constant(self.scalars.power(self.scalar(square), sympy.S.Half))
+            case "delta":
+                return self._delta(*sorted(map(self.canonical, expr.args), key=to_latex))
+            case "norm" | "diag" | "hadamard":
+                symmetric = Sym("", traits=frozenset({Trait.DIAGONAL} if expr.name == "diag" else ()))
+                return self.opaque(map_children(expr, self.canonical), symmetric)
+        if not shape.is_scalar:
+            raise Unsupported(f"the algebra has no rule for {expr.name} of a matrix")
+        argument = self._factored if expr.name in {"ln", "log"} else self.scalar
+        return _constant(self.scalars.function(expr.name, [argument(arg) for arg in expr.args]))
+
+    def _delta(self, first: Expr, second: Expr) -> Form:
+        gap = self.scalar(first - second)
+        return _constant(sympy.Integer(int(gap == 0))) if gap.is_Number else self.opaque(Func("delta", (first, second)))
+
+    def _trace(self, word: Word, size: Expr) -> Form:
+        if not word:
+            return self.form(size)
+        if lifted := sums.lift(word, trace):
+            return self.form(lifted)
+        for rotation in words.rotations(word):
+            if rotation[0].rows == ONE:
+                return self.word_form(rotation)
+            if (simpler := self.word_form(rotation)) != {rotation: _UNIT} and max(map(len, simpler), default=0) < len(word):
+                return added(scaled(self._trace(w, rotation[0].rows), c) for w, c in simpler.items())
+        least = min((*words.rotations(word), *words.rotations(words.flipped(word))), key=words.order)
+        return self.opaque(trace(words.word_tree(least)))
+
+    def _determinant(self, form: Form, shape: Shape) -> Scalar:
+        if shape.is_scalar or not form:
+            return form.get((), sympy.S.Zero)
+        if (single := _plain_product(form)) is None:
+            coefficient, letter = self._bracket(form, shape)
+            single = (letter,), coefficient
+        word, coefficient = single
+        result = self.scalars.power(coefficient, self.scalar(shape.rows))
+        for letter in word:
+            known = "positive" if _has_roots(letter) and not isinstance(letter.base, Add | Mul) else "real"
+            power = letter.power % 2 if letter.is_orthogonal else letter.power
+            result *= self.scalars.atom(det(letter.base), **{known: True}) ** sympy.Rational(power)
+        return result
+
+    def _derivative(self, body: Expr, variable: Expr) -> Form:
+        def resolved(expr: Expr) -> Expr:
+            return self.canonical(expr) if isinstance(expr, Derivative) else map_children(expr, resolved)
+
+        body, shape = resolved(body), shape_of(body)
+        if shape.is_scalar:
+            return self.form(gradient(body, variable))
+        if not shape.is_vector:
+            raise Unsupported("the algebra has no rule for the derivative of a matrix")
+        # The gradient of uᵀf is Mu for every u, and M is the derivative of f.
+        column = body if shape.columns == ONE else Transpose(body)
+        probe = Sym("probe", shape=shape_of(column))
+        form = self.form(gradient(Mul((Transpose(probe), column)), variable))
+        if shape_of(variable).columns != ONE or not all(word and word[-1].base == probe for word in form):
+            raise Unsupported("the algebra has no rule for this derivative of a vector")
+        return {word[:-1]: coefficient for word, coefficient in form.items()}
+
+
+def _constant(value: Scalar) -> Form:
+    if value.has(sympy.nan, sympy.zoo):
+        raise Unsupported("the algebra met a value that is undefined")
+    return {(): value} if value != 0 else {}
+
+
+def _plain_product(form: Form) -> tuple[Word, Scalar] | None:
+    """The form as a number times square matrices that are inverted one by one."""
+    if len(form) != 1:
+        return None
+    ((word, coefficient),) = form.items()
+    return (word, coefficient) if all(m.is_square and not isinstance(m.base, Reduce) for m in word) else None
+
+
+def _has_roots(letter: Letter) -> bool:
+    return Trait.DEFINITE in letter.traits or {Trait.DIAGONAL, Trait.POSITIVE} <= letter.traits
+
+
+def _is_square(inner: Word) -> bool:
+    """Whether a product is xᵀx or xᵀΣx. Like any denominator, it is taken not to vanish."""
+    half = len(inner) // 2
+    return inner == words.flipped(inner) and (len(inner) % 2 == 0 or _has_roots(inner[half]))

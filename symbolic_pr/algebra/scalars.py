@@ -1,0 +1,194 @@
+"""The scalar part, which SymPy does. An inner product, a trace or a sum is one symbol to it."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from ..errors import Unsupported
+from ..expr.build import negated, product, total
+from ..expr.nodes import ONE, Const, Div, Expr, Func, Pow, Sym, Trait, as_expr
+from ..expr.walk import free_symbols
+from ..latex.printer import to_latex
+
+Scalar = Any
+"""A SymPy expression."""
+
+MAX_TERMS = 4000
+MAX_EXPONENT = 2000
+_MAX_BITS = 100_000
+CONSTANTS = {"pi": sympy.pi, "e": sympy.E, "i": sympy.I, "infinity": sympy.oo}
+FUNCTIONS = {
+    "exp": sympy.exp, "ln": sympy.log, "abs": sympy.Abs, "sin": sympy.sin, "cos": sympy.cos, "tan": sympy.tan,
+    "sinh": sympy.sinh, "cosh": sympy.cosh, "tanh": sympy.tanh, "arcsin": sympy.asin, "arccos": sympy.acos,
+    "arctan": sympy.atan, "gamma": sympy.gamma, "factorial": sympy.factorial, "binom": sympy.binomial,
+    "max": sympy.Max, "min": sympy.Min, "conj": sympy.conjugate,
+}  # fmt: skip
+_NAMES = {function: name for name, function in FUNCTIONS.items()}
+
+
+def assumptions(symbol: Sym) -> dict[str, bool]:
+    if Trait.COUNT in symbol.traits:
+        return {"integer": True, "positive": True}
+    if Trait.INDEX in symbol.traits:
+        return {"integer": True}
+    if symbol.traits & {Trait.POSITIVE, Trait.PROBABILITY}:
+        return {"positive": True}
+    return {"complex" if Trait.COMPLEX in symbol.traits else "real": True}
+
+
+def summands(value: Scalar) -> tuple[Scalar, ...]:
+    return () if value == 0 else tuple(sympy.Add.make_args(value))
+
+
+def times(left: Scalar, right: Scalar) -> Scalar:
+    """Multiplied out, which is far quicker than calling `expand` afterwards."""
+    lefts, rights = summands(left), summands(right)
+    if len(lefts) * len(rights) > MAX_TERMS:
+        raise Unsupported("the expansion is too long")
+    return sympy.Add(*(a * b for a in lefts for b in rights))
+
+
+class Scalars:
+    """Scalars are kept as sums of products. A sum that cannot be multiplied out is named: a bracket."""
+
+    def __init__(self) -> None:
+        self.symbols: dict[Expr, Scalar] = {}
+        self.trees: dict[Scalar, Expr] = {}
+        self.brackets: dict[Scalar, Scalar] = {}
+
+    def atom(self, tree: Expr, **known: bool) -> Scalar:
+        if tree not in self.symbols:
+            name = to_latex(tree)
+            while any(symbol.name == name for symbol in self.trees):
+                name += " "
+            self.symbols[tree] = sympy.Symbol(name, **(known or {"real": True}))
+            self.trees[self.symbols[tree]] = tree
+        return self.symbols[tree]
+
+    def depends_on(self, value: Scalar, symbol: Sym) -> bool:
+        return any(symbol in free_symbols(self.trees[atom]) for atom in value.free_symbols)
+
+    def as_product(self, value: Scalar) -> Scalar:
+        """The same value with no sum outside a bracket."""
+        if not value.is_Add:
+            return value
+        top, bottom = sympy.factor_terms(value).as_numer_denom()
+        if bottom != 1 and (common := sympy.expand_mul(top)) != top:
+            top = sympy.factor_terms(common)
+        return sympy.Mul(*map(self._bracketed, sympy.Mul.make_args(top))) / sympy.Mul(
+            *map(self._bracketed, sympy.Mul.make_args(bottom))
+        )
+
+    def _bracketed(self, value: Scalar) -> Scalar:
+        if not value.is_Add:
+            return value
+        sign = -1 if value.could_extract_minus_sign() else 1
+        value = sign * value
+        known = "positive" if value.is_positive else "real" if value.is_real else "complex"
+        bracket = self.atom(self.tree(value), **{known: True})
+        self.brackets[bracket] = value
+        return sign * bracket
+
+    def power(self, base: Scalar, exponent: Scalar) -> Scalar:
+        if exponent.is_Rational:
+            bits = sum(number.p.bit_length() + number.q.bit_length() for number in base.atoms(sympy.Rational))
+            if max(abs(exponent.p), exponent.q) > MAX_EXPONENT or bits * abs(exponent) > _MAX_BITS:
+                raise Unsupported("a power is too large")
+        if base == sympy.E:
+            return self.exp(exponent)
+        if base.is_Add and exponent.is_Integer and exponent >= 0:
+            result = sympy.S.One
+            for _ in range(exponent):
+                result = times(result, base)
+            return result
+        factored = self.as_product(base)
+        parts = (sympy.expand_power_base(factored**part, deep=False) for part in summands(exponent))
+        # The inverse of an inverse stays closed for now, since it may still cancel.
+        return sympy.Mul(*parts) if exponent.is_negative else self.reopened(sympy.Mul(*parts))
+
+    def reopened(self, term: Scalar) -> Scalar:
+        """Multiply out the brackets that have come to stand in a whole power, as the square of a root does."""
+        result = sympy.S.One
+        for factor in sympy.Mul.make_args(term):
+            base, exponent = factor.as_base_exp()
+            is_whole = base in self.brackets and exponent.is_Integer and exponent > 0
+            result = times(result, self.power(self.brackets[base], exponent) if is_whole else factor)
+        return result
+
+    def exp(self, value: Scalar) -> Scalar:
+        return sympy.Mul(*map(sympy.exp, summands(value)))
+
+    def log(self, value: Scalar) -> Scalar:
+        """Wherever the logarithm of a real product is defined, it is the sum of those of the factors' sizes."""
+        if value == 0 or not all(atom.is_real for atom in value.atoms()):
+            return sympy.log(value)
+        logarithms = []
+        for factor in sympy.Mul.make_args(self.as_product(value)):
+            base, exponent = factor.as_base_exp()
+            primes = sympy.factorrat(abs(base), limit=1000).items() if base.is_Rational else [(abs(base), 1)]
+            logarithms += [times(exponent * count, sympy.log(prime)) for prime, count in primes]
+        return sympy.Add(*logarithms)
+
+    def function(self, name: str, args: list[Scalar]) -> Scalar:
+        if name in {"ln", "log"}:
+            return times(self.log(args[0]), self.power(self.log(args[1]), sympy.S.NegativeOne) if args[1:] else sympy.S.One)
+        if name == "exp":
+            return self.exp(args[0])
+        if name not in FUNCTIONS or (name in {"gamma", "factorial", "binom"} and args[0].is_Number and args[0] > 1000):
+            raise Unsupported(f"the algebra has no rule for {name}")
+        return FUNCTIONS[name](*args)
+
+    def is_zero(self, value: Scalar) -> bool:
+        return any(attempt == 0 for attempt in self._simplifications(value))
+
+    def _simplifications(self, value: Scalar) -> Iterator[Scalar]:
+        """From cheap to costly. `simplify` is never called, because it can run without end."""
+        yield value
+        while value.free_symbols & self.brackets.keys():
+            value = value.xreplace(self.brackets)
+        if sympy.count_ops(value) > 400 or any(abs(p.exp) > 12 for p in value.atoms(sympy.Pow) if p.exp.is_Number):
+            return
+        yield (value := cleared(value))
+        if value.has(sympy.gamma, sympy.factorial, sympy.binomial):
+            yield cleared(sympy.expand_func(value.rewrite(sympy.gamma)))
+        if value.has(sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh):
+            yield cleared(value.rewrite([sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh], sympy.exp))
+
+    def tree(self, value: Scalar) -> Expr:
+        if value in self.trees:
+            return self.trees[value]
+        if value.is_Rational:
+            return as_expr(Fraction(value.p, value.q))
+        if value.is_Add:
+            terms = value.as_ordered_terms()
+            return total(map(self.tree, sorted(terms, key=lambda term: term.could_extract_minus_sign())))
+        if value.is_Mul or (value.is_Pow and value.exp.could_extract_minus_sign()):
+            return self._product_tree(value)
+        if value.is_Pow:
+            base = self.tree(value.base)
+            return Func("sqrt", (base,)) if value.exp == sympy.S.Half else Pow(base, self.tree(value.exp))
+        if value.func in _NAMES:
+            return Func(_NAMES[value.func], tuple(map(self.tree, value.args)))
+        for name, constant in CONSTANTS.items():
+            if value == constant:
+                return Const(name)
+        raise Unsupported("the algebra met a value that is undefined")
+
+    def _product_tree(self, value: Scalar) -> Expr:
+        number, rest = value.as_coeff_Mul(rational=True)
+        if number < 0:
+            return negated(self.tree(-value))
+        above, below = [as_expr(number.p)], [as_expr(number.q)]
+        for factor in rest.as_ordered_factors():
+            if factor.is_Pow and factor.exp.could_extract_minus_sign():
+                below.append(self.tree(factor.base**-factor.exp))
+            else:
+                above.append(self.tree(factor))
+        return product(above) if product(below) == ONE else Div(product(above), product(below))
+
+
+def cleared(value: Scalar) -> Scalar:
+    """The numerator over a common denominator, multiplied out."""
+    return sympy.expand(sympy.together(value).as_numer_denom()[0])

@@ -1,0 +1,197 @@
+"""Sums in normal form.
+
+Each term of a sum gets its own sign, with every factor as far outside as it can go. Nested sums are tried in
+each order and the simplest is kept. Indices are numbered from the inside, so equal sums become equal trees.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import permutations
+from typing import TYPE_CHECKING
+
+import sympy
+
+from ..errors import Unsupported
+from ..expr.build import index as new_index
+from ..expr.build import product, total
+from ..expr.nodes import ONE, Expr, Func, Pow, Reduce, Rel, Shape, Sym, Trait, as_expr
+from ..expr.shapes import shape_of
+from ..expr.walk import map_children, mentions, rational, rename_index, substitute, walk
+from ..latex.printer import to_latex
+from . import normal
+from .scalars import Scalar
+from .words import Word, word_tree
+
+if TYPE_CHECKING:
+    from .normal import Algebra, Form
+
+UNNAMED_COUNT = Sym("items", traits=frozenset({Trait.COUNT}))
+_MAX_WRITTEN_OUT = 60
+_MAX_DEPTH = 4
+_MIRRORED = {"≠": "≠", "<": ">", ">": "<", "≤": "≥", "≥": "≤"}
+
+
+def _numbered(prefix: str, *exprs: Expr) -> Sym:
+    """An index numbered above all those with this prefix."""
+    names = [node.name for node in walk(*exprs) if isinstance(node, Sym)]
+    return new_index(f"{prefix}{1 + max((int(n[len(prefix) :]) for n in names if n.startswith(prefix)), default=0)}")
+
+
+def lift(word: Word, wrap: Callable[[Expr], Expr]) -> Reduce | None:
+    """If the word holds a sum, `wrap(word)` with that sum outermost. `wrap` must be linear."""
+    for position, letter in enumerate(word):
+        if isinstance(letter.base, Reduce) and letter.base.op == "sum":
+            inner = rename_index(letter.base, _numbered("open", word_tree(word)))
+            factors = [m.tree() for m in word]
+            factors[position] = inner.body
+            return replace(inner, body=wrap(product(factors)))
+    return None
+
+
+def reduction(algebra: Algebra, expr: Reduce) -> Form:
+    if (terms := _written_out(expr)) is not None:
+        return algebra.form(total(terms) if expr.op == "sum" else product(terms))
+    if expr.op == "prod":
+        return _product(algebra, expr)
+    binders: list[Reduce] = []
+    body: Expr = expr
+    while isinstance(body, Reduce) and body.op == "sum" and _written_out(body) is None:
+        binders.append(rename_index(body, _numbered("open", expr, *binders)))
+        body = binders[-1].body
+    shape = shape_of(body)
+    monomials = algebra.monomials(algebra.form(body))
+    return normal.added(_simplest_order(algebra, binders, term, word, shape) for term, word in monomials)
+
+
+def _written_out(expr: Reduce) -> list[Expr] | None:
+    first, last = (None if limit is None else rational(limit) for limit in (expr.lower, expr.upper))
+    if first is None or last is None or expr.conditions or last - first > _MAX_WRITTEN_OUT:
+        return None
+    return [substitute(expr.body, {expr.index: as_expr(value)}) for value in range(int(first), int(last) + 1)]
+
+
+def _product(algebra: Algebra, expr: Reduce) -> Form:
+    """A product of positive numbers is the exponential of a sum, so the rules for sums serve it too."""
+    if not shape_of(expr.body).is_scalar:
+        raise Unsupported("the algebra has no rule for a product of many matrices")
+    body = algebra.scalar(expr.body)
+    if body.is_positive:
+        return algebra.form(Func("exp", (replace(expr, op="sum", body=Func("ln", (expr.body,))),)))
+    if not algebra.scalars.depends_on(body, expr.index):
+        return algebra.form(Pow(expr.body, replace(expr, op="sum", body=ONE)))
+    named = rename_index(expr, _numbered("bound", algebra.canonical(expr.body)))
+    return algebra.opaque(map_children(named, algebra.canonical))
+
+
+def _simplest_order(algebra: Algebra, binders: list[Reduce], term: Scalar, word: Word, shape: Shape) -> Form:
+    for factor in sympy.Mul.make_args(term):
+        inner = algebra.scalars.trees.get(factor)
+        if isinstance(inner, Reduce) and inner.op == "sum" and any(mentions(inner, b.index) for b in binders):
+            rest = algebra.term_tree(term / factor, word, shape)
+            inner = rename_index(inner, _numbered("open", inner, rest, *binders))
+            return algebra.form(_nested([*binders, inner], product([inner.body, rest])))
+    if lifted := lift(word, lambda tree: product([algebra.scalars.tree(term), tree])):
+        lifted = rename_index(lifted, _numbered("open", lifted, *binders))
+        return algebra.form(_nested([*binders, lifted], lifted.body))
+    if len(binders) > _MAX_DEPTH:
+        raise Unsupported("sums are nested too deeply")
+    if (collapsed := _collapsed(algebra, binders, term, word, shape)) is not None:
+        return algebra.form(collapsed)
+    forms = []
+    for order in _orders(binders):
+        form = {word: term}
+        for binder in reversed(order):
+            form = normal.added(_bind(algebra, binder, *monomial, shape) for monomial in algebra.monomials(form))
+        forms.append(form)
+    return min(forms, key=lambda form: (len(text := to_latex(algebra.tree(form, shape))), text))
+
+
+def _nested(binders: list[Reduce], body: Expr) -> Expr:
+    for binder in reversed(binders):
+        body = replace(binder, body=body)
+    return body
+
+
+def _orders(binders: list[Reduce]) -> Iterator[list[Reduce]]:
+    """The orders in which no limit uses an inner index. Each condition goes to the innermost sum that it names."""
+    conditions = [condition for binder in binders for condition in binder.conditions]
+    for order in permutations(binders):
+        limits = [(n, limit) for n, binder in enumerate(order) for limit in (binder.lower, binder.upper) if limit]
+        if any(mentions(limit, inner.index) for n, limit in limits for inner in order[n:]):
+            continue
+        homes = [max((n for n, b in enumerate(order) if mentions(c, b.index)), default=0) for c in conditions]
+        yield [
+            replace(binder, conditions=tuple(c for c, home in zip(conditions, homes, strict=True) if home == n))
+            for n, binder in enumerate(order)
+        ]
+
+
+def _collapsed(algebra: Algebra, binders: list[Reduce], term: Scalar, word: Word, shape: Shape) -> Expr | None:
+    """Σ_k δ_ki f(k) is f(i). A free index is taken to lie in the range, as the samples make it."""
+    for factor in sympy.Mul.make_args(term):
+        delta = algebra.scalars.trees.get(factor.as_base_exp()[0])
+        if not (isinstance(delta, Func) and delta.name == "delta"):
+            continue
+        for summed, other in (delta.args, delta.args[::-1]):
+            binder = next((b for b in binders if b.index == summed), None)
+            if binder is None or not _covers(binder, other, binders):
+                continue
+            rest = [b for b in binders if b is not binder]
+            body = algebra.term_tree(term / factor, word, shape)
+            if binder.conditions and not rest:
+                if any(condition.op != "≠" for condition in binder.conditions):
+                    continue
+                body = product([*(ONE - Func("delta", (c.left, c.right)) for c in binder.conditions), body])
+            elif binder.conditions:
+                rest[-1] = replace(rest[-1], conditions=(*rest[-1].conditions, *binder.conditions))
+            return substitute(_nested(rest, body), {summed: other})
+    return None
+
+
+def _covers(binder: Reduce, other: Expr, binders: list[Reduce]) -> bool:
+    if not (isinstance(other, Sym) and Trait.INDEX in other.traits):
+        return False
+    if twin := next((b for b in binders if b.index == other), None):
+        return (twin.lower, twin.upper) == (binder.lower, binder.upper)
+    is_whole = binder.lower in (None, ONE) and (binder.upper is None or _is_count(binder.upper))
+    return is_whole and not other.name.startswith(("open", "bound"))
+
+
+def _is_count(expr: Expr) -> bool:
+    return isinstance(expr, Sym) and Trait.COUNT in expr.traits and not expr.positions
+
+
+def _bind(algebra: Algebra, binder: Reduce, term: Scalar, word: Word, shape: Shape) -> Form:
+    """One sum sign around one term."""
+    if any(c.op in {"≠", "<", ">"} and c.left == c.right for c in binder.conditions):
+        return {}
+    factors = sympy.Mul.make_args(term)
+    inside = sympy.Mul(*(f for f in factors if algebra.scalars.depends_on(f, binder.index)))
+    word_inside = word if any(mentions(letter.base, binder.index) for letter in word) else ()
+    outside = {() if word_inside else word: term / inside}
+    if inside == 1 and not word_inside and not binder.conditions:
+        size = UNNAMED_COUNT if binder.upper is None else binder.upper + 1 - (binder.lower or ONE)
+        return algebra.multiply(algebra.form(size), outside)
+    body = product([algebra.scalars.tree(inside), word_tree(word_inside)])
+    name = _numbered("bound", body, *binder.conditions)
+    renamed = rename_index(replace(binder, body=ONE), name)
+    limits = [limit and algebra.canonical(limit) for limit in (renamed.lower, renamed.upper)]
+    conditions = tuple(sorted({_facing(algebra, c, name) for c in renamed.conditions}, key=to_latex))
+    parts = []
+    # Renaming may change which way round an inner product is kept, so the body is normalised again.
+    for part, part_word in algebra.monomials(algebra.form(substitute(body, {binder.index: name}))):
+        number, rest = part.as_coeff_Mul()
+        tree = Reduce("sum", name, product([algebra.scalars.tree(rest), word_tree(part_word)]), *limits, conditions)
+        traits = frozenset({Trait.POSITIVE} if rest.is_positive and not part_word else ())
+        parts.append(normal.scaled(algebra.opaque(tree, Sym("", traits=traits)), number))
+    return normal.added(
+        normal.scaled({inner or outer: a}, b) for inner, a in normal.added(parts).items() for outer, b in outside.items()
+    )
+
+
+def _facing(algebra: Algebra, condition: Rel, index: Sym) -> Rel:
+    if condition.right == index and condition.op in _MIRRORED:
+        condition = Rel(_MIRRORED[condition.op], condition.right, condition.left)
+    return map_children(condition, algebra.canonical)

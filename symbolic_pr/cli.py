@@ -1,0 +1,128 @@
+"""The command line. Each command imports what it needs, so that --help is instant."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .errors import InputError
+
+app = typer.Typer(
+    help="Check the formulas in pattern recognition lectures, and derive them in closed form.",
+    epilog="Exit status: 0 nothing wrong, 1 an error found or a claim not upheld, 2 could not run.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+class Shown(StrEnum):
+    UNCHECKED = "unchecked"
+    ALL = "all"
+
+
+FormatOption = Annotated[Format, typer.Option("--format", help="What to print.", case_sensitive=False)]
+OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="Write a report: .tex, .pdf or .md.")]
+
+
+@app.command()
+def check(
+    paths: Annotated[list[Path], typer.Argument(help="Files or folders of notes: Markdown, plain text or TeX.")],
+    output: OutputOption = None,
+    output_format: FormatOption = Format.TEXT,
+    show: Annotated[Shown | None, typer.Option(help="List these links, each with its reason.")] = None,
+) -> None:
+    """Find wrong formulas in lecture notes."""
+    from .notes.check import check_files, note_files
+    from .proof.verdict import Verdict
+    from .report import data, files, terminal
+
+    notes = note_files(paths)
+    if output:
+        files.check_target(output, notes)
+    result = check_files(notes)
+    shown = {None: [], Shown.UNCHECKED: [Verdict.UNCHECKED], Shown.ALL: list(Verdict)}[show]
+    _print(output_format, lambda: data.check_data(result), terminal.check_lines(result, shown))
+    if output:
+        from .report import markdown, tex
+
+        files.write_report(output, tex=lambda: tex.check_report(result), markdown=lambda: markdown.check_report(result))
+        typer.echo(f"wrote {output}", err=True)
+    raise typer.Exit(int(result.has_errors))
+
+
+# A claim may begin with a minus sign.
+@app.command(context_settings={"ignore_unknown_options": True})
+def verify(
+    claim: Annotated[str, typer.Argument(help="An identity in LaTeX, such as '(AB)^T = B^T A^T'.")],
+    given: Annotated[str, typer.Option(help="Prose that declares the symbols, such as '$A$ is symmetric'.")] = "",
+    output_format: FormatOption = Format.TEXT,
+) -> None:
+    """Judge one identity."""
+    from .notes.verify import verify_claim
+    from .report import data, terminal
+
+    result = verify_claim(claim, given)
+    _print(output_format, lambda: data.verification_data(result), terminal.verification_lines(result))
+    raise typer.Exit(int(not result.verdict.holds))
+
+
+@app.command()
+def derive(
+    names: Annotated[list[str] | None, typer.Argument(help="Derivations from the library.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Run the whole library.")] = False,
+    list_only: Annotated[bool, typer.Option("--list", help="Name the derivations in the library.")] = False,
+    output: OutputOption = None,
+    output_format: FormatOption = Format.TEXT,
+) -> None:
+    """Derive results from a model, and judge every step."""
+    from symbolic_pr import derivations as library
+
+    from .report import data, files, markdown, terminal, tex
+
+    if list_only:
+        listed = [{"name": name, "summary": entry[-1]} for name, entry in library.LIBRARY.items()]
+        return _print(output_format, lambda: {"derivations": listed}, (f"{e['name']:20} {e['summary']}" for e in listed))
+    if bool(names) == everything:
+        raise InputError("name some derivations, or pass --all; --list shows them")
+    if output:
+        files.check_target(output)
+    results = [library.derive(name) for name in dict.fromkeys(names or library.LIBRARY)]
+    _print(output_format, lambda: data.derivations_data(results), [] if output else terminal.derivation_lines(results))
+    if output:
+        files.write_report(
+            output, tex=lambda: tex.derivations_report(results), markdown=lambda: markdown.derivations_report(results)
+        )
+        typer.echo(f"wrote {output}", err=True)
+    raise typer.Exit(int(not all(result.holds for result in results)))
+
+
+def _print(output_format: Format, data: Callable[[], object], lines: Iterable[object]) -> None:
+    if output_format is Format.JSON:
+        return typer.echo(json.dumps(data(), indent=2))
+    from rich.console import Console
+
+    console = Console(soft_wrap=True, highlight=False, markup=False, emoji=False)
+    for line in lines:
+        console.print(line)
+    return None
+
+
+def main() -> None:
+    # A console that lacks Greek or Chinese shows escapes, and does not stop the run.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app()
+    except InputError as error:
+        typer.echo(f"symbolic-pr: {error}", err=True)
+        sys.exit(2)

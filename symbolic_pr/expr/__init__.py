@@ -1,0 +1,1 @@
+"""The typed tree that every other part of the package works on."""

@@ -1,0 +1,314 @@
+"""The immutable tree. It keeps the author's order of terms and factors, and where each came from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple, TypeVar, dataclass_transform
+
+Node = TypeVar("Node", bound="Expr")
+
+
+class Span(NamedTuple):
+    """Character offsets into the text that was parsed."""
+
+    start: int
+    end: int
+
+
+class Trait(StrEnum):
+    """What is assumed of a symbol. Each value completes the phrase "x is ..."."""
+
+    POSITIVE = "positive"
+    PROBABILITY = "a probability"
+    COMPLEX = "complex"
+    COUNT = "a positive integer"
+    INDEX = "an index"
+    INVERTIBLE = "invertible"
+    SYMMETRIC = "symmetric"
+    DEFINITE = "positive definite"
+    DIAGONAL = "diagonal"
+    ORTHONORMAL_COLUMNS = "orthonormal in its columns"
+    ORTHONORMAL_ROWS = "orthonormal in its rows"
+    INTERCHANGEABLE = "symmetric in its indices"
+
+
+ORTHOGONAL = frozenset({Trait.ORTHONORMAL_COLUMNS, Trait.ORTHONORMAL_ROWS})
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def node(kind: type[Node]) -> type[Node]:
+    """A frozen dataclass that remembers its hash: trees are dictionary keys everywhere."""
+    kind = dataclass(frozen=True)(kind)
+    computed, fields_agree = kind.__hash__, kind.__eq__
+
+    def remembered(self: Node) -> int:
+        try:
+            return self.__dict__["_hash"]  # type: ignore[no-any-return]
+        except KeyError:
+            return self.__dict__.setdefault("_hash", hash((kind.__name__, computed(self))))  # type: ignore[no-any-return]
+
+    def equals(self: Node, other: object) -> bool:
+        return self is other or (type(other) is kind and hash(self) == hash(other) and fields_agree(self, other))
+
+    kind.__hash__, kind.__eq__ = remembered, equals  # type: ignore[method-assign, assignment]
+    return kind
+
+
+@node
+class Expr:
+    """A formula. `*` is the product as written on the page, so it keeps the order of its factors."""
+
+    span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
+
+    def __add__(self, other: Operand) -> Expr:
+        return Add((*(self.terms if isinstance(self, Add) else (self,)), as_expr(other)))
+
+    def __radd__(self, other: Operand) -> Expr:
+        return as_expr(other) + self
+
+    def __sub__(self, other: Operand) -> Expr:
+        return self + Neg(as_expr(other))
+
+    def __rsub__(self, other: Operand) -> Expr:
+        return as_expr(other) - self
+
+    def __mul__(self, other: Operand) -> Expr:
+        return Mul((*(self.factors if isinstance(self, Mul) else (self,)), as_expr(other)))
+
+    def __rmul__(self, other: Operand) -> Expr:
+        return as_expr(other) * self
+
+    def __truediv__(self, other: Operand) -> Expr:
+        return Div(self, as_expr(other))
+
+    def __rtruediv__(self, other: Operand) -> Expr:
+        return Div(as_expr(other), self)
+
+    def __pow__(self, other: Operand) -> Expr:
+        return Pow(self, as_expr(other))
+
+    def __neg__(self) -> Expr:
+        return Neg(self)
+
+    @property
+    def T(self) -> Expr:
+        return Transpose(self)
+
+
+Operand = Expr | int | Fraction
+
+
+@node
+class Num(Expr):
+    """A literal without sign. `places` counts the decimals that were printed."""
+
+    value: Fraction
+    places: int = field(default=0, compare=False)
+
+
+def as_expr(value: Operand) -> Expr:
+    if isinstance(value, Expr):
+        return value
+    if value < 0:
+        return Neg(as_expr(-value))
+    top, bottom = Num(Fraction(value.numerator)), Num(Fraction(value.denominator))
+    return top if value.denominator == 1 else Div(top, bottom)
+
+
+ZERO, ONE = Num(Fraction(0)), Num(Fraction(1))
+
+
+class Shape(NamedTuple):
+    """Rows and columns, each a formula. A 1×1 matrix is a scalar."""
+
+    rows: Expr
+    columns: Expr
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.rows == ONE and self.columns == ONE
+
+    @property
+    def is_vector(self) -> bool:
+        return (self.rows == ONE) != (self.columns == ONE)
+
+    @property
+    def transposed(self) -> Shape:
+        return Shape(self.columns, self.rows)
+
+
+SCALAR = Shape(ONE, ONE)
+
+
+@node
+class Const(Expr):
+    """One of `pi`, `e`, `i`, `infinity`, `dots` and `const`."""
+
+    name: str
+
+
+@node
+class Label(Expr):
+    """A subscript that is part of a name, as in S_w, and not an index."""
+
+    text: str
+
+
+Family = tuple[str, tuple[str, ...], str, tuple[str | None, ...], int]
+
+
+@node
+class Sym(Expr):
+    """A symbol with its type. Bold is kept for printing only: lectures apply it unevenly."""
+
+    name: str
+    indices: tuple[Expr, ...] = ()
+    upper: tuple[Expr, ...] = ()
+    accents: tuple[str, ...] = ()
+    mark: str = ""
+    shape: Shape = SCALAR
+    traits: frozenset[Trait] = frozenset()
+    bold: bool = field(default=False, compare=False)
+
+    @cached_property
+    def family(self) -> Family:
+        """What x_i, x_j and x_1 have in common."""
+        slots = tuple(index.text if isinstance(index, Label) else None for index in self.indices)
+        return self.name, self.accents, self.mark, slots, len(self.upper)
+
+    @cached_property
+    def positions(self) -> tuple[Expr, ...]:
+        """The indices that select a member of the family."""
+        return (*(index for index in self.indices if not isinstance(index, Label)), *self.upper)
+
+    def __getitem__(self, indices: Operand | str | tuple[Operand | str, ...]) -> Sym:
+        listed = indices if isinstance(indices, tuple) else (indices,)
+        return replace(self, indices=tuple(Label(i) if isinstance(i, str) else as_expr(i) for i in listed))
+
+    def __call__(self, *args: Expr, given: tuple[Expr, ...] = ()) -> Call:
+        return Call(self, (*args, *given), (*"," * (len(args) - 1), *("|" + "," * (len(given) - 1) if given else "")))
+
+
+@node
+class Call(Expr):
+    """An unknown function or a probability. One of `,`, `;`, `|` and `‖` stands between two arguments."""
+
+    head: Sym
+    args: tuple[Expr, ...]
+    separators: tuple[str, ...] = ()
+
+
+@node
+class Add(Expr):
+    terms: tuple[Expr, ...]
+
+
+@node
+class Neg(Expr):
+    arg: Expr
+
+
+@node
+class Mul(Expr):
+    """Multiplied from left to right."""
+
+    factors: tuple[Expr, ...]
+
+
+@node
+class Div(Expr):
+    top: Expr
+    bottom: Expr
+
+
+@node
+class Pow(Expr):
+    base: Expr
+    exponent: Expr
+
+
+@node
+class Transpose(Expr):
+    arg: Expr
+
+
+@node
+class Func(Expr):
+    """A function with a fixed meaning, such as `ln`, `tr`, `det` or `norm`."""
+
+    name: str
+    args: tuple[Expr, ...]
+
+
+@node
+class Identity(Expr):
+    size: Expr
+
+
+@node
+class Matrix(Expr):
+    """An explicit matrix, its entries row by row."""
+
+    entries: tuple[Expr, ...]
+    width: int
+
+    @property
+    def rows(self) -> list[tuple[Expr, ...]]:
+        return [self.entries[start : start + self.width] for start in range(0, len(self.entries), self.width)]
+
+
+@node
+class Entry(Expr):
+    """A component of a vector or matrix, counted from one."""
+
+    array: Expr
+    positions: tuple[Expr, ...]
+
+
+@node
+class Rel(Expr):
+    """A relation inside a formula: the condition of a sum, or an event."""
+
+    op: str
+    left: Expr
+    right: Expr
+
+
+@node
+class Reduce(Expr):
+    """A `sum` or `prod` over one index. Those without limits all run over the same unnamed range."""
+
+    op: str
+    index: Sym
+    body: Expr
+    lower: Expr | None = None
+    upper: Expr | None = None
+    conditions: tuple[Rel, ...] = ()
+
+
+@node
+class Derivative(Expr):
+    """In denominator layout: the gradient of a scalar has the shape of the variable."""
+
+    body: Expr
+    variable: Expr
+
+
+@node
+class Integral(Expr):
+    body: Expr
+    variable: Expr
+    lower: Expr | None = None
+    upper: Expr | None = None
+
+
+@node
+class Operator(Expr):
+    """A limit or an extremum, with what is written under it."""
+
+    name: str
+    under: tuple[Expr, ...]
+    body: Expr

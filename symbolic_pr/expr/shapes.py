@@ -1,0 +1,160 @@
+"""The shape of a formula, and the error when its parts do not fit."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .nodes import (
+    ONE,
+    SCALAR,
+    ZERO,
+    Add,
+    Call,
+    Derivative,
+    Div,
+    Entry,
+    Expr,
+    Func,
+    Identity,
+    Matrix,
+    Mul,
+    Neg,
+    Pow,
+    Reduce,
+    Shape,
+    Span,
+    Sym,
+    Transpose,
+    as_expr,
+)
+
+SameSize = Callable[[Expr, Expr], bool]
+UNEQUAL_SHAPES = "{} cannot equal {}"
+
+
+@dataclass
+class ShapeError(Exception):
+    """`template` has a `{}` for each of `shapes`."""
+
+    template: str
+    shapes: tuple[Shape, ...]
+    span: Span | None
+
+
+def covering(*parts: Expr) -> Span | None:
+    spans = [part.span for part in parts if part.span]
+    return Span(min(s.start for s in spans), max(s.end for s in spans)) if spans else None
+
+
+def shape_of(expr: Expr, same: SameSize = operator.eq) -> Shape:
+    """`same` compares two sizes; shape inference passes one that also unifies them."""
+    match expr:
+        case Sym():
+            return expr.shape
+        case Call(head, args):
+            for arg in args:
+                shape_of(arg, same)
+            return head.shape
+        case Identity(size):
+            return Shape(size, size)
+        case Neg(arg):
+            return shape_of(arg, same)
+        case Transpose(arg):
+            return shape_of(arg, same).transposed
+        case Add(terms):
+            return common_shape(terms, "{} and {} cannot be added", same)
+        case Mul(factors):
+            return _product_shape(factors, same)
+        case Div(top, bottom):
+            _scalar(bottom, "{} cannot be a denominator", same)
+            return shape_of(top, same)
+        case Pow(base, exponent):
+            _scalar(exponent, "{} cannot be an exponent", same)
+            return _square(base, "{} has no inverse or power", same)
+        case Reduce(op, _, body):
+            return shape_of(body, same) if op == "sum" else _square(body, "{} cannot multiply its like", same)
+        case Matrix(entries, width):
+            for entry in entries:
+                _scalar(entry, "{} cannot be an entry of a matrix", same)
+            return Shape(as_expr(len(entries) // width), as_expr(width))
+        case Entry(array):
+            shape_of(array, same)
+        case Derivative():
+            return _derivative_shape(expr, same)
+        case Func():
+            return _function_shape(expr, same)
+    return SCALAR
+
+
+def common_shape(parts: tuple[Expr, ...], complaint: str, same: SameSize = operator.eq) -> Shape:
+    """The one shape of all the parts. A printed 0 takes any shape."""
+    first, *others = [part for part in parts if part not in (ZERO, Neg(ZERO))] or [ZERO]
+    shape = shape_of(first, same)
+    for part in others:
+        other = shape_of(part, same)
+        if not (same(shape.rows, other.rows) and same(shape.columns, other.columns)):
+            raise ShapeError(complaint, (shape, other), part.span)
+    return shape
+
+
+def _scalar(expr: Expr, complaint: str, same: SameSize) -> None:
+    if not (shape := shape_of(expr, same)).is_scalar:
+        raise ShapeError(complaint, (shape,), expr.span)
+
+
+def _square(expr: Expr, complaint: str, same: SameSize) -> Shape:
+    if not same(*(shape := shape_of(expr, same))):
+        raise ShapeError(complaint, (shape,), expr.span)
+    return shape
+
+
+def _product_shape(factors: tuple[Expr, ...], same: SameSize) -> Shape:
+    shape, first = SCALAR, factors[0]
+    for factor in factors:
+        other = shape_of(factor, same)
+        if shape.is_scalar:
+            shape, first = other, factor
+        elif not other.is_scalar:
+            if not same(shape.columns, other.rows):
+                raise ShapeError("{} cannot multiply {}", (shape, other), covering(first, factor))
+            shape = Shape(shape.rows, other.columns)
+    return shape
+
+
+def _derivative_shape(expr: Derivative, same: SameSize) -> Shape:
+    body, variable = shape_of(expr.body, same), shape_of(expr.variable, same)
+    if variable.is_scalar:
+        return body
+    if body.is_scalar:
+        return variable
+    if body.is_vector and variable.is_vector:
+        return Shape(length(variable), length(body))
+    raise ShapeError("the derivative of {} by {} is not a matrix", (body, variable), expr.span)
+
+
+def length(vector: Shape) -> Expr:
+    return vector.rows if vector.columns == ONE else vector.columns
+
+
+def _function_shape(expr: Func, same: SameSize) -> Shape:
+    first = expr.args[0]
+    match expr.name:
+        case "tr":
+            _square(first, "{} has no trace", same)
+        case "det":
+            _square(first, "{} has no determinant", same)
+        case "norm":
+            shape_of(first, same)
+        case "sqrt":
+            return _square(first, "{} has no square root", same)
+        case "conj" | "hadamard":
+            return common_shape(expr.args, "{} and {} cannot be multiplied entry by entry", same)
+        case "diag":
+            shape = shape_of(first, same)
+            if not shape.is_vector:
+                raise ShapeError("diag needs a vector, not {}", (shape,), first.span)
+            return Shape(length(shape), length(shape))
+        case name:
+            for arg in expr.args:
+                _scalar(arg, f"{name} needs a number, not {{}}", same)
+    return SCALAR

@@ -1,0 +1,125 @@
+"""Traversal and substitution, written once for every kind of node."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import fields, replace
+from fractions import Fraction
+from functools import cache
+from itertools import chain, count
+from typing import Any
+
+from .nodes import Add, Div, Expr, Label, Mul, Neg, Node, Num, Reduce, Sym, Trait
+
+
+
+@cache
+def _branches(kind: type[Expr]) -> tuple[str, ...]:
+    return tuple(f.name for f in fields(kind) if any(name in str(f.type) for name in ("Expr", "Sym", "Rel")))
+
+
+def children(expr: Expr) -> tuple[Expr, ...]:
+    found: list[Expr] = []
+    for name in _branches(type(expr)):
+        value = getattr(expr, name)
+        if isinstance(value, tuple):
+            found += value
+        elif value is not None:
+            found.append(value)
+    return tuple(found)
+
+
+def _descendants(expr: Expr) -> tuple[Expr, ...]:
+    """Remembered on the node, which never changes."""
+    memory = expr.__dict__
+    if "_descendants" not in memory:
+        memory["_descendants"] = tuple(node for child in children(expr) for node in (child, *_descendants(child)))
+    found: tuple[Expr, ...] = memory["_descendants"]
+    return found
+
+
+def walk(*roots: Expr) -> list[Expr]:
+    """Every node, parents first, from left to right."""
+    nodes: list[Expr] = []
+    for root in roots:
+        nodes.append(root)
+        nodes += _descendants(root)
+    return nodes
+
+
+def map_children(expr: Node, change: Callable[[Expr], Expr]) -> Node:
+    changed: dict[str, Any] = {}
+    for name in _branches(type(expr)):
+        old = getattr(expr, name)
+        if isinstance(old, tuple):
+            new = tuple(map(change, old))
+            if any(a is not b for a, b in zip(old, new, strict=True)):
+                changed[name] = new
+        elif old is not None and (child := change(old)) is not old:
+            changed[name] = child
+    return replace(expr, **changed) if changed else expr
+
+
+def transform(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """Apply `change` to every node, children first."""
+    return change(map_children(expr, lambda child: transform(child, change)))
+
+
+def free_symbols(expr: Expr) -> list[Sym]:
+    """Every occurrence of a symbol that no sum binds, indices included."""
+    if not any(isinstance(node, Reduce) for node in walk(expr)):
+        return [node for node in walk(expr) if isinstance(node, Sym)]
+    found = [expr] if isinstance(expr, Sym) else []
+    for child in children(expr):
+        found += free_symbols(child)
+    return [symbol for symbol in found if symbol != expr.index] if isinstance(expr, Reduce) else found
+
+
+def mentions(expr: Expr, symbol: Sym) -> bool:
+    if isinstance(expr, Reduce) and expr.index == symbol:
+        return False
+    return expr == symbol or any(mentions(child, symbol) for child in children(expr))
+
+
+def fresh_index(*taken: Expr) -> Sym:
+    """An index that none of the formulas uses."""
+    used = {node.name for node in walk(*taken) if isinstance(node, Sym)}
+    used |= {node.text for node in walk(*taken) if isinstance(node, Label)}
+    names = chain("jklmrs", (f"k{number}" for number in count(1)))
+    return Sym(next(name for name in names if name not in used), traits=frozenset({Trait.INDEX}))
+
+
+def rename_index(node: Reduce, index: Sym) -> Reduce:
+    return map_children(node, lambda child: substitute(child, {node.index: index}))
+
+
+def substitute(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    """Replace whole subtrees, all at once. A sum's index is renamed where it would capture a value."""
+    if not values:
+        return expr
+    if (value := values.get(expr)) is not None:
+        return value
+    if isinstance(expr, Reduce):
+        index = expr.index
+        values = {old: new for old, new in values.items() if not mentions(old, index)}
+        if any(mentions(new, index) for new in values.values()):
+            expr = rename_index(expr, fresh_index(expr, *values, *values.values()))
+    return map_children(expr, lambda child: substitute(child, values))
+
+
+def terms_of(expr: Expr) -> tuple[Expr, ...]:
+    return expr.terms if isinstance(expr, Add) else (expr,)
+
+
+def factors_of(expr: Expr) -> tuple[Expr, ...]:
+    return expr.factors if isinstance(expr, Mul) else (expr,)
+
+
+def rational(expr: Expr) -> Fraction | None:
+    """The value of a literal such as -1/2."""
+    match expr:
+        case Num(value):
+            return value
+        case Neg(arg) if (inner := rational(arg)) is not None:
+            return -inner
+        case Div(top, bottom) if (above := rational(top)) is not None and (below := rational(bottom)):
+            return above / below
+    return None

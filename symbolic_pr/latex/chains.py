@@ -1,0 +1,190 @@
+"""A display as chains of members joined by relations: a = b ≈ c."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ..expr.nodes import Expr, Span
+from .groups import group, split_at
+from .parser import Reach, parse_items
+from .tokens import Item, Unreadable, extent, tokenize
+from .vocabulary import CONSTANT_WORDS
+
+_JOINING = {"relation", "+", "-", "·", "×", "/", "⊙"}
+_SPACING = {"row", "gap", "&"}
+_PUNCTUATION = {",", ";", ":", "."}
+_CONNECTIVE = re.compile(
+    r"(?:and|or|if|for(?:all)?|where|when|with|so|then|thus|hence|since|because|but|otherwise|else|let|given"
+    r"|such that|subject to|s\.\s*t|i\.\s*e)\b|其中|所以|因此|[令若当且和或则即故得]",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Member:
+    """One side of a relation. `guessed` marks one whose beginning or end the layout leaves in doubt."""
+
+    items: tuple[Item, ...]
+    span: Span
+    guessed: bool = False
+
+    @cached_property
+    def _parsed(self) -> Expr | Unreadable:
+        try:
+            return parse_items(self.items, self.span)
+        except Unreadable as problem:
+            return problem
+
+    @property
+    def expr(self) -> Expr | None:
+        return self._parsed if isinstance(self._parsed, Expr) else None
+
+    @property
+    def problem(self) -> Unreadable | None:
+        return self._parsed if isinstance(self._parsed, Unreadable) else None
+
+    def rival_parses(self) -> list[Expr]:
+        """Other trees, where no bracket says how far a logarithm, slash or sum reaches."""
+        rivals = []
+        for reach in (Reach.TIGHT, Reach.WIDE):
+            try:
+                rivals.append(parse_items(self.items, self.span, reach))
+            except Unreadable:
+                continue
+        return [rival for rival in dict.fromkeys(rivals) if rival != self.expr]
+
+
+@dataclass
+class Chain:
+    """`relations[n]` stands between `members[n]` and `members[n + 1]`."""
+
+    members: list[Member]
+    relations: list[Item]
+    # What separates it from the chain before: "", "row", "⇒", a comma or some words.
+    lead: str = ""
+    # The x and y of "x, y, z ∈ R", and the 2 and c of "i = 1, 2, …, c".
+    listed_before: list[Member] = field(default_factory=list)
+    listed_after: list[Member] = field(default_factory=list)
+
+    @property
+    def span(self) -> Span:
+        return Span(self.members[0].span.start, self.members[-1].span.end)
+
+
+def read_chains(text: str, span: Span | None = None) -> list[Chain]:
+    """Split the formula at `span`. Raises `Unreadable` only when its braces make splitting impossible."""
+    items = group(tokenize(text, span or Span(0, len(text))))
+    return _attach_lists([_chain(piece, lead) for lead, piece in _statements(_without_remarks(items))])
+
+
+def parse(text: str, span: Span | None = None) -> Expr:
+    """The tree of a formula that has no relation."""
+    span = span or Span(0, len(text))
+    return parse_items(tuple(group(tokenize(text, span))), span)
+
+
+def _without_remarks(items: list[Item]) -> list[Item]:
+    """Leave out equation numbers, and reasons that are set apart at the end of a row."""
+    kept: list[Item] = []
+    for row in split_at(items, "row"):
+        end = len(row)
+        while end > 1 and row[end - 1].kind in _SPACING | {"."}:
+            end -= 1
+        if end > 2 and row[end - 2].kind in {"gap", "&"} and _is_remark(row[end - 1]):
+            before = [item for item in row[: end - 1] if item.kind not in _SPACING]
+            end -= bool(before) and before[-1].kind not in _JOINING
+        if any(item.kind not in _SPACING for item in row):
+            kept += [*row[:end], Item("row", "", Span(row[-1].span.end, row[-1].span.end))]
+    return kept
+
+
+def _is_remark(item: Item) -> bool:
+    if item.kind == "()":
+        return all(part.kind in {"digit", "text", "·"} for part in item.parts[0])
+    return item.kind == "text" and not _CONNECTIVE.fullmatch(item.text)
+
+
+def _statements(items: list[Item]) -> list[tuple[str, list[Item]]]:
+    statements: list[tuple[str, list[Item]]] = []
+    current: list[Item] = []
+    lead = ""
+    for position, item in enumerate(items):
+        if item.kind == "&" and not current:
+            continue
+        separator = _separator(item, current, items[position + 1 :]) if _may_separate(item) else None
+        if separator is None:
+            current.append(item)
+        elif separator:
+            if current:
+                statements.append((lead, current))
+                current, lead = [], ""
+            if lead in {"", "row", "gap"} or item.kind in {"⇒", "text"} and lead != "⇒":
+                lead = separator
+    return [*statements, (lead, current)] if current else statements
+
+
+def _may_separate(item: Item) -> bool:
+    return item.kind in _SPACING or item.kind in _PUNCTUATION or item.kind in {"⇒", "text"}
+
+
+def _separator(item: Item, current: list[Item], rest: list[Item]) -> str | None:
+    """How the item ends a statement; "" if it is mere spacing, and None if it belongs to the statement."""
+    ahead = [i for i in split_at(rest, "row")[0] if i.kind not in _SPACING]
+    after_operator = bool(current) and current[-1].kind in _JOINING
+    if item.kind == "text":
+        is_connective = _CONNECTIVE.match(item.text) and item.text not in CONSTANT_WORDS
+        return item.text if is_connective and not after_operator else None
+    if item.kind not in _SPACING:
+        following = next((i for i in rest if i.kind not in _SPACING), None)
+        return "" if following and following.kind == "relation" and item.kind != "⇒" else item.kind
+    if not current:
+        return item.kind
+    if after_operator or (not ahead and item.kind != "row"):
+        return ""
+    if not ahead:
+        return "row"
+    has_relation = any(i.kind == "relation" for i in current)
+    starts_equation = any(i.kind == "relation" for i in split_at(ahead, ",", "text", "⇒")[0])
+    if ahead[0].kind == "-" and has_relation and starts_equation:
+        # An indented minus may carry on the row above; flush left, it opens a new equation.
+        return None if rest[0].kind in _SPACING and item.kind == "row" else item.kind
+    if ahead[0].kind in _JOINING:
+        return ""
+    if starts_equation or ahead[0].kind in {"⇒", "text", ",", "."} or not has_relation:
+        return item.kind
+    is_condition = ahead[0].kind == "()" and any(i.kind == "relation" for i in ahead[0].parts[0])
+    return item.kind if is_condition or any(i.kind == "," for i in ahead[:-1]) else None
+
+
+def _chain(items: list[Item], lead: str) -> Chain:
+    if len(items) == 1 and items[0].kind == "()" and any(i.kind == "relation" for i in items[0].parts[0]):
+        items = list(split_at(items[0].parts[0], ",")[0]) if len(split_at(items[0].parts[0], ",")) == 1 else items
+    relations = [item for item in items if item.kind == "relation"]
+    members = []
+    for position, piece in enumerate(split_at(items, "relation")):
+        content = tuple(item for item in piece if item.kind not in _SPACING)
+        span = extent(content) if content else (relations or items)[max(position - 1, 0)].span
+        members.append(Member(content, span, guessed=len(content) < len(piece)))
+    return Chain(members, relations, lead)
+
+
+def _attach_lists(chains: list[Chain]) -> list[Chain]:
+    """Give what commas list beside a relation to that relation."""
+    done: list[Chain] = []
+    loose: list[Chain] = []
+    for chain in [*chains, Chain([], [])]:
+        if chain.members and not chain.relations and (chain.lead == "," or not loose):
+            loose.append(chain)
+            continue
+        previous = done[-1] if done and loose and loose[0].lead == "," else None
+        subjects = bool(chain.relations) and chain.lead == "," and (not previous or chain.relations[0].text != "=")
+        if loose and subjects and not any(c.members[0].items[0].kind in {"digit", "dots"} for c in loose if previous):
+            chain.listed_before, chain.lead = [c.members[0] for c in loose], loose[0].lead
+        elif previous and previous.relations:
+            previous.listed_after = [c.members[0] for c in loose]
+        else:
+            done += loose
+        loose = [chain] if chain.members and not chain.relations else []
+        if chain.relations:
+            done.append(chain)
+    return done

@@ -1,0 +1,252 @@
+"""Tokens to nested groups, as the typeset page shows them.
+
+Braces that are no command's argument are invisible on the page, so they are dissolved before brackets are
+paired. That is what makes `(x-\\mu{)}^T` readable.
+"""
+
+from dataclasses import replace
+
+from ..expr.nodes import Span
+from . import vocabulary as words
+from .tokens import Item, Unreadable, extent
+
+MAX_NESTING = 40
+_CLOSERS = {")": "(", "]": "[", r"\}": r"\{", "⟩": "⟨"}
+_OPERAND_ENDS = {"letter", "digit", "text", "'", "!", "infinity", "dots"}
+_BAR_STOPS = {"relation", ",", ";", "mid"}
+
+
+def group(tokens: list[Item]) -> list[Item]:
+    return list(_paired(_Commands(tokens).sequence(None)))
+
+
+class _Commands:
+    """Gives commands their arguments, applies fonts and unpacks environments."""
+
+    def __init__(self, tokens: list[Item]) -> None:
+        self.tokens, self.position, self.depth = tokens, 0, 0
+
+    def _next_kind(self) -> str | None:
+        return self.tokens[self.position].kind if self.position < len(self.tokens) else None
+
+    def _take(self) -> Item:
+        if self.position == len(self.tokens):
+            raise Unreadable("the formula ends before an argument or a closing brace", self.tokens[-1].span)
+        self.position += 1
+        return self.tokens[self.position - 1]
+
+    def _since(self, token: Item) -> Span:
+        return Span(token.span.start, self.tokens[self.position - 1].span.end)
+
+    def sequence(self, closer: str | None) -> list[Item]:
+        """The items up to `closer`, which is left in place."""
+        items: list[Item] = []
+        while self._next_kind() != closer:
+            token = self._take()
+            if token.text in words.SWITCHES and token.kind == "command":
+                items += _in_font(words.SWITCHES[token.text], self._nested(token, closer))
+            elif token.kind in {"over", "choose"}:
+                parts = (_paired(items), _paired(self._nested(token, closer)))
+                span = Span((items or [token])[0].span.start, self._since(token).end)
+                return [Item("frac" if token.kind == "over" else "binom", "", span, parts)]
+            else:
+                items += self._unit(token, items)
+        return items
+
+    def _nested(self, token: Item, closer: str | None) -> list[Item]:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise Unreadable(f"groups are nested more than {MAX_NESTING} deep", token.span)
+        items = self.sequence(closer)
+        self.depth -= 1
+        return items
+
+    def _argument(self) -> list[Item]:
+        return self._unit(self._take(), [])
+
+    def _unit(self, token: Item, before: list[Item]) -> list[Item]:
+        match token.kind:
+            case "{":
+                items = self._nested(token, "}")
+                self._take()
+                return self._widened(items, token)
+            case "}" | "end":
+                raise Unreadable("a brace or an environment closes that was never opened", token.span)
+            case "^" | "_":
+                argument = _paired(self._argument())
+                return [Item(token.kind, "", self._since(token), (argument,))]
+            case "begin":
+                return self._environment(token, before)
+            case "command":
+                return self._command(token)
+        return [token]
+
+    def _widened(self, items: list[Item], opener: Item) -> list[Item]:
+        """A lone item stands for the whole of its wrapping, so that carets and fixes include it."""
+        return [replace(items[0], span=self._since(opener))] if len(items) == 1 else items
+
+    def _command(self, token: Item) -> list[Item]:
+        name = token.text
+        if name in words.SIZES:
+            if self._next_kind() == "." or (self._next_kind() == "digit" and self.tokens[self.position].text == "."):
+                self._take()
+                return []
+            bracket = self._widened(self._argument(), token)
+            return [replace(b, kind={"<": "⟨", ">": "⟩"}[b.text]) if b.text in {"<", ">"} else b for b in bracket]
+        if name in words.BOLD or name in words.UPRIGHT or name in words.ALPHABETS:
+            return self._widened(_in_font(name, self._argument()), token)
+        if name in words.INVISIBLE_WITH_ARGUMENT:
+            self._argument()
+            return []
+        if name in words.TRANSPARENT or name == r"\textcolor":
+            if name == r"\textcolor":
+                self._argument()
+            return self._widened(self._argument(), token)
+        if name in {r"\underbrace", r"\overbrace"}:
+            return self._braced(token)
+        if name in {r"\underset", r"\overset", r"\stackrel"}:
+            return self._stacked(token)
+        if name == r"\substack":
+            return [replace(item, kind=",") if item.kind == "row" else item for item in self._argument()]
+        if name in words.FRACTIONS or name in words.BINOMIALS:
+            parts = (_paired(self._argument()), _paired(self._argument()))
+            return [Item("frac" if name in words.FRACTIONS else "binom", "", self._since(token), parts)]
+        if name in words.ACCENTS:
+            argument = _paired(self._argument())
+            return [Item("accent", words.ACCENTS[name], self._since(token), (argument,))]
+        if name == r"\sqrt":
+            degree = _paired(self._optional(token))
+            radicand = _paired(self._argument())
+            return [Item("sqrt", "", self._since(token), (radicand, degree))]
+        if name in {r"\forall", r"\because"}:
+            return [Item("text", name[1:], token.span)]
+        return [replace(token, kind="unknown")]
+
+    def _optional(self, token: Item) -> list[Item]:
+        if self._next_kind() != "[":
+            return []
+        self._take()
+        items = self._nested(token, "]")
+        self._take()
+        return items
+
+    def _braced(self, token: Item) -> list[Item]:
+        """A horizontal brace groups what it spans; its script is a remark."""
+        content = _paired(self._argument())
+        if self._next_kind() in {"^", "_"}:
+            self._take()
+            self._argument()
+        return [Item("brace", "", self._since(token), (content,))]
+
+    def _stacked(self, token: Item) -> list[Item]:
+        script, base = self._argument(), self._argument()
+        if len(base) == 1 and base[0].kind in {"relation", "⇒"}:
+            remark = "".join(item.text for item in script).lower().rstrip(".")
+            stipulated = base[0].text == "=" and remark in {"def", "!", r"\delta", "?", "set"}
+            return [replace(base[0], text=":=" if stipulated else base[0].text, span=self._since(token))]
+        kind = "_" if token.text == r"\underset" else "^"
+        span = self._since(token)
+        return [*(replace(item, span=span) for item in base), Item(kind, "", span, (_paired(script),))]
+
+    def _environment(self, token: Item, before: list[Item]) -> list[Item]:
+        name = token.text
+        if name in {"array", "alignat", "alignedat"}:
+            self._optional(token)
+            self._argument()
+        content = self._nested(token, "end")
+        if self._take().text != name:
+            raise Unreadable(f"the environment {name} is closed under another name", token.span)
+        span = self._since(token)
+        previous = [item.kind for item in before[-2:]]
+        if name in words.MATRIX_ENVIRONMENTS or (name == "array" and previous[-1:] in (["("], ["["], ["|"])):
+            return [_matrix(name, content, span)]
+        if name not in words.LAYOUT_ENVIRONMENTS:
+            return [Item("unknown", f"the environment {name}", span)]
+        if previous[-1:] == [r"\{"]:
+            before.pop()
+            name = "cases"
+        if name == "cases" and before and before[-1].kind not in {"row", "&", "gap", "⇒", "text", ",", ":"}:
+            return [Item("unknown", "a formula by cases", span)]
+        return [Item("row", "", Span(span.start, span.start)), *content, Item("row", "", Span(span.end, span.end))]
+
+
+def split_at(items: tuple[Item, ...] | list[Item], *kinds: str) -> list[tuple[Item, ...]]:
+    pieces: list[list[Item]] = [[]]
+    for item in items:
+        if item.kind in kinds:
+            pieces.append([])
+        else:
+            pieces[-1].append(item)
+    return [tuple(piece) for piece in pieces]
+
+
+def _matrix(name: str, content: list[Item], span: Span) -> Item:
+    rows = [split_at(row, "&") for row in split_at(content, "row") if row]
+    if not rows or any(len(row) != len(rows[0]) for row in rows):
+        return Item("unknown", "a matrix with rows of different lengths", span)
+    matrix = Item("matrix", str(len(rows[0])), span, tuple(_paired(list(cell)) for row in rows for cell in row))
+    return Item("||", "", span, ((matrix,),)) if name == "vmatrix" else matrix
+
+
+def _in_font(command: str, items: list[Item]) -> list[Item]:
+    if command in words.ALPHABETS:
+        alphabet = words.ALPHABETS[command]
+        return [
+            replace(item, kind="letter", text=f"{alphabet}{{{item.text}}}") if item.text.isalnum() else item
+            for item in items
+        ]
+    spelled = "".join(item.text for item in items)
+    is_word = len(spelled) > 1 and spelled.isalpha() and all(i.kind in {"letter", "name"} for i in items)
+    if is_word and (command in words.UPRIGHT or spelled in words.NAMES):
+        # An upright dx is a differential, and \mathrm{dLL} rarely a name.
+        return items if spelled[0] == "d" and len(spelled) == 2 else [Item("name", spelled, extent(items))]
+    return [_emboldened(item) for item in items] if command in words.BOLD else items
+
+
+def _emboldened(item: Item) -> Item:
+    if item.kind in {"^", "_"}:
+        return item
+    return replace(item, bold=True, parts=tuple(tuple(map(_emboldened, part)) for part in item.parts))
+
+
+def _paired(items: list[Item]) -> tuple[Item, ...]:
+    """Pair brackets. One without a partner stays a token, so that it spoils only the member it is in."""
+    done: list[Item] = []
+    opened: list[int] = []
+    for item in items:
+        if item.kind in _CLOSERS and opened:
+            start = opened.pop()
+            opener, content = done[start], [i for i in done[start + 1 :] if i.kind not in {"row", "&", "gap"}]
+            span = Span(opener.span.start, item.span.end)
+            done[start:] = [Item(opener.kind + item.kind, "", span, (_paired_bars(content),))]
+            continue
+        if item.kind in _CLOSERS.values():
+            opened.append(len(done))
+            if len(opened) > MAX_NESTING:
+                raise Unreadable(f"brackets are nested more than {MAX_NESTING} deep", item.span)
+        done.append(item)
+    return _paired_bars(done)
+
+
+def _paired_bars(items: list[Item]) -> tuple[Item, ...]:
+    """A bar after an operand closes an open one. Any other opens, and is a separator if nothing closes it."""
+    done: list[Item] = []
+    opened: list[int] = []
+    pending = items[::-1]
+    while pending:
+        item = pending.pop()
+        after_operand = bool(done) and (done[-1].kind in _OPERAND_ENDS or bool(done[-1].parts))
+        innermost = done[opened[-1]].kind if opened else None
+        if item.kind == "|" and pending and pending[-1].kind == "|" and not (innermost == "|" and after_operand):
+            item = Item("‖", "||", Span(item.span.start, pending.pop().span.end))
+        if item.kind == innermost and after_operand:
+            start = opened.pop()
+            span = Span(done[start].span.start, item.span.end)
+            done[start:] = [Item(item.kind * 2, "", span, (tuple(done[start + 1 :]),))]
+            continue
+        if item.kind in {"|", "‖"}:
+            opened.append(len(done))
+        elif item.kind in _BAR_STOPS:
+            opened.clear()
+        done.append(item)
+    return tuple(done)

@@ -1,0 +1,552 @@
+"""Groups to a tree, by recursive descent.
+
+The tree is untyped. What only shapes can settle stays open for `reading`: `A(x+y)` is a `Call`, and `|A|` and
+`a \\cdot b` are the functions `bars` and `dot`.
+"""
+
+from dataclasses import replace
+from enum import Enum, auto
+from fractions import Fraction
+
+from ..expr.build import product
+from ..expr.nodes import (
+    ONE,
+    Add,
+    Call,
+    Const,
+    Derivative,
+    Div,
+    Expr,
+    Func,
+    Integral,
+    Label,
+    Matrix,
+    Mul,
+    Neg,
+    Node,
+    Num,
+    Operator,
+    Pow,
+    Reduce,
+    Rel,
+    Span,
+    Sym,
+    Transpose,
+    as_expr,
+)
+from ..expr.walk import factors_of, mentions, rational
+from .groups import split_at
+from .tokens import Item, Unreadable, extent
+from .vocabulary import CONSTANT_WORDS, FUNCTIONS, OPERATORS, STATISTICS
+
+MAX_DIGITS = 300
+Items = tuple[Item, ...]
+_BRACKETS = {"()", "[]", r"\{\}"}
+_PRODUCT_SIGNS = {"·": "dot", "×": "times", "⊙": "hadamard"}
+_ENDS_RUN = {None, "+", "-", "/", *_PRODUCT_SIGNS}
+_SEPARATORS = {",": ",", ";": ";", "|": "|", "mid": "|", "‖": "‖"}
+_MARKS = {"prime": "'", "'": "'", "·": "*", "star": "*", "+": "+", "-": "-", "dagger": "+"}
+
+
+class Reach(Enum):
+    """How far a function, slash, derivative or sum reaches when no bracket says."""
+
+    USUAL = auto()
+    TIGHT = auto()
+    WIDE = auto()
+
+
+def parse_items(items: Items, span: Span, reach: Reach = Reach.USUAL) -> Expr:
+    if not items:
+        raise Unreadable("something is missing here", span)
+    parser = _Parser(items, reach)
+    try:
+        expr = parser.sum()
+    except RecursionError:
+        raise Unreadable("the formula is nested too deeply", span) from None
+    if parser.position < len(items):
+        raise _unexpected(items[parser.position])
+    return expr
+
+
+def _unexpected(item: Item) -> Unreadable:
+    if item.kind in {"(", ")", "[", "]", r"\{", r"\}", "|", "‖", "⟨", "⟩"}:
+        return Unreadable(f"the bracket {item.text} has no partner", item.span)
+    if item.kind in {"(]", "[)"}:
+        return Unreadable("an interval, or brackets that do not match", item.span)
+    return Unreadable(f"cannot read {item.text or item.kind} here", item.span)
+
+
+def _is_differential(item: Item) -> bool:
+    return item.kind == "partial" or (item.kind == "letter" and item.text == "d" and not item.bold)
+
+
+class _Parser:
+    def __init__(self, items: Items, reach: Reach) -> None:
+        self.items, self.reach, self.position = items, reach, 0
+        self.open_integrals = 0
+
+    # Cursor
+
+    def _kind(self, ahead: int = 0) -> str | None:
+        position = self.position + ahead
+        return self.items[position].kind if position < len(self.items) else None
+
+    def _take(self) -> Item:
+        if self.position == len(self.items):
+            raise Unreadable("something is missing after this", self.items[-1].span)
+        self.position += 1
+        return self.items[self.position - 1]
+
+    def _placed(self, node: Node, start: int) -> Node:
+        return replace(node, span=extent(self.items[start : self.position]))
+
+    def _inner(self, items: Items, around: Item) -> Expr:
+        return parse_items(items, around.span, self.reach)
+
+    def _scripts(self) -> dict[str, Item]:
+        scripts: dict[str, Item] = {}
+        while self._kind() in {"^", "_"} and self._kind() not in scripts:
+            item = self._take()
+            scripts[item.kind] = item
+        return scripts
+
+    def _script(self, item: Item | None) -> Expr | None:
+        return None if item is None else self._inner(item.parts[0], item)
+
+    def _related(self, items: Items, around: Item) -> Expr:
+        sides = [self._inner(side, around) for side in split_at(items, "relation")]
+        expr = sides[0]
+        for sign, side in zip((i for i in items if i.kind == "relation"), sides[1:], strict=True):
+            expr = Rel(sign.text, expr, side, span=extent(items))
+        return expr
+
+    def _listed(self, item: Item) -> tuple[Expr, ...]:
+        return tuple(self._related(piece, item) for piece in split_at(item.parts[0], ","))
+
+    # Sums and products
+
+    def sum(self) -> Expr:
+        start, terms = self.position, [self._signed()]
+        while self._kind() in {"+", "-"}:
+            term, last = self._signed(), terms[-1]
+            if self.reach is Reach.WIDE and isinstance(last, Reduce) and mentions(term, last.index):
+                terms[-1] = replace(last, body=last.body + term)
+            else:
+                terms.append(term)
+        return terms[0] if len(terms) == 1 else self._placed(Add(tuple(terms)), start)
+
+    def _signed(self) -> Expr:
+        start = self.position
+        sign = self._take().kind if self._kind() in {"+", "-"} else None
+        # "+ -b" is common in generated text; "- -b" is more likely a slip than a plus.
+        term = self._signed() if sign == "+" and self._kind() == "-" else self._term()
+        return self._placed(Neg(term), start) if sign == "-" else term
+
+    def _term(self) -> Expr:
+        start, left = self.position, self._quotient()
+        while (sign := self._kind()) in _PRODUCT_SIGNS:
+            self._take()
+            if self._at_differential():
+                break
+            right = self._signed() if self._kind() == "-" else self._quotient()
+            left = self._placed(Func(_PRODUCT_SIGNS[sign], (left, right)), start)
+        return left
+
+    def _quotient(self) -> Expr:
+        start, left = self.position, self._run()
+        while self._kind() == "/":
+            self._take()
+            if self._kind() == "-":
+                raise _unexpected(self._take())
+            first = self._factor()
+            is_number = isinstance(factors_of(left)[-1], Num) and isinstance(first, Num)
+            alone = self.reach is Reach.TIGHT or (self.reach is Reach.USUAL and is_number)
+            bottom = first if alone else self._run([first], stop_at_operators=True)
+            left = self._run([self._placed(Div(left, bottom), start)])
+        return left
+
+    def _at_differential(self) -> bool:
+        is_d = self.open_integrals and self._kind() == "letter" and self.items[self.position].text == "d"
+        return bool(is_d) and self._kind(1) in {"letter", "accent"}
+
+    def _at_operator(self) -> bool:
+        if self._kind() == "frac":
+            return self._is_derivative(self.items[self.position])
+        return self._kind() in {"sum", "prod", "int", "nabla", "partial"} or (
+            self._kind() == "name" and self.items[self.position].text in FUNCTIONS
+        )
+
+    def _run(self, begun: list[Expr] | None = None, *, stop_at_operators: bool = False) -> Expr:
+        """Factors that stand side by side."""
+        factors = begun or [self._factor()]
+        while self._kind() not in _ENDS_RUN and not self._at_differential():
+            if stop_at_operators and self._at_operator():
+                break
+            item = self.items[self.position]
+            factor, last = self._factor(), factors[-1]
+            if item.kind == "digit" and isinstance(last, Num):
+                raise Unreadable("two numbers stand side by side", item.span)
+            if self.reach is Reach.TIGHT and isinstance(last, Num) and item.kind == "frac" and rational(factor):
+                factors[-1] = Add((last, factor), span=item.span)  # A mixed number.
+            elif item.kind == "digit" and isinstance(last, Sym) and last.span and last.span.end == item.span.start:
+                factors[-1] = self._numbered(last, factor)
+            else:
+                factors.append(factor)
+        if len(factors) == 1:
+            return factors[0]
+        spans = [factor.span for factor in factors if factor.span]
+        return Mul(tuple(factors), span=Span(spans[0].start, spans[-1].end))
+
+    def _numbered(self, letter: Sym, number: Expr) -> Expr:
+        """x2 is x₂ with its underscore lost, where x2^k is a product."""
+        assert letter.span and number.span
+        span = Span(letter.span.start, number.span.end)
+        is_index = isinstance(number, Num) and not number.places and not letter.indices
+        if is_index and self.reach is Reach.USUAL:
+            return replace(letter, indices=(number,), span=span)
+        return Mul((letter, number), span=span)
+
+    # Factors
+
+    def _factor(self) -> Expr:
+        start = self.position
+        expr = self._placed(self._primary(), start)
+        while self._kind() in {"^", "_", "'", "!", "%"}:
+            expr = self._placed(self._postfix(expr, self._take()), start)
+        return expr
+
+    def _postfix(self, base: Expr, item: Item) -> Expr:
+        match item.kind, base:
+            case "^", _:
+                return self._raised(base, item)
+            case "'", _:
+                return Func("prime", (base,))
+            case "!", _:
+                return Func("factorial", (base,))
+            case "%", Num(value, places):
+                return Num(value / 100, places + 2)
+            case "_", Func("norm", (arg,)):
+                order = self._inner(item.parts[0], item)
+                return Func("norm", (arg,) if rational(order) == 2 else (arg, order))
+            case "_", Pow(Func("norm") as norm, exponent):
+                return Pow(self._postfix(norm, item), exponent)
+            case "_", _ if not isinstance(base, Num):
+                return Func("component", (base, *self._indices(item)))
+        raise _unexpected(item)
+
+    def _raised(self, base: Expr, script: Item) -> Expr:
+        content = script.parts[0]
+        spelled = ["T" if item.kind == "top" else item.text for item in content]
+        if spelled == ["T"] and content[0].kind != "top" and (isinstance(base, Num) or base == Sym("e")):
+            return Pow(base, Sym("T", span=content[0].span))
+        if spelled == ["T"]:
+            return Transpose(base)
+        if spelled[1:] == ["T"] and content[0].kind == "-":
+            return Transpose(Pow(base, Neg(ONE)))
+        if len(content) == 1 and _MARKS.get(content[0].kind) in {"'", "*"}:
+            return Func("prime" if _MARKS[content[0].kind] == "'" else "conj", (base,))
+        return Pow(base, self._inner(content, script))
+
+    def _primary(self) -> Expr:
+        item = self._take()
+        match item.kind:
+            case "digit":
+                return self._number(item)
+            case "name" | "text" if item.text in FUNCTIONS:
+                return self._function(item)
+            case "name" | "text" if item.text.replace(" ", "") in OPERATORS:
+                return self._operator(item)
+            case "name" | "text" if item.text.rstrip(".") in CONSTANT_WORDS:
+                return Const("const")
+            case "letter" | "name" | "text":
+                return self._symbol(Sym(item.text, bold=item.bold))
+            case "accent":
+                return self._accented(item)
+            case "infinity" | "dots":
+                return Const(item.kind)
+            case "()" | "[]" | r"\{\}" | "brace":
+                return self._bracketed(item)
+            case "||" | "‖‖":
+                return Func("bars" if item.kind == "||" else "norm", (self._inner(item.parts[0], item),))
+            case "⟨⟩":
+                sides = self._listed(item)
+                return Func("inner", sides) if len(sides) == 2 else Sym(r"\mathbb{E}")(*sides)
+            case "matrix":
+                return Matrix(tuple(self._inner(cell, item) for cell in item.parts), int(item.text))
+            case "frac" if self._is_derivative(item):
+                return self._derivative(item)
+            case "frac":
+                return Div(*(self._inner(part, item) for part in item.parts))
+            case "binom":
+                return Func("binom", tuple(self._inner(part, item) for part in item.parts))
+            case "sqrt":
+                radicand = self._inner(item.parts[0], item)
+                return radicand ** (1 / self._inner(item.parts[1], item)) if item.parts[1] else Func("sqrt", (radicand,))
+            case "sum" | "prod":
+                return self._reduction(item)
+            case "int":
+                return self._integral(item)
+            case "nabla" | "partial":
+                return self._gradient(item)
+        raise _unexpected(item)
+
+    def _number(self, first: Item) -> Expr:
+        digits, end = first.text, first.span.end
+        while self._kind() == "digit" and self.items[self.position].span.start == end:
+            item = self._take()
+            digits, end = digits + item.text, item.span.end
+        if digits.count(".") > 1 or not 0 < len(digits.strip(".")) <= MAX_DIGITS:
+            raise Unreadable("cannot read this number", Span(first.span.start, end))
+        if first.bold and digits == "1":
+            return self._symbol(Sym("1", bold=True))
+        return Num(Fraction(digits), len(digits.partition(".")[2]))
+
+    def _bracketed(self, item: Item) -> Expr:
+        if len(split_at(item.parts[0], ",")) == 1:
+            return self._inner(item.parts[0], item)
+        entries = self._listed(item)
+        return Func("set", entries) if item.kind == r"\{\}" else Matrix(entries, len(entries))
+
+    # Symbols
+
+    def _accented(self, item: Item) -> Expr:
+        inner = self._inner(item.parts[0], item)
+        if isinstance(inner, Sym):
+            return self._symbol(replace(inner, accents=(*inner.accents, item.text)))
+        if item.text == "bar":
+            return Func("overline", (inner,))
+        raise Unreadable("an accent over a compound formula", item.span)
+
+    def _symbol(self, symbol: Sym) -> Expr:
+        """Indices and marks belong to the symbol, in whichever order they and a power were typed."""
+        start, powers = self.position - 1, []
+        while self._kind() in {"^", "_", "'"}:
+            item = self._take()
+            content = item.parts[0] if item.parts else (item,)
+            if item.kind == "_":
+                symbol = replace(symbol, indices=(*symbol.indices, *self._indices(item)))
+            elif content and all(part.kind in _MARKS for part in content):
+                symbol = replace(symbol, mark=symbol.mark + "".join(_MARKS[part.kind] for part in content))
+            elif [part.kind for part in content] in (["()"], ["[]"], ["text"], ["name"]) and _is_tag(content[0]):
+                inside = content[0] if content[0].parts else item
+                symbol = replace(symbol, upper=(*symbol.upper, *self._listed(inside)))
+            else:
+                powers.append(item)
+        expr: Expr = self._placed(symbol, start)
+        is_named = symbol.name in STATISTICS or symbol.name in {"P", "Pr", r"\mathbb{P}"} or _is_word(symbol.name)
+        if not powers and (self._kind() == "()" or (is_named and self._kind() in _BRACKETS)):
+            return self._call(self._placed(symbol, start), self._take())
+        if self._kind() == "()" and _are_arguments(self._peek_inside()):
+            # φ^T(x) and f^2(x) raise a function's value, where F^{-1}(u) is another function.
+            inverts = [part.text for part in powers[0].parts[0]] == ["-", "1"]
+            head = replace(symbol, mark=symbol.mark + "-1" * inverts)
+            expr, powers = self._placed(self._call(head, self._take()), start), powers[inverts:]
+        elif symbol.name in STATISTICS and symbol.name != "E" and self._kind() not in _ENDS_RUN:
+            return Call(symbol, (self._run(),))
+        for power in powers:
+            expr = self._placed(self._raised(expr, power), start)
+        return expr
+
+    def _call(self, head: Sym, brackets: Item) -> Expr:
+        content = brackets.parts[0]
+        args = tuple(self._related(piece, brackets) for piece in split_at(content, *_SEPARATORS))
+        if len(args) == 1:
+            args = (replace(args[0], span=brackets.span),) if isinstance(args[0], Add) else args
+        return Call(head, args, tuple(_SEPARATORS[item.kind] for item in content if item.kind in _SEPARATORS))
+
+    def _indices(self, script: Item) -> tuple[Expr, ...]:
+        indices: list[Expr] = []
+        pieces = split_at(script.parts[0], ",", "|", "mid")
+        separators = [item.kind for item in script.parts[0] if item.kind in {",", "|", "mid"}]
+        for piece, before in zip(pieces, [",", *separators], strict=True):
+            indices += [Label("|")] * (before != ",")
+            if piece and all(item.kind in {"letter", "digit", "name", "text"} for item in piece):
+                indices += self._plain_indices(piece, split_digits=len(pieces) == 1)
+            else:
+                indices.append(self._related(piece, script))
+        return tuple(indices)
+
+    def _plain_indices(self, piece: Items, *, split_digits: bool) -> list[Expr]:
+        """x_{ij} and a_{12} have two indices, x_{10} has one, and w_{LDA} a label."""
+        spelled = "".join(item.text for item in piece)
+        if spelled.isdigit() and not (split_digits and len(spelled) == 2 and "0" not in spelled):
+            return [self._inner(piece, piece[0])]
+        if spelled.isascii() and spelled.isalpha() and len(spelled) > 2 and not set(spelled) <= set("ijklmn"):
+            return [Label(spelled, span=extent(piece))]
+        return [
+            Label(item.text, span=item.span) if item.kind in {"name", "text"} else self._inner((item,), item)
+            for item in piece
+        ]
+
+    # Functions and operators
+
+    def _function(self, item: Item) -> Expr:
+        name, scripts = FUNCTIONS[item.text], self._scripts()
+        if self._kind() in _BRACKETS and not self._brackets_begin_a_product(name):
+            args = self._listed(self._take())
+        else:
+            args = (self._unbracketed_argument(),)
+        if name == "diag" and len(args) > 1:
+            args = (Matrix(args, 1),)
+        if len(args) > 1 or ("_" in scripts and name != "log"):
+            raise Unreadable(f"cannot read {name} with these arguments", item.span)
+        if (base := as_expr(10) if name == "lg" else self._script(scripts.get("_"))) is not None:
+            name, args = "log", (*args, base)
+        power = self._script(scripts.get("^"))
+        if power is not None and rational(power) == -1:
+            if name not in {"sin", "cos", "tan"}:
+                raise Unreadable(f"cannot read the inverse of {name}", item.span)
+            return Func("arc" + name, args)
+        return Func(name, args) if power is None else Pow(Func(name, args), power)
+
+    def _brackets_begin_a_product(self, name: str) -> bool:
+        """ln (2π)^{d/2} is the logarithm of a power, where sin(x)^2 and det(A)^{-1} are powers of the function."""
+        if self._kind(1) != "^":
+            return self.reach is Reach.WIDE and self._kind(1) not in _ENDS_RUN
+        if any(item.kind == "top" or item.text == "T" for item in self.items[self.position + 1].parts[0]):
+            return True
+        return (name in {"ln", "log"}) == (self.reach is Reach.USUAL)
+
+    def _unbracketed_argument(self) -> Expr:
+        is_enclosed = self._kind() in {"frac", "||", "‖‖", "sqrt"}
+        if self.reach is Reach.WIDE:
+            return self._quotient()
+        if self.reach is Reach.TIGHT or is_enclosed:
+            return self._factor()
+        return self._run(stop_at_operators=True)
+
+    def _operator(self, item: Item) -> Expr:
+        name = item.text.replace(" ", "")
+        if name == "arg" and self._kind() in {"name", "text"}:
+            name += self._take().text
+        if self._kind() == "_":
+            return Operator(name, self._listed(self._take()), self.sum())
+        if name in {"max", "min"} and self._kind() in _BRACKETS and any(i.kind == "," for i in self._peek_inside()):
+            return Func(name, self._listed(self._take()))
+        return Operator(name, (), self.sum())
+
+    def _peek_inside(self) -> Items:
+        return self.items[self.position].parts[0]
+
+    def _reduction(self, item: Item) -> Expr:
+        scripts = self._scripts()
+        if "_" not in scripts:
+            raise Unreadable("a sum or product that names no index", item.span)
+        ranges = _ranges(self._listed(scripts["_"]), self._script(scripts.get("^")), scripts["_"].span)
+        body = self._signed() if self._kind() == "-" else self._term()
+        outside: list[Expr] = []
+        if item.kind == "prod" and self.reach is not Reach.WIDE:
+            body, outside = self._split_product(body, ranges)
+        for bounds in reversed(ranges):
+            body = replace(bounds, op=item.kind, body=body)
+        return product([body, *outside])
+
+    def _split_product(self, body: Expr, ranges: list[Reduce]) -> tuple[Expr, list[Expr]]:
+        """∏ a_i ∏ b_j is two products side by side, and so is ∏ a_i · c."""
+        signed = isinstance(body, Func) and body.name in {"dot", "times"}
+        factors = list(body.args if signed and isinstance(body, Func) else factors_of(body))
+        for cut in range(1, len(factors)):
+            may_end = signed or isinstance(factors[cut], Reduce) or self.reach is Reach.TIGHT
+            if may_end and not any(mentions(f, bounds.index) for f in factors[cut:] for bounds in ranges):
+                return product(factors[:cut]), factors[cut:]
+        return body, []
+
+    def _integral(self, item: Item) -> Expr:
+        scripts = self._scripts()
+        self.open_integrals += 1
+        body = ONE if self._at_differential() else self.sum()
+        if not self._at_differential():
+            raise Unreadable("an integral that does not end in its differential", item.span)
+        self.open_integrals -= 1
+        self._take()
+        return Integral(body, self._factor(), self._script(scripts.get("_")), self._script(scripts.get("^")))
+
+    # Derivatives
+
+    def _is_derivative(self, fraction: Item) -> bool:
+        top, bottom = fraction.parts
+        if not top or len(bottom) < 2 or not (_is_differential(top[0]) and _is_differential(bottom[0])):
+            return False
+        return bottom[1].kind in {"letter", "accent", "()", "name"} and (len(top) == 1 or top[1].kind not in _ENDS_RUN)
+
+    def _derivative(self, fraction: Item) -> Expr:
+        top, bottom = fraction.parts[0][1:], fraction.parts[1]
+        order: Fraction | None = Fraction(1)
+        if top and top[0].kind == "^":
+            order, top = rational(self._inner(top[0].parts[0], top[0])), top[1:]
+        pieces = split_at(bottom, "partial")[1:] if bottom[0].kind == "partial" else [bottom[1:]]
+        variables = [self._inner(piece, fraction) for piece in pieces]
+        if order in {2, 3} and len(variables) == 1 and isinstance(power := variables[0], Pow):
+            variables = [power.base] * int(order or 0) if rational(power.exponent) == order else []
+        if len(variables) != order:
+            raise Unreadable("cannot read the order of this derivative", fraction.span)
+        body = self._inner(top, fraction) if top else self._operand()
+        for variable in variables:
+            body = Derivative(body, variable)
+        return body
+
+    def _operand(self) -> Expr:
+        """What a derivative sign acts on: the factors up to the next one."""
+        factors = [self._factor()]
+        while self.reach is not Reach.TIGHT and self._kind() not in _ENDS_RUN and not self._at_differential():
+            if self._at_operator() and self._kind() in {"frac", "nabla", "partial"}:
+                break
+            factors.append(self._factor())
+        return product(factors) if len(factors) > 1 else factors[0]
+
+    def _gradient(self, item: Item) -> Expr:
+        scripts = self._scripts()
+        order, variable = self._script(scripts.get("^")), self._script(scripts.get("_"))
+        body = self._operand() if variable is not None else self._factor()
+        if variable is None and item.kind == "partial" and (self._kind(), self._kind(1)) == ("/", "partial"):
+            self.position += 2
+            variable = self._factor()
+        flipped = isinstance(body, Transpose) and variable is None
+        body = body.arg if flipped and isinstance(body, Transpose) else body
+        if variable is None and item.kind == "nabla" and isinstance(body, Call) and len(body.args) == 1:
+            variable = body.args[0]
+        if variable is None or (order is not None and rational(order) != 2):
+            raise Unreadable("a derivative that does not name its variable and order", item.span)
+        gradient = Derivative(body if order is None else Derivative(body, variable), variable)
+        return Transpose(gradient) if flipped else gradient
+
+
+def _are_arguments(items: Items) -> bool:
+    """Nobody brackets a lone letter to multiply by it."""
+    is_letter = [item.kind for item in items] in (["letter"], ["letter", "_"])
+    return is_letter or any(item.kind in {";", "|", "mid"} for item in items)
+
+
+def _is_word(name: str) -> bool:
+    return len(name) > 1 and not name.startswith("\\")
+
+
+def _is_tag(item: Item) -> bool:
+    """x^{(i)}, x^{(t+1)} and x^{old} number or name a symbol, where x^{(n-p)/2} and x^{(a+b)} are powers."""
+    if not item.parts:
+        return item.text != "T"
+    kinds = [part.kind for part in item.parts[0]]
+    return set(kinds) <= {"letter", "digit", "text", "name", ","} or kinds[1:] in (["+", "digit"], ["-", "digit"])
+
+
+def _ranges(written: tuple[Expr, ...], upper: Expr | None, span: Span) -> list[Reduce]:
+    """What stands under a sum, as one `Reduce` without a body for each index."""
+    ranges: list[Reduce] = []
+    for part in written:
+        match part:
+            case Sym() | Mul() if all(isinstance(factor, Sym) for factor in factors_of(part)):
+                ranges += [Reduce("", f, ONE) for f in factors_of(part) if isinstance(f, Sym)]
+            case Rel("=", Sym() as index, lower) if upper is not None:
+                ranges = [r if r.lower else replace(r, lower=lower) for r in (*ranges, Reduce("", index, ONE))]
+            case Rel("≤", Rel("≤", lower, Sym() as index), last):
+                ranges.append(Reduce("", index, ONE, lower, last))
+            case Rel("≤", Rel("<", Rel("≤", lower, Sym() as first), Sym() as second), last):
+                ranges += [Reduce("", first, ONE, lower, last)]
+                ranges += [Reduce("", second, ONE, lower, last, (Rel(">", second, first),))]
+            case Rel(op, Sym() as index, _) if op in {"≠", "<", ">", "≤", "≥", "∈"}:
+                ranges = ranges or [Reduce("", index, ONE)]
+                ranges[-1] = replace(ranges[-1], conditions=(*ranges[-1].conditions, part))
+            case _:
+                raise Unreadable("cannot read the range of this sum or product", span)
+    return [r if r.upper or upper is None else replace(r, lower=r.lower or ONE, upper=upper) for r in ranges]

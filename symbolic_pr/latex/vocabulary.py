@@ -1,0 +1,156 @@
+"""The spellings that lectures use, each mapped to one meaning."""
+
+import unicodedata
+
+
+def _spellings(table: dict[str, str]) -> dict[str, str]:
+    return {spelling: meaning for meaning, spellings in table.items() for spelling in spellings.split()}
+
+
+def _commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
+
+
+def _greek_letter(name: str) -> str:
+    case = "CAPITAL" if name[0].isupper() else "SMALL"
+    return unicodedata.lookup(f"GREEK {case} LETTER {name.upper().replace('LAMBDA', 'LAMDA')}")
+
+
+GREEK = {
+    command: _greek_letter(command[1:])
+    for command in sorted(
+        _commands(
+            "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi "
+            "chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+        )
+    )
+} | {r"\varepsilon": "ϵ", r"\vartheta": "ϑ", r"\varphi": "ϕ", r"\varrho": "ϱ", r"\ell": "ℓ"}
+
+LETTERS = (
+    {command: command for command in GREEK}
+    | {letter: command for command, letter in GREEK.items()}
+    | {"µ": r"\mu", r"\varSigma": r"\Sigma", r"\varLambda": r"\Lambda", r"\varPhi": r"\Phi", "ℝ": r"\mathbb{R}"}
+    | {r"\R": r"\mathbb{R}"}
+)
+
+RELATIONS = _spellings(
+    {
+        "=": "= ＝",
+        ":=": r":= \coloneqq \triangleq \equiv \doteq ≜ ≡",
+        "←": r"\leftarrow \gets \longleftarrow ←",
+        "≈": r"\approx \simeq ≈",
+        "≠": r"\ne \neq != ≠",
+        "<": r"< \lt \ll",
+        ">": r"> \gt \gg",
+        "≤": r"\le \leq \leqslant <= ≤",
+        "≥": r"\ge \geq \geqslant >= ≥",
+        "≻": r"\succ",
+        "⪰": r"\succeq",
+        "∼": r"\sim ∼",
+        "∝": r"\propto ∝",
+        "∈": r"\in ∈",
+        "∉": r"\notin",
+        "⊂": r"\subset \subseteq",
+        "→": r"\to \rightarrow \longrightarrow \mapsto →",
+        "↔": r"\leftrightarrow \longleftrightarrow",
+    }
+)
+RELATION_COMMANDS = {
+    ":=": r"\mathrel{:=}", "←": r"\leftarrow", "≈": r"\approx", "≠": r"\ne", "≤": r"\le", "≥": r"\ge",
+    "≻": r"\succ", "⪰": r"\succeq", "∼": r"\sim", "∝": r"\propto", "∈": r"\in", "∉": r"\notin", "⊂": r"\subset",
+    "→": r"\to", "↔": r"\leftrightarrow", "=": "=", "<": "<", ">": ">",
+}  # fmt: skip
+
+SIGNS = _spellings(
+    {
+        "+": "+ ＋",
+        "-": "- − – －",
+        "·": r"\cdot \centerdot \ast \bullet * · ⋅",
+        "×": r"\times ×",
+        "⊙": r"\odot ⊙",
+        "/": r"/ \div ÷",
+        ",": ", ， 、",
+        ";": "; ；",
+        ":": r": ： \colon",
+        ".": ". 。",
+        "!": "!",
+        "'": "' ′",
+        "%": r"\% ％",
+        "^": "^",
+        "_": "_",
+        "&": "&",
+        "{": "{",
+        "}": "}",
+        "(": "( （",
+        ")": ") ）",
+        "[": r"[ \lbrack",
+        "]": r"] \rbrack",
+        r"\{": r"\{ \lbrace",
+        r"\}": r"\} \rbrace",
+        "⟨": r"\langle ⟨",
+        "⟩": r"\rangle ⟩",
+        "|": r"| \vert \lvert \rvert",
+        "‖": r"\| \Vert \lVert \rVert \parallel ‖ ∥",
+        "mid": r"\mid ∣",
+        "row": r"\\ \cr \newline",
+        "gap": r"\quad \qquad",
+        "⇒": r"\Rightarrow \Longrightarrow \implies \Leftrightarrow \Longleftrightarrow \iff \therefore ⇒ ⇔ ∴",
+        "dots": r"\dots \ldots \cdots \vdots \ddots \dotsc \dotsb ... … ⋯ ⋮ ⋱",
+        "infinity": r"\infty ∞",
+        "top": r"\top \intercal ⊤",
+        "prime": r"\prime",
+        "star": r"\star",
+        "dagger": r"\dagger",
+        "partial": r"\partial ∂",
+        "nabla": r"\nabla \triangledown ∇",
+        "sum": r"\sum ∑",
+        "prod": r"\prod ∏",
+        "int": r"\int ∫",
+        "over": r"\over",
+        "choose": r"\choose",
+    }
+)
+
+FUNCTIONS = _spellings(
+    {
+        "ln": "ln", "log": "log", "lg": "lg", "exp": "exp", "sin": "sin", "cos": "cos", "tan": "tan",
+        "sinh": "sinh", "cosh": "cosh", "tanh": "tanh", "arcsin": "arcsin", "arccos": "arccos", "arctan": "arctan",
+        "tr": "tr Tr trace Trace", "det": "det Det", "diag": "diag Diag",
+    }
+)  # fmt: skip
+OPERATORS = frozenset({"max", "min", "sup", "inf", "lim", "arg", "argmax", "argmin"})
+# Operators on random variables, which must never be taken for plain functions.
+STATISTICS = frozenset({"E", r"\mathbb{E}", r"\mathbb{V}", "Var", "var", "Cov", "cov", "Corr", "corr"})
+CONSTANT_WORDS = frozenset({"const", "constant", "常数"})
+# Names that authors also type without a backslash.
+NAMES = frozenset(FUNCTIONS) | OPERATORS | {"Var", "var", "Cov", "cov", "Corr", "KL", "Pr", "const"}
+
+BOLD = _commands("mathbf boldsymbol bm pmb bold mathbfit symbf textbf vec")
+UPRIGHT = _commands("mathrm operatorname mathsf mathit mathtt mathop")
+TEXT = _commands("text textrm textit textsf texttt textnormal mbox hbox")
+ALPHABETS = {
+    r"\mathcal": r"\mathcal", r"\mathscr": r"\mathcal", r"\cal": r"\mathcal", r"\mathbb": r"\mathbb",
+    r"\Bbb": r"\mathbb", r"\mathds": r"\mathbb", r"\mathfrak": r"\mathfrak",
+}  # fmt: skip
+# Switches that hold to the end of their group, and the command that does the same.
+SWITCHES = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\sf": r"\mathsf", r"\it": r"\mathit", r"\cal": r"\mathcal"}
+ACCENTS = _spellings(
+    {
+        "hat": r"\hat \widehat", "bar": r"\bar \overline", "tilde": r"\tilde \widetilde", "dot": r"\dot",
+        "ddot": r"\ddot", "check": r"\check",
+    }
+)  # fmt: skip
+FRACTIONS = _commands("frac dfrac tfrac cfrac")
+BINOMIALS = _commands("binom dbinom tbinom")
+SIZES = _commands("left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm")
+INVISIBLE = _commands(
+    ", ; : ! > displaystyle textstyle scriptstyle limits nolimits nonumber notag hline small thinspace enspace "
+    "allowbreak"
+) | {"\\ ", "\\\n", "~"}
+INVISIBLE_WITH_ARGUMENT = _commands("label tag hspace vspace phantom hphantom vphantom color")
+TRANSPARENT = _commands("boxed underline mathrel mathbin mathord smash")
+MATRIX_ENVIRONMENTS = frozenset({"matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "smallmatrix"})
+DISPLAY_ENVIRONMENTS = frozenset(
+    {"equation", "align", "alignat", "flalign", "eqnarray", "gather", "multline", "displaymath", "math"}
+)
+LAYOUT_ENVIRONMENTS = DISPLAY_ENVIRONMENTS | {"aligned", "alignedat", "array", "split", "gathered", "cases"}

@@ -1,0 +1,1 @@
+"""From a file of notes to judged links and findings."""

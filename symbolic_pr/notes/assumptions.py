@@ -1,0 +1,101 @@
+"""Standard assumptions that an author may have made without saying so."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..expr.nodes import ONE, ORTHOGONAL, Call, Expr, Reduce, Shape, Sym, Trait
+from ..expr.walk import children, map_children, transform, walk
+from ..latex.printer import to_latex
+
+_STRUCTURE = {Trait.SYMMETRIC, Trait.DEFINITE, Trait.DIAGONAL, *ORTHOGONAL}
+_INTEGER = {Trait.INDEX, Trait.COUNT}
+
+
+def standard_assumptions(sides: Sequence[Expr]) -> Iterator[tuple[str, list[Sym], list[Expr]]]:
+    """Each assumption in words, the symbols that it concerns, and the sides under it."""
+    found = {node.family: node for node in walk(*sides) if isinstance(node, Sym) and not node.traits & _INTEGER}
+    symbols = list(found.values())
+    for symbol in symbols:
+        name = f"${to_latex(symbol)}$"
+        for words, traits in _options(symbol):
+            yield f"{name} is {words}", [symbol], _giving(sides, [symbol], *traits)
+        if symbol.shape.is_scalar and (summed := normalised(sides, symbol)):
+            yield f"the {name} sum to one", [symbol], summed
+            if len(symbol.positions) == 2:
+                yield f"the {name} are symmetric and sum to one", [symbol], _giving(summed, [symbol], Trait.INTERCHANGEABLE)
+        if symbol.traits & ORTHOGONAL and not _is_square(symbol) and not symbol.shape.is_vector:
+            yield f"{name} is square", [symbol], [_resized(side, *symbol.shape) for side in sides]
+    if len(numbers := [s for s in symbols if s.shape.is_scalar and Trait.POSITIVE not in s.traits]) > 1:
+        yield "all the numbers are positive", numbers, _giving(sides, numbers, Trait.POSITIVE)
+    if len(squares := [s for s in symbols if _is_square(s) and not s.traits & _STRUCTURE]) > 1:
+        yield "all the matrices are symmetric", squares, _giving(sides, squares, Trait.SYMMETRIC)
+
+
+def _giving(sides: Sequence[Expr], symbols: Sequence[Sym], *traits: Trait) -> list[Expr]:
+    families = {symbol.family for symbol in symbols}
+
+    def given(node: Expr) -> Expr:
+        is_chosen = isinstance(node, Sym) and node.family in families
+        return replace(node, traits=node.traits | set(traits)) if is_chosen and isinstance(node, Sym) else node
+
+    return [transform(side, given) for side in sides]
+
+
+def _is_square(symbol: Sym) -> bool:
+    return not symbol.shape.is_scalar and symbol.shape.rows == symbol.shape.columns
+
+
+def _options(symbol: Sym) -> Iterator[tuple[str, frozenset[Trait]]]:
+    if symbol.shape.is_scalar:
+        if not symbol.traits & {Trait.POSITIVE, Trait.PROBABILITY}:
+            yield "positive", frozenset({Trait.POSITIVE})
+        if len(symbol.positions) == 2:
+            yield "symmetric in its indices", frozenset({Trait.INTERCHANGEABLE})
+    elif symbol.traits & _STRUCTURE:
+        return
+    elif symbol.shape.is_vector:
+        yield "a unit vector", frozenset({Trait.ORTHONORMAL_COLUMNS if symbol.shape.columns == ONE else Trait.ORTHONORMAL_ROWS})
+    elif _is_square(symbol):
+        yield "symmetric", frozenset({Trait.SYMMETRIC})
+        yield "positive definite", frozenset({Trait.DEFINITE})
+        yield "orthogonal", ORTHOGONAL
+    else:
+        yield "orthonormal in its columns", frozenset({Trait.ORTHONORMAL_COLUMNS})
+        yield "orthonormal in its rows", frozenset({Trait.ORTHONORMAL_ROWS})
+
+
+def _resized(expr: Expr, keep: Expr, drop: Expr) -> Expr:
+    def resized(node: Expr) -> Expr:
+        if node == drop or not isinstance(node, Sym):
+            return keep if node == drop else node
+        return replace(node, shape=Shape(*map(resized, node.shape)))
+
+    return transform(expr, resized)
+
+
+def normalised(sides: Sequence[Expr], symbol: Sym) -> list[Expr] | None:
+    """The sides with a family scaled to sum to one, over the range that they themselves sum it over."""
+
+    def is_member(node: Expr) -> bool:
+        return isinstance(node, Sym | Call) and (node.head if isinstance(node, Call) else node).family == symbol.family
+
+    def enclosing(node: Expr, around: tuple[Reduce, ...]) -> Iterator[tuple[Expr, list[Reduce]]]:
+        if is_member(node):
+            yield node, [bounds for bounds in around if bounds.index in walk(node) and bounds.op == "sum"]
+        elif isinstance(node, Reduce):
+            yield from enclosing(node.body, (*around, node))
+        else:
+            for child in children(node):
+                yield from enclosing(child, around)
+
+    member, ranges = max((f for side in sides for f in enclosing(side, ())), key=lambda f: len(f[1]), default=(symbol, []))
+    if not ranges:
+        return None
+    whole = member
+    for bounds in reversed(ranges):
+        whole = replace(bounds, body=whole)
+
+    def scaled(node: Expr) -> Expr:
+        return node / whole if is_member(node) else map_children(node, scaled)
+
+    return _giving([scaled(side) for side in sides], [symbol], Trait.POSITIVE)

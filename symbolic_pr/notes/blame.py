@@ -1,0 +1,113 @@
+"""Which member of a failing link is at fault, and the fix that mends it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+from ..expr.nodes import Add, Expr, Mul
+from ..expr.walk import transform
+from ..proof.verdict import Verdict
+from .chain import ChainInContext, Claim
+from .edits import Edit, edits
+from .repair import Repair, recomputed, working_edits, written_out
+
+# An edited member keeps nearly the shapes that it had, so a short search is enough.
+_ATTEMPTS = 24
+
+
+@dataclass(frozen=True)
+class Blame:
+    """One edit of `member` makes the link hold. `repair` is None if the link on its far side would then fail."""
+
+    member: int
+    repair: Repair | None
+    fix_reason: str = ""
+    # The edit only makes the two sides the same formula, as it would for the condition AB = BA.
+    is_trivial: bool = False
+
+
+def find_blame(context: ChainInContext, link: int) -> Blame | None:
+    """The later member is suspected first. The earlier one is beyond suspicion if its own link holds."""
+    before = context.comparison(link - 1)
+    suspects = [link + 1] if before and before.holds and context.claim(link - 1) is not Claim.NAMING else [link + 1, link]
+    return next(filter(None, (_blame(context, link, member) for member in suspects)), None)
+
+
+def _blame(context: ChainInContext, link: int, member: int) -> Blame | None:
+    expr, other = context.members[member], context.members[2 * link + 1 - member]
+    far_link = link + 1 if member > link else link - 1
+    if expr is None or other is None:
+        return None
+
+    def holds(at: int, edited: Expr) -> bool:
+        comparison = context.with_member(at, member, edited, _ATTEMPTS)
+        return comparison is not None and comparison.holds
+
+    def mends_both(edited: Expr) -> bool:
+        return holds(link, edited) and (not _is_at_stake(context, far_link) or holds(far_link, edited))
+
+    fallback = None
+    for edit in working_edits(expr, _candidates(context, link, member), lambda edited: holds(link, edited)):
+        is_trivial = _unordered(edit.applied_to(expr)) == _unordered(other)
+        if mends_both(edit.applied_to(expr)) and (repair := _written(context, member, edit, mends_both)):
+            links = [at for at in (link, far_link) if holds(at, repair.member)]
+            return Blame(member, repair, _fix_reason(context, member, repair, links), is_trivial)
+        fallback = fallback or Blame(member, None, is_trivial=is_trivial)
+    return fallback
+
+
+def _candidates(context: ChainInContext, link: int, member: int) -> Iterator[Edit]:
+    comparison = context.comparison(link)
+    assert comparison is not None
+    expr, other = (comparison.right, comparison.left) if member > link else (comparison.left, comparison.right)
+    reading = next(comparison.views[-1].readings.usual(), None)
+    if comparison.is_arithmetic and reading:
+        return chain(recomputed(expr, reading.sides[member == link]), edits(expr, other))
+    return edits(expr, other, ("transpose", "order", "inverse") if comparison.refutation.mismatch else None)
+
+
+def _is_at_stake(context: ChainInContext, link: int) -> bool:
+    """Whether a fix must also satisfy this link: it holds now, or it is a step that could be judged."""
+    comparison = context.comparison(link)
+    if comparison is None or context.claim(link) is Claim.NAMING:
+        return False
+    is_judged = comparison.refutation.verdict is Verdict.REFUTED if not comparison.holds else True
+    return comparison.holds or (is_judged and context.claim(link) is Claim.STEP and not comparison.unmatched_symbols())
+
+
+def _written(context: ChainInContext, member: int, edit: Edit, works: Callable[[Expr], bool]) -> Repair | None:
+    expr = context.members[member]
+    assert expr is not None
+    return written_out(edit, context.chain.members[member], expr, context.document.source.math, context.settled, works)
+
+
+def _fix_reason(context: ChainInContext, member: int, repair: Repair, links: list[int]) -> str:
+    comparisons = [context.with_member(link, member, repair.member, _ATTEMPTS) for link in links]
+    verdicts = {c.confirmation.verdict for c in comparisons if c and c.confirmation}
+    state = Verdict.PROVED if verdicts == {Verdict.PROVED} else Verdict.CONFIRMED
+    return f"with it, {'both neighbouring steps are' if len(links) == 2 else 'the step is'} {state}"
+
+
+def _unordered(expr: Expr) -> Expr:
+    def ordered(node: Expr) -> Expr:
+        if isinstance(node, Mul):
+            return Mul(tuple(part for f in node.factors for part in (f.factors if isinstance(f, Mul) else (f,))))
+        return Add(tuple(sorted(node.terms, key=repr))) if isinstance(node, Add) else node
+
+    return transform(expr, ordered)
+
+
+def fitting_edit(context: ChainInContext, link: int, member: int) -> Blame | None:
+    """For a definition, where there is no value to compare: the transposition that makes its shapes fit."""
+    expr = context.members[member]
+    assert expr is not None
+
+    def fits(edited: Expr) -> bool:
+        comparison = context.with_member(link, member, edited, _ATTEMPTS)
+        return comparison is not None and any(not r.far_fetched for r in comparison.as_written.readings.usual())
+
+    found = list(working_edits(expr, edits(expr, expr, ("transpose",)), fits))
+    if not found:
+        return None
+    repair = _written(context, member, found[0], fits) if len(found) == 1 else None
+    return Blame(member, repair, "no other single transposition makes the shapes fit")

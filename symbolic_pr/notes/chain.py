@@ -1,0 +1,121 @@
+"""One chain in its context: what each of its links claims, and whether it holds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import cached_property
+
+from ..expr.definitions import head_of, is_position, is_probability
+from ..expr.nodes import Call, Expr, Pow, Sym
+from ..expr.walk import rational, walk
+from ..latex.chains import Chain
+from .comparison import Comparison
+from .document import Document, Passage
+from .facts import Scope, variables
+from .lexicon import CUES
+from .rounding import printed_numbers
+from .statements import is_name, members_of, settle
+
+EQUALITIES = {"=", "≈"}
+_DISCRIMINANT_LETTERS = {"g", "G", "d", "h", r"\delta"}
+
+
+class Claim(Enum):
+    NAMING = auto()
+    """A bare name on one side."""
+    DEMAND = auto()
+    """An equation to be met: it ends in a constant, or the prose supposes it."""
+    LONE = auto()
+    """A single equation, which may be an identity or a condition."""
+    STEP = auto()
+    """Two compound members inside a chain."""
+
+
+@dataclass
+class ChainInContext:
+    document: Document
+    passage: Passage
+    chain: Chain
+    scope: Scope
+    has_premises: bool = False
+    _comparisons: dict[int, Comparison] = field(default_factory=dict)
+
+    @cached_property
+    def members(self) -> list[Expr | None]:
+        return members_of(self.chain, self.document, self.scope)
+
+    def settled(self, expr: Expr) -> Expr:
+        """A tree parsed afresh, read as a member of this chain."""
+        others = [member.expr for member in self.chain.members if member.expr is not None]
+        return settle([expr, *others], self.document, self.scope)[0]
+
+    @cached_property
+    def lead_in(self) -> str:
+        return self.document.source.lead_in(self.passage.formula) + " " + self.chain.lead
+
+    @cached_property
+    def is_supposed(self) -> bool:
+        """Whether the prose, since its last "then", asks for the equation and does not assert it."""
+        return bool(CUES["condition"].search(CUES["conclusion"].split(self.lead_in)[-1]))
+
+    @cached_property
+    def class_index(self) -> Sym | None:
+        """The i of a discriminant g_i(x)."""
+        name = self.members[0]
+        if not isinstance(name, Sym | Call) or (isinstance(name, Call) and is_probability(name)):
+            return None
+        indices = [p for p in head_of(name).positions if isinstance(p, Sym) and (is_position(p) or p.name == "c")]
+        is_usual = isinstance(name, Call) and name.head.name in _DISCRIMINANT_LETTERS
+        has_prior = any(isinstance(n, Call) and is_probability(n) for n in walk(*filter(None, self.members)))
+        is_about_classes = CUES["classes"].search(self.document.source.around(self.passage.formula, 400))
+        return indices[0] if len(indices) == 1 and (is_about_classes or (is_usual and has_prior)) else None
+
+    def comparison(self, link: int) -> Comparison | None:
+        """None unless the link is an equality between two readable members."""
+        if not 0 <= link < len(self.chain.relations) or (sign := self.chain.relations[link].text) not in EQUALITIES:
+            return None
+        left, right = self.members[link : link + 2]
+        if left is None or right is None or (link == len(self.members) - 2 and self.chain.listed_after):
+            return None
+        if link not in self._comparisons:
+            is_step = self.claim(link) is Claim.STEP
+            self._comparisons[link] = Comparison(left, right, self.scope, sign == "≈", self.class_index, self.has_premises, is_step)
+        return self._comparisons[link]
+
+    def with_member(self, link: int, member: int, expr: Expr, attempts: int) -> Comparison | None:
+        comparison = self.comparison(link)
+        if comparison is None:
+            return None
+        left, right = (expr, comparison.right) if member == link else (comparison.left, expr)
+        return replace(comparison, left=left, right=right, attempts=attempts)
+
+    def shown(self, link: int) -> Sequence[Expr | None]:
+        """The sides of a link for a reader: typed where that is possible, else as parsed."""
+        comparison = self.comparison(link)
+        reading = comparison and next(comparison.as_written.readings.usual(), None)
+        return reading.sides if reading else self.members[link : link + 2]
+
+    def defines_name(self, link: int) -> bool:
+        """False for g_i(x) = g_j(x), which sets two defined things equal."""
+        left, right = self.members[link : link + 2]
+        is_boundary = isinstance(left, Call) and isinstance(right, Call) and variables(left) == variables(right)
+        return self.claim(link) is Claim.NAMING and not is_boundary
+
+    def claim(self, link: int) -> Claim:
+        left, right = self.members[link : link + 2]
+        if _is_name_or_square(left) or _is_name_or_square(right):
+            return Claim.NAMING
+        is_last = link == len(self.members) - 2
+        ends_in_constant = any(_is_constant(side) for side in ((left, right) if link == 0 else (right,)))
+        if is_last and (ends_in_constant or (self.is_supposed and link == 0)):
+            return Claim.DEMAND
+        return Claim.LONE if len(self.members) == 2 else Claim.STEP
+
+
+def _is_name_or_square(expr: Expr | None) -> bool:
+    """σ² and r² are names too."""
+    return is_name(expr) or (isinstance(expr, Pow) and isinstance(expr.base, Sym) and rational(expr.exponent) == 2)
+
+
+def _is_constant(expr: Expr | None) -> bool:
+    return expr is not None and (printed_numbers(expr) is not None or not variables(expr))

@@ -1,0 +1,116 @@
+"""Checking notes: every link of every formula, in the order of the text."""
+
+from collections.abc import Iterable, Iterator
+from os import PathLike
+from pathlib import Path
+
+from ..errors import InputError
+from ..expr.nodes import Span
+from ..proof.decide import InternalError
+from ..proof.verdict import Decision, Verdict, unchecked
+from .chain import ChainInContext
+from .divergences import Divergences
+from .document import Document, Passage
+from .equations import Equations
+from .facts import Scope
+from .ledger import Ledger
+from .links import LinkJudge
+from .results import CheckResult, FileResult, Severity, Side
+from .source import NOTE_SUFFIXES, Source, read_text
+from .statements import collect_facts
+
+
+def check_files(paths: Iterable[Path]) -> CheckResult:
+    """Every file is read before any is checked, so that a bad name fails at once."""
+    texts = {path: read_text(path) for path in paths}
+    return CheckResult([check_text(text, str(path)) for path, text in texts.items()])
+
+
+def note_files(paths: Iterable[str | PathLike[str]]) -> list[Path]:
+    """The files that are named, and the notes in the folders that are."""
+    return [path for named in paths for path in _note_files(Path(named))]
+
+
+def _note_files(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+        return
+    found = [p for p in sorted(path.rglob("*")) if p.suffix.lower() in NOTE_SUFFIXES and p.is_file()]
+    visible = [p for p in found if not any(part.startswith(".") for part in p.relative_to(path).parts)]
+    if not visible:
+        raise InputError(f"{path} holds no notes ({', '.join(sorted(NOTE_SUFFIXES))})")
+    yield from visible
+
+
+def check_text(text: str, path: str = "notes.md") -> FileResult:
+    """The suffix of `path` says whether the text is Markdown, TeX or plain."""
+    ledger = _Checker(Document(Source(text, Path(path).suffix.lower()))).run()
+    return FileResult(path, sorted(ledger.findings, key=lambda f: (f.line, f.column)), ledger.links)
+
+
+class _Checker:
+    def __init__(self, document: Document) -> None:
+        self.document, self.facts = document, collect_facts(document)
+        self.ledger = Ledger(document)
+        self.equations, self.divergences = Equations(self.ledger), Divergences(self.ledger)
+
+    def run(self) -> Ledger:
+        source = self.document.source
+        for span in source.unclosed:
+            self.ledger.remark(span, Severity.WARNING, "unclosed-formula", "this formula is never closed, so it was not checked")
+        if not source.formulas:
+            message = r"no formulas were found; they are looked for in $…$, $$…$$, \(…\), \[…\] and environments"
+            self.ledger.remark(Span(0, 0), Severity.WARNING, "no-formulas", message)
+        for passage in self.document.passages:
+            if passage.formula.is_ignored:
+                self._whole(passage, unchecked("a comment asks to ignore it"))
+            elif passage.problem:
+                self._whole(passage, unchecked(str(passage.problem)))
+            else:
+                for chain in passage.chains:
+                    self._chain(ChainInContext(self.document, passage, chain, Scope(self.facts, chain.span)))
+        return self.ledger
+
+    def _whole(self, passage: Passage, decision: Decision) -> None:
+        span = passage.formula.span
+        self.ledger.link(span, decision, Side(" ".join(self.document.source.math[slice(*span)].split()), None))
+
+    def _chain(self, context: ChainInContext) -> None:
+        try:
+            self._links(context) if context.chain.relations else self._expression(context)
+        except RecursionError:
+            self._whole(context.passage, unchecked("the formula is nested too deeply"))
+        except Exception as fault:
+            # One formula must never stop the rest, whatever goes wrong in it.
+            kind = "" if isinstance(fault, InternalError) else f"{type(fault).__name__}: "
+            self._whole(context.passage, unchecked(f"internal error, please report it: {kind}{fault}"))
+
+    def _expression(self, context: ChainInContext) -> None:
+        member = context.chain.members[0]
+        is_words = all(item.kind == "text" for item in member.items)
+        decision = self.divergences.judge(context, 0)
+        if decision is None and member.problem and context.passage.formula.is_display and not is_words:
+            decision = unchecked(str(member.problem))
+        if decision:
+            self.ledger.link(member.span, decision, self.ledger.side(member, context.members[0]))
+        else:
+            self.divergences.note_quotation(context)
+
+    def _links(self, context: ChainInContext) -> None:
+        chain, ledger, judge = context.chain, self.ledger, LinkJudge(context, self.ledger)
+        named = {}
+        for member in range(len(chain.members)):
+            if not named and (decision := self.divergences.judge(context, member)):
+                named[max(member - 1, 0)] = decision
+                judge.blamed |= {member} if decision.verdict is Verdict.REFUTED else set()
+        for link, relation in enumerate(chain.relations):
+            decision = named.get(link) or judge.judge(link)
+            if decision.verdict.holds or decision.verdict is Verdict.REFUTED:
+                self.facts.settle(chain.span, tuple(filter(None, context.members[link : link + 2])))
+            left, right = (ledger.side(chain.members[n], context.shown(link)[n - link]) for n in (link, link + 1))
+            place = chain.members[link + 1].span
+            if link == len(chain.relations) - 1 and decision.verdict in {Verdict.DEFINITION, Verdict.UNCHECKED}:
+                is_definition = context.comparison(link) is not None and context.defines_name(link)
+                if followed := self.equations.follow(context, link, is_definition=is_definition):
+                    decision = followed[1]
+            ledger.link(place, decision, left, relation.text, right)

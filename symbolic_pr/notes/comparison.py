@@ -1,0 +1,274 @@
+"""Two formulas compared under the facts in force: quick to confirm, slow to accuse."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ..errors import Unsupported
+from ..expr.definitions import Definition, is_probability, unfold
+from ..expr.nodes import ORTHOGONAL, Call, Derivative, Expr, Func, Reduce, Sym, Trait
+from ..expr.shapes import ShapeError, shape_of
+from ..expr.walk import free_symbols, fresh_index, substitute, transform, walk
+from ..latex.printer import to_latex
+from ..numeric.compare import points, seems_equal
+from ..proof.decide import decide, decide_dropping, mismatched
+from ..proof.verdict import Decision, Verdict, unchecked
+from ..reading.declared import kin
+from ..reading.notation import is_testable
+from ..reading.readings import MAX_ATTEMPTS, Reading, Readings
+from ..reading.usage import written
+from .assumptions import standard_assumptions
+from .facts import Fact, Scope, variables
+from .rounding import is_rounded_early, is_rounded_rightly
+
+_MAX_UNFOLDED_NODES = 15_000
+_UNSAID_TRAITS = {Trait.INDEX, Trait.COUNT, Trait.PROBABILITY}
+
+
+@dataclass(frozen=True)
+class View:
+    """The sides with some definitions put in."""
+
+    readings: Readings
+    used: tuple[Fact, ...]
+
+    @property
+    def sides(self) -> Sequence[Expr]:
+        return self.readings.exprs
+
+
+@dataclass(frozen=True)
+class Comparison:
+    left: Expr
+    right: Expr
+    scope: Scope
+    approximate: bool = False
+    # In a discriminant, terms that are free of this index may be dropped.
+    class_index: Sym | None = None
+    # The facts are the premises of this very claim, so even the values of an example count.
+    has_premises: bool = False
+    # A name that the next lines define may be used; a definition must not be proved by its own repetition.
+    looks_ahead: bool = False
+    attempts: int = MAX_ATTEMPTS
+
+    # Views
+
+    @cached_property
+    def _known(self) -> dict[Definition, Fact]:
+        return self.scope.definitions(self.left, self.right, look_ahead=self.looks_ahead)
+
+    @cached_property
+    def _definitions(self) -> dict[Definition, Fact]:
+        """A name whose value cannot be tested stays a name."""
+        return {d: fact for d, fact in self._known.items() if is_testable(d.value, self.scope.declared)}
+
+    def _view(self, for_left: Sequence[Definition], for_right: Sequence[Definition]) -> View | None:
+        used: dict[Fact, None] = {}
+        size = 0
+
+        def named(use: Expr, definition: Definition, value: Expr) -> Expr:
+            nonlocal size
+            size += sum(1 for _ in walk(value))
+            if size > _MAX_UNFOLDED_NODES:
+                raise Unsupported("its definitions grow too large")
+            used[self._definitions[definition]] = None
+            return Func("named", (use, value), span=use.span)
+
+        try:
+            sides = [unfold(self.left, for_left, named), unfold(self.right, for_right, named)]
+        except Unsupported:
+            return None
+        return View(Readings(sides, self.scope.declared, self.attempts), tuple(used))
+
+    @cached_property
+    def views(self) -> list[View]:
+        """As written, then with the names put in that only one side uses, then with all."""
+        active = [d for d, fact in self._definitions.items() if not self.scope.is_stale(fact)]
+
+        def absent_from(side: Expr) -> list[Definition]:
+            uses = [node for node in walk(side) if isinstance(node, Sym | Call)]
+            return [d for d in active if all(d.applied_to(use) is None for use in uses)]
+
+        one_sided = absent_from(self.right), absent_from(self.left)
+        # x² = x does not become right because an example once had x = 0.
+        general = [d for d in active if self.has_premises or variables(d.value) or any(d in kind for kind in one_sided)]
+        views = filter(None, [self._view((), ()), self._view(*one_sided), self._view(general, general)])
+        return list({tuple(view.sides): view for view in views}.values())
+
+    @property
+    def as_written(self) -> View:
+        return self.views[0]
+
+    # Confirming
+
+    @cached_property
+    def confirmation(self) -> Decision | None:
+        """A verdict that holds, or `unchecked` where it holds only for numbers. None if nothing confirms it."""
+        for view in self.views:
+            for reading in view.readings.usual():
+                decision = self._holds(reading.sides)
+                if decision is None:
+                    continue
+                as_matrices = view.readings.as_matrices(reading)
+                if as_matrices and not self._holds(as_matrices.sides) and _can_be_evaluated(as_matrices.sides):
+                    return unchecked(f"holds if {as_matrices.proviso}, but not for matrices")
+                if reading.notation.numerator_layout and _is_by_matrix(reading.sides):
+                    return unchecked("holds in numerator layout, which is unusual for a derivative by a matrix")
+                return replace(decision, reason=_explained(decision.reason, reading, view))
+        return None
+
+    @property
+    def holds(self) -> bool:
+        return self.confirmation is not None and self.confirmation.verdict.holds
+
+    def _holds(self, sides: Sequence[Expr]) -> Decision | None:
+        if seems_equal(*sides) and (decision := decide(*sides)).verdict.holds:
+            return decision
+        if is_rounded_rightly(sides, (self.left, self.right), approximate=self.approximate):
+            return Decision(Verdict.CONFIRMED, "equal up to the printed rounding")
+        index = self.class_index and replace(self.class_index, traits=frozenset({Trait.INDEX}))
+        if index and differs_by_constant(sides, index):
+            decision = decide_dropping(sides[0], sides[1], index)
+            return decision if decision.verdict.holds else None
+        return None
+
+    # Excusing
+
+    def _readings(self) -> Iterator[Reading]:
+        return (reading for view in reversed(self.views) for reading in view.readings.usual())
+
+    @cached_property
+    def is_rounded_early(self) -> bool:
+        written_sides = (self.left, self.right)
+        return any(is_rounded_early(r.sides, written_sides, approximate=self.approximate) for r in self._readings())
+
+    def excuses(self) -> Iterator[tuple[str, list[Sym]]]:
+        """Provisos under which it holds, each with the symbols that it assumes something of."""
+        for view in self.views:
+            yield from ((rival.proviso, []) for rival in view.readings.rivals() if self._holds(rival.sides))
+        everything = list(self._definitions)
+        if (view := self._view(everything, everything)) and all(view.sides != v.sides for v in self.views):
+            extra = [fact for fact in view.used if all(fact not in v.used for v in self.views)] or view.used
+            if any(self._holds(reading.sides) for reading in view.readings.usual()):
+                yield f"{_cited(extra)} still applies", []
+        for reading in self._readings():
+            for words, symbols, sides in standard_assumptions(reading.sides):
+                if self._holds(sides):
+                    yield words, symbols
+
+    # Refuting
+
+    @cached_property
+    def refutation(self) -> Decision:
+        """For sides that nothing confirms: `refuted`, with all the facts met, or why that cannot be said."""
+        fitting = [reading for reading in self.as_written.readings.usual() if not reading.far_fetched]
+        obstacle = self.as_written.readings.obstacle
+        if not fitting and isinstance(obstacle, ShapeError):
+            return mismatched(obstacle)
+        if not fitting and obstacle:
+            return unchecked(str(obstacle))
+        fullest = self.views[-1]
+        reading = next(fullest.readings.usual(), None)
+        if reading is None:
+            why = fullest.readings.obstacle if isinstance(fullest.readings.obstacle, Unsupported) else "the shapes do not fit"
+            return unchecked(f"it may rely on {_cited(fullest.used)}, where {why}")
+        decision = decide(*reading.sides)
+        if decision.counterexample and fullest.used:
+            return replace(decision, counterexample=replace(decision.counterexample, using=_cited(fullest.used)))
+        return decision
+
+    def unmatched_symbols(self) -> list[Sym]:
+        """Symbols that one side lacks, in the view with the fewest. They may be related in ways that are not known."""
+        trusted = [view for view in self.views if all(f.is_trusted and self.scope.is_near(f) for f in view.used)]
+        return min(([*left, *right] for left, right in map(_unmatched, trusted)), key=len)
+
+    def may_be_mended(self) -> bool:
+        """No edit adds or removes a symbol, so one side's own symbols would have to cancel, or be dropped."""
+        return any(not (left and right) for left, right in map(_unmatched, self.views))
+
+    def reliance(self, *, strictly: bool) -> Fact | None:
+        """A stated condition that could explain a difference. `strictly` asks that all its symbols occur here."""
+        symbols = variables(*(side for view in self.views for side in view.sides))
+        for condition, fact in self.scope.conditions(symbols):
+            shared = condition.symbols & symbols
+            if shared == condition.symbols or (not strictly and len(shared) > 1 and self.scope.is_near(fact)):
+                return fact
+        untestable = (fact for d, fact in self._known.items() if d not in self._definitions and not self.scope.is_stale(fact))
+        if (self.has_premises or not strictly) and (defined := next(untestable, None)):
+            return defined
+        for symbol in (node for view in self.views for node in walk(*view.sides) if isinstance(node, Sym)):
+            for fact, description, is_own in self.scope.declarations(symbol):
+                if is_own and self.scope.is_near(fact) and (description.unmodelled or (description.unknown and self.has_premises)):
+                    return fact
+        return None
+
+    @property
+    def is_arithmetic(self) -> bool:
+        """Whether only numbers are left once the definitions are put in."""
+        reading = next(self.views[-1].readings.usual(), None)
+        return reading is not None and not any(free_symbols(side) for side in reading.sides)
+
+
+def differs_by_constant(sides: Sequence[Expr], index: Sym) -> bool:
+    """Whether the sides differ by something that does not change with the index, though each of them does."""
+    if not all(index in free_symbols(side) and shape_of(side).is_scalar for side in sides):
+        return False
+    difference = sides[0] - sides[1]
+    return seems_equal(difference, substitute(difference, {index: fresh_index(difference)}))
+
+
+def _can_be_evaluated(sides: Sequence[Expr]) -> bool:
+    try:
+        return bool(list(points(*sides)))
+    except Unsupported:
+        return False
+
+
+def _is_by_matrix(sides: Sequence[Expr]) -> bool:
+    shapes = (shape_of(node.variable) for node in walk(*sides) if isinstance(node, Derivative))
+    return any(not shape.is_scalar and not shape.is_vector for shape in shapes)
+
+
+def _unmatched(view: View) -> tuple[list[Sym], list[Sym]]:
+    """The symbols that only the left side has, and those that only the right side has."""
+
+    def parts(side: Expr) -> dict[Expr, Sym]:
+        nodes = list(written([side]))
+        subscripts = {id(n) for s in nodes if isinstance(s, Sym) for n in walk(*s.positions)}
+        bound = {node.index for node in nodes if isinstance(node, Reduce)}
+        symbols = [n for n in nodes if isinstance(n, Sym) and id(n) not in subscripts and n not in bound and n.name not in {"I", r"\pi", "e"}]
+        # Unknown functions are independent of each other only in our samples: p(x|y) and p(x, y) are not.
+        calls = {transform(node, _as_kin): node.head for node in nodes if isinstance(node, Call) and is_probability(node)}
+        return {**{kin(symbol): symbol for symbol in symbols}, **calls}
+
+    left, right = map(parts, view.sides)
+    shapes = (view.readings.declared(node).shape for node in walk(*view.sides) if isinstance(node, Sym))
+    sizes = set(walk(*(size for shape in shapes if shape for size in shape)))
+
+    def own(side: dict[Expr, Sym], other: dict[Expr, Sym]) -> list[Sym]:
+        return list(dict.fromkeys(symbol for key, symbol in side.items() if key not in other and key not in sizes))
+
+    return own(left, right), own(right, left)
+
+
+def _as_kin(node: Expr) -> Expr:
+    return kin(node) if isinstance(node, Sym) else node
+
+
+def _cited(facts: Sequence[Fact]) -> str:
+    names = [f"${to_latex(f.statement.name)}$ from line {f.line}" for f in facts if isinstance(f.statement, Definition)]
+    return " and ".join(dict.fromkeys(names))
+
+
+def _explained(reason: str, reading: Reading, view: View) -> str:
+    symbols = {node.family: node for node in walk(*reading.sides) if isinstance(node, Sym)}.values()
+    heads = {node.head for node in walk(*reading.sides) if isinstance(node, Call)}
+    assumed = [f"${to_latex(s)}$ is {words}" for s in symbols if s not in heads and (words := _traits_in_words(s))]
+    parts = [reason, reading.notation.remark, view.used and f"using {_cited(view.used)}", assumed and f"where {' and '.join(assumed)}"]
+    return ", ".join(str(part) for part in parts if part)
+
+
+def _traits_in_words(symbol: Sym) -> str:
+    traits = symbol.traits - _UNSAID_TRAITS
+    words = ["orthogonal", *sorted(traits - ORTHOGONAL)] if traits >= ORTHOGONAL else sorted(traits)
+    return ", ".join(words)

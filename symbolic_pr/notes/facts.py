@@ -1,0 +1,208 @@
+"""Facts with their reach, and those that are in force at a place in the notes."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ..expr.definitions import Definition, head_of
+from ..expr.nodes import Call, Expr, Num, Span, Sym, Trait
+from ..expr.walk import walk
+from ..reading.declared import Declared, is_capital, kin
+from .prose import Description, sharper
+from .source import Source
+
+_MAX_DEFINITIONS = 30
+
+
+@dataclass(frozen=True)
+class Declaration:
+    symbol: Sym
+    description: Description
+
+
+@dataclass(frozen=True)
+class Retraction:
+    """Σ_i ≠ Σ_j, or an update a = a + y: what was known of the name no longer holds."""
+
+    name: Sym | Call
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A relation that may be relied on, though samples cannot be made to meet it."""
+
+    sides: tuple[Expr, ...]
+
+    @cached_property
+    def symbols(self) -> frozenset[Sym]:
+        return variables(*self.sides)
+
+
+def variables(*exprs: Expr) -> frozenset[Sym]:
+    """The symbols of some parsed formulas, less their indices."""
+    symbols = [node for node in walk(*exprs) if isinstance(node, Sym)]
+    subscripts = {id(node) for symbol in symbols for node in walk(*symbol.indices, *symbol.upper)}
+    return frozenset(kin(symbol) for symbol in symbols if id(symbol) not in subscripts and symbol != Sym("I"))
+
+
+Statement = Declaration | Definition | Retraction | Condition
+
+
+@dataclass(eq=False)
+class Fact:
+    """It is stated at `span`, holds from `start`, which a where-clause moves back, and goes stale at `end`."""
+
+    statement: Statement
+    span: Span
+    line: int
+    start: int
+    end: int
+    # A definition whose own chain has an error, or that only follows its use, must not accuse.
+    is_trusted: bool = True
+
+
+class Facts:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._headings = [heading.position for heading in source.headings]
+        self._by_name: dict[str, list[Fact]] = defaultdict(list)
+
+    def add(self, fact: Fact) -> None:
+        match fact.statement:
+            case Declaration(symbol):
+                names = {symbol.name}
+            case Definition(name) | Retraction(name):
+                names = {head_of(name).name}
+            case Condition() as condition:
+                names = {symbol.name for symbol in condition.symbols}
+        for name_text in names:
+            self._by_name[name_text].append(fact)
+
+    def about(self, name: str) -> list[Fact]:
+        return self._by_name.get(name, [])
+
+    def section(self, position: int) -> int:
+        return bisect_right(self._headings, position)
+
+    def case_end(self, position: int, *, is_supposed: bool) -> int:
+        """Where a fact goes stale: when its case ends, or for a supposition, its section."""
+        headings, section = self.source.headings, self.section(position)
+        level = headings[section - 1].level if section else 0
+        if not is_supposed and not (section and headings[section - 1].opens_case):
+            return len(self.source.text) + 1
+        ends = (h.position for h in headings[section:] if h.level <= level or h.opens_case or not level)
+        return next(ends, len(self.source.text) + 1)
+
+    def settle(self, span: Span, sides: tuple[Expr, ...]) -> None:
+        """A link that has been judged is no longer a condition that others might rely on."""
+        for name in {symbol.name for symbol in variables(*sides)}:
+            self._by_name[name] = [f for f in self.about(name) if f.span != span or f.statement != Condition(sides)]
+
+    def distrust(self, span: Span, names: set[str]) -> None:
+        for fact in (fact for name in names for fact in self.about(name) if fact.span == span):
+            fact.is_trusted = False
+
+
+class Scope:
+    """The facts as one chain sees them. It never sees its own definitions."""
+
+    def __init__(self, facts: Facts, chain: Span) -> None:
+        self.facts, self.chain = facts, chain
+        self.section = facts.section(chain.start)
+        self._declared: dict[Sym, Declared] = {}
+
+    def is_near(self, fact: Fact) -> bool:
+        return self.facts.section(fact.span.start) == self.section
+
+    def is_stale(self, fact: Fact) -> bool:
+        return fact.end <= self.chain.start
+
+    def _in_force(self, name: str) -> Iterator[Fact]:
+        return (fact for fact in self.facts.about(name) if fact.start <= self.chain.start)
+
+    def declarations(self, symbol: Sym) -> list[tuple[Fact, Description, bool]]:
+        """What is said of the symbol itself (True), or failing that of its relatives, oldest first."""
+        stated = [
+            (fact, fact.statement)
+            for fact in self._in_force(symbol.name)
+            if isinstance(fact.statement, Declaration) and (fact.span != self.chain or fact.statement.description.shape)
+        ]
+        family, base = kin(symbol), Sym(symbol.name)
+
+        def covers(other: Sym) -> bool:
+            return other == symbol or (kin(other) == family and not all(isinstance(p, Num) for p in other.positions))
+
+        own = [(fact, s.description, True) for fact, s in stated if covers(s.symbol)]
+        siblings = [(fact, s.description, False) for fact, s in stated if kin(s.symbol) == family]
+        parents = [(fact, s.description, False) for fact, s in stated if s.symbol == base and symbol != base]
+        if any(description.shape for _, description, _ in own):
+            return own
+        return [*(parents if own else siblings or parents), *own]
+
+    def declared(self, symbol: Sym) -> Declared:
+        if symbol not in self._declared:
+            self._declared[symbol] = self._merged(symbol)
+        return self._declared[symbol]
+
+    def _merged(self, symbol: Sym) -> Declared:
+        known, section = Declared(), -1
+        for fact, description, is_own in self.declarations(symbol):
+            shape, traits = description.shape, description.traits
+            if self.is_stale(fact):
+                traits = frozenset()
+            if not is_own:
+                # Σ_i is a covariance like Σ, but x_i may be a component of x and A_ij of A.
+                traits &= {Trait.DEFINITE, Trait.POSITIVE} if len(symbol.positions) < 2 else set()
+                is_component = not is_capital(symbol) or len(symbol.positions) > 1
+                shape = None if is_component and symbol.indices and not symbol.bold else shape
+            is_new_meaning = shape and known.shape and (shape.is_scalar, shape.is_vector) != (known.shape.is_scalar, known.shape.is_vector)
+            if is_new_meaning or (shape and self.facts.section(fact.span.start) != section):
+                known = Declared(known.shape, known.traits & {Trait.DEFINITE} if not is_new_meaning else frozenset())
+            section = self.facts.section(fact.span.start)
+            firm = (is_own and self.is_near(fact)) if shape else known.firm
+            known = Declared(sharper(known.shape, shape), known.traits | traits, firm)
+        return known
+
+    def definitions(self, *exprs: Expr, look_ahead: bool) -> dict[Definition, Fact]:
+        """Those that the formulas use, directly or through others, oldest first."""
+        found: dict[Definition, Fact] = {}
+        pending, seen = list(exprs), set()
+        while pending:
+            for use in walk(pending.pop()):
+                if isinstance(use, Sym | Call) and use not in seen and len(found) < _MAX_DEFINITIONS:
+                    seen.add(use)
+                    fact = self._defining(use, look_ahead and isinstance(use, Sym))
+                    if fact and isinstance(fact.statement, Definition):
+                        found.setdefault(fact.statement, fact)
+                        pending.append(fact.statement.value)
+        return dict(sorted(found.items(), key=lambda item: item[1].span))
+
+    def _defining(self, use: Sym | Call, look_ahead: bool) -> Fact | None:
+        """The latest definition in force. Failing that, the next one in this section, which cannot accuse."""
+        following, introduced_in = None, -1
+        retracted: list[Sym | Call] = []
+        for fact in reversed(self.facts.about(head_of(use).name)):
+            is_ahead = fact.start > self.chain.start
+            if fact.span == self.chain or (is_ahead and not (look_ahead and self.is_near(fact))):
+                continue
+            match fact.statement:
+                case Definition() as definition if definition.applied_to(use) is not None:
+                    if is_ahead:
+                        following = replace(fact, is_trusted=False) if variables(definition.value) else following
+                        continue
+                    is_over = any(definition.applied_to(name) is not None for name in retracted)
+                    is_over |= self.facts.section(fact.span.start) < introduced_in
+                    return following if is_over or (following and self.is_stale(fact)) else fact
+                case Retraction(name) if not is_ahead:
+                    retracted.append(name)
+                case Declaration(symbol, description) if not is_ahead and symbol == use and description.shape:
+                    # A symbol that a later section introduces afresh has left its definition behind.
+                    introduced_in = max(introduced_in, self.facts.section(fact.span.start))
+        return following
+
+    def conditions(self, symbols: frozenset[Sym]) -> list[tuple[Condition, Fact]]:
+        facts = {fact for symbol in symbols for fact in self._in_force(symbol.name) if fact.span != self.chain}
+        found = [(f.statement, f) for f in facts if isinstance(f.statement, Condition)]
+        return sorted(found, key=lambda item: item[1].span, reverse=True)

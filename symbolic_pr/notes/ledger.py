@@ -1,0 +1,55 @@
+"""Collects the links and findings of one file, and gives them their places."""
+
+from ..expr.nodes import Expr, Span
+from ..latex.chains import Member
+from ..proof.verdict import Counterexample, Decision
+from .document import Document, Passage
+from .repair import Repair, balanced
+from .results import Finding, Link, Severity, Side
+from .statements import is_quoted_as_wrong
+
+
+class Ledger:
+    def __init__(self, document: Document) -> None:
+        self.document, self.source = document, document.source
+        self.links: list[Link] = []
+        self.findings: list[Finding] = []
+
+    def side(self, member: Member, expr: Expr | None) -> Side:
+        span = balanced(self.source.text, member.span)
+        return Side(" ".join(self.source.math[slice(*span)].split()) if member.items else "", expr)
+
+    def link(self, at: Span, decision: Decision, left: Side, relation: str = "", right: Side | None = None) -> None:
+        self.links.append(Link(self.source.line_of(at.start), decision.verdict, decision.reason, left, relation, right))
+
+    def remark(
+        self,
+        span: Span,
+        severity: Severity,
+        code: str,
+        message: str,
+        *,
+        repair: Repair | None = None,
+        fix_reason: str | None = None,
+        counterexample: Counterexample | None = None,
+    ) -> None:
+        span = repair.span if repair else balanced(self.source.text, span)
+        line, column = self.source.line_of(span.start), self.source.column_of(span.start)
+        excerpt = self.source.text[slice(*self.source.line_span(line))]
+        fix, fix_reason = (repair.text, fix_reason) if repair else (None, None)
+        self.findings.append(Finding(line, column, severity, code, message, span, excerpt, fix, fix_reason, counterexample))
+
+    def accuse(
+        self,
+        passage: Passage,
+        span: Span,
+        code: str,
+        decision: Decision,
+        repair: Repair | None = None,
+        fix_reason: str | None = None,
+    ) -> None:
+        """An error, unless the prose itself shows the formula as one."""
+        severity, message = Severity.ERROR, decision.reason
+        if is_quoted_as_wrong(self.document, passage):
+            severity, code, message = Severity.NOTE, "quoted-error", f"the text shows this as an error, and it is: {message}"
+        self.remark(span, severity, code, message, repair=repair, fix_reason=fix_reason, counterexample=decision.counterexample)

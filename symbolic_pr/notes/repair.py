@@ -1,0 +1,117 @@
+"""A fix for a member: one edit that makes its links hold, written as the author would type it."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import islice
+
+import numpy as np
+
+from ..errors import Unsupported
+from ..expr.nodes import Expr, Matrix, Neg, Num, Reduce, Span, Transpose
+from ..expr.walk import mentions, terms_of, walk
+from ..latex.chains import Member, parse
+from ..latex.printer import to_latex
+from ..latex.tokens import Unreadable
+from ..numeric.compare import points
+from .edits import Edit
+from .rounding import printed_numbers
+
+MAX_EDITS = 400
+_TRANSPOSE = re.compile(r"\^(?:\{\s*)?(\\top|\\intercal|\\math(?:rm|sf)\{T\}|T)(?![a-z])")
+
+
+@dataclass(frozen=True)
+class Repair:
+    """`text` replaces the source at `span`, after which the member reads as `member`."""
+
+    span: Span
+    text: str
+    member: Expr
+
+
+def working_edits(member: Expr, candidates: Iterable[Edit], works: Callable[[Expr], bool]) -> Iterator[Edit]:
+    for edit in islice(candidates, MAX_EDITS):
+        edited = edit.applied_to(member)
+        if _idle_sums(edited) <= _idle_sums(member) and works(edited):
+            yield edit
+
+
+def _idle_sums(expr: Expr) -> int:
+    """A sum that never uses its index is a slip itself, and no fix should make one."""
+    return sum(isinstance(node, Reduce) and not mentions(node.body, node.index) for node in walk(expr))
+
+
+def written_out(
+    edit: Edit, member: Member, expr: Expr, text: str, settle: Callable[[Expr], Expr], works: Callable[[Expr], bool]
+) -> Repair | None:
+    """The edit as text. What is offered has been parsed again and has passed the same test."""
+    term = next((t for t in terms_of(expr) if any(node is edit.old for node in walk(t))), expr)
+    term = term.arg if isinstance(term, Neg) and term is not edit.old else term
+    whole = balanced(text, member.span)
+    spelling = _TRANSPOSE.search(text, max(whole.start - 2000, 0), whole.end + 200)
+    for part in (edit.old, term, expr):
+        if part.span is None or term.span is None:
+            continue
+        place = balanced(text, part.span)
+        printed = to_latex(edit.applied_to(part))
+        if spelling:
+            printed = printed.replace(r"^\top", "^T" if spelling[1] == "T" else f"^{{{spelling[1]}}}")
+        if edit.new == Transpose(edit.old) and part is edit.old and "^" not in text[slice(*place)]:
+            printed = text[slice(*place)] + printed[printed.rindex("^") :]
+
+        def spliced(around: Span, place: Span = place, printed: str = printed) -> str:
+            return text[around.start : place.start] + printed + " " * _would_merge(printed, text[place.end : around.end]) + text[place.end : around.end]
+
+        shown = balanced(text, Span(min(term.span.start, place.start), max(term.span.end, place.end)))
+        try:
+            repaired = settle(parse(spliced(Span(min(whole.start, shown.start), max(whole.end, shown.end)))))
+        except Unreadable:
+            continue
+        if works(repaired):
+            return Repair(shown, " ".join(spliced(shown).split()), repaired)
+    return None
+
+
+def _would_merge(before: str, after: str) -> bool:
+    return bool(re.search(r"\\[A-Za-z]+$", before)) and after[:1].isalpha()
+
+
+def balanced(text: str, span: Span) -> Span:
+    """Widened over the invisible braces that open or close inside it."""
+    depth = lowest = 0
+    for token in re.findall(r"\\.|[{}]", text[span.start : span.end]):
+        depth += {"{": 1, "}": -1}.get(token, 0)
+        lowest = min(lowest, depth)
+    before = re.search(rf"(?:(?:\\[A-Za-z]+\s*)?\{{\s*){{{-lowest}}}$", text[max(span.start - 80, 0) : span.start])
+    after = re.match(rf"(?:\s*\}}){{{depth - lowest}}}", text[span.end : span.end + 80])
+    return Span(span.start - (len(before[0]) if before else 0), span.end + (len(after[0]) if after else 0))
+
+
+def recomputed(member: Expr, other: Expr) -> Iterator[Edit]:
+    """For a printed number or table, the value of the typed side `other`, to as many places."""
+    numbers = printed_numbers(member)
+    if numbers is None or not isinstance(member, Num | Neg | Matrix | Transpose):
+        return
+    try:
+        value = np.atleast_2d(next(points(other)).values[0])
+    except Unsupported:
+        return
+    if np.iscomplexobj(value):
+        return
+    places = max((number.places for number in numbers), default=0)
+    entries = tuple(_literal(float(entry), places) for entry in value.ravel())
+    if isinstance(member, Transpose) and isinstance(member.arg, Matrix) and 1 in value.shape:
+        yield Edit(member, Transpose(replace(member.arg, entries=entries)), "number")
+    else:
+        yield Edit(member, entries[0] if value.size == 1 else Matrix(entries, value.shape[1]), "number")
+
+
+def _literal(value: float, places: int) -> Expr:
+    near = Fraction(abs(value)).limit_denominator(64)
+    if not places and abs(near - abs(value)) < 1e-12:
+        size: Expr = Num(Fraction(near.numerator)) / near.denominator if near.denominator > 1 else Num(near)
+    else:
+        size = Num(Fraction(f"{abs(value):.{places or 4}f}"), places or 4)
+    return Neg(size) if value < 0 else size

@@ -1,0 +1,103 @@
+"""What checking notes gives back."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from ..expr.nodes import Expr, Span
+from ..proof.formula import Formula
+from ..proof.verdict import Counterexample, Verdict
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`fix` replaces the text at `span`. `excerpt` is the line in which that text begins."""
+
+    line: int
+    column: int
+    severity: Severity
+    code: str
+    message: str
+    span: Span = field(repr=False)
+    excerpt: str = field(repr=False)
+    fix: str | None = None
+    fix_reason: str | None = None
+    counterexample: Counterexample | None = None
+
+
+@dataclass(frozen=True)
+class Side:
+    """A member as it was typed, and as it was understood, if it was."""
+
+    source: str
+    expr: Expr | None = field(repr=False)
+
+    @property
+    def latex(self) -> str:
+        return self.source if self.expr is None else Formula(self.expr).latex
+
+    def to_sympy(self) -> object:
+        if self.expr is None:
+            raise ValueError(f"this formula could not be read: {self.source}")
+        return Formula(self.expr).to_sympy()
+
+
+@dataclass(frozen=True)
+class Link:
+    """A formula that stands alone has no `relation` and no `right`."""
+
+    line: int
+    verdict: Verdict
+    reason: str
+    left: Side
+    relation: str = ""
+    right: Side | None = None
+
+
+@dataclass(frozen=True)
+class FileResult:
+    path: str
+    findings: list[Finding]
+    links: list[Link]
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    files: list[FileResult]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for file in self.files for finding in file.findings]
+
+    @property
+    def links(self) -> list[Link]:
+        return [link for file in self.files for link in file.links]
+
+    @property
+    def has_errors(self) -> bool:
+        return any(finding.severity is Severity.ERROR for finding in self.findings)
+
+    @property
+    def summary(self) -> str:
+        severities = Counter(finding.severity for finding in self.findings)
+        verdicts = Counter(link.verdict for link in self.links)
+        shown = [severity for severity in Severity if severities[severity] or severity is Severity.ERROR]
+        parts = [_counted(severities[severity], severity) for severity in shown]
+        parts += [f"{verdicts[verdict]} {verdict}" for verdict in (Verdict.PROVED, Verdict.CONFIRMED)]
+        parts += [_counted(verdicts[Verdict.DEFINITION], "definition"), f"{verdicts[Verdict.UNCHECKED]} unchecked"]
+        return " · ".join(parts)
+
+    def _repr_markdown_(self) -> str:
+        from ..report.markdown import check_report
+
+        return check_report(self)
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,207 @@
+"""A file as formulas, headings and the prose around them, all at their offsets in the file."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+from markdown_it import MarkdownIt
+
+from ..errors import InputError
+from ..expr.nodes import Span
+from ..latex.vocabulary import LAYOUT_ENVIRONMENTS
+from .lexicon import CUES
+
+MAX_FILE_BYTES = 5_000_000
+MARKDOWN_SUFFIXES = {".md", ".markdown", ".qmd", ".rmd"}
+NOTE_SUFFIXES = MARKDOWN_SUFFIXES | {".txt", ".tex"}
+# In `prose`, this stands for each character of a formula.
+FORMULA = "\ue000"
+CASE_LEVEL = 7
+_IGNORE = "symbolic-pr: ignore"
+_NO_BLANK_LINE = r"(?:(?!\n[ \t]*\n)[\s\S])"
+_MARKUP = rf"""
+    (?P<comment><!--[\s\S]*?(?:-->|\Z){{tex_comment}})
+  | (?P<code><(?P<tag>code|pre|script)\b[\s\S]*?</(?P=tag)>{{inline_code}}
+      | \\begin\{{{{(?P<verbatim>verbatim|lstlisting|minted|comment)\}}}}[\s\S]*?\\end\{{{{(?P=verbatim)\}}}}
+      | \\verb(?P<fence>[^\sa-z]).*?(?P=fence))
+  | (?P<environment>\\begin\{{{{(?P<name>(?:{"|".join(sorted(LAYOUT_ENVIRONMENTS))})\*?)\}}}}[\s\S]*?\\end\{{{{(?P=name)\}}}})
+  | \\\[(?P<bracketed>[\s\S]*?)(?<!\\)\\\]
+  | \\\((?P<rounded>{_NO_BLANK_LINE}*?)\\\)
+  | \$\$(?P<doubled>[\s\S]+?)\$\$
+  | (?P<unclosed>\$\$|\\\[|\\begin\{{{{(?:equation|align|gather)\*?\}}}})
+  | \\[\s\S]
+  | \$(?P<single>(?:\\[\s\S]|(?![$\\]){_NO_BLANK_LINE})+)\$(?!\d)
+"""
+_IN_TEX = re.compile(_MARKUP.format(tex_comment=r"|%[^\n]*", inline_code=""), re.VERBOSE)
+_IN_TEXT = re.compile(
+    _MARKUP.format(tex_comment=r"|^[ \t]*%[^\n]*", inline_code=rf"|(?<!`)(?P<ticks>`+)(?!`){_NO_BLANK_LINE}+?(?<!`)(?P=ticks)(?!`)"),
+    re.VERBOSE | re.MULTILINE,
+)
+_NOT_WORDS = re.compile(r"\\(?:text\w*|mbox|mathrm|operatorname|label|tag)\s*\{[^{}]*\}|\\[A-Za-z]+|%.*")
+_SENTENCE_INSIDE = re.compile(r"\b[A-Za-z]{2,} [a-z]{2,} [a-z]{2,}\b|[，。]\s*[\u3400-\u9fff]{4}|^#+ ", re.MULTILINE)
+_PLAIN_HEADING = re.compile(
+    r"^(?:\\(?P<tex>(?:sub)*)section\b|\\begin\{frame\}|(?P<number>\d+(?:\.\d+)+)[ \t]+[^\n。.]{1,40}$|[一二三四五六七八九十]+、)",
+    re.MULTILINE,
+)
+_SENTENCE_END = re.compile(r"[.!?](?=\s)|[。！？]")
+
+
+@dataclass(frozen=True)
+class Formula:
+    """`span` is the mathematics, and `outer` includes its delimiters."""
+
+    span: Span
+    outer: Span
+    is_display: bool
+    is_ignored: bool = False
+
+
+@dataclass(frozen=True)
+class Heading:
+    position: int
+    level: int
+    opens_case: bool
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"cannot read {path}: it is larger than {MAX_FILE_BYTES // 10**6} MB")
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=1.0).best()
+    if match is None or "\0" in str(match) or data.startswith(b"%PDF"):
+        raise InputError(f"cannot read {path}: it is not a text file")
+    return str(match)
+
+
+class Source:
+    def __init__(self, text: str, suffix: str = ".md") -> None:
+        self.text = re.sub(r"\r\n?", "\n", text)
+        self._line_starts = [0, *(match.end() for match in re.finditer("\n", self.text))]
+        self.formulas: list[Formula] = []
+        self.unclosed: list[Span] = []
+        self._prose = list(self.text)
+        levels = {} if suffix == ".tex" else self._read_blocks(is_markdown=suffix in MARKDOWN_SUFFIXES)
+        # What the parser reads: the text less the marks of block quotes.
+        self.math = re.sub(r"(?m)^(?:[ ]{0,3}>)+(?=\s)", lambda m: " " * len(m[0]), self.text)
+        self._scan(_IN_TEX if suffix == ".tex" else _IN_TEXT)
+        self.prose = "".join(self._prose)
+        self.headings = self._headings(levels)
+
+    def line_of(self, position: int) -> int:
+        return bisect_right(self._line_starts, position)
+
+    def column_of(self, position: int) -> int:
+        return position - self._line_starts[self.line_of(position) - 1] + 1
+
+    def line_span(self, line: int) -> Span:
+        return Span(self._start_of(line - 1), self._start_of(line) - (line < len(self._line_starts)))
+
+    def _start_of(self, row: int) -> int:
+        return self._line_starts[row] if row < len(self._line_starts) else len(self.text)
+
+    def _mask(self, span: Span, filler: str = " ") -> None:
+        self._prose[span.start : span.end] = filler * (span.end - span.start)
+
+    def _read_blocks(self, *, is_markdown: bool) -> dict[int, int]:
+        """Hide code blocks, and give the level of the heading at each position."""
+        levels = {}
+        for token in MarkdownIt("commonmark", {"html": False}).disable("inline").parse(self.text):
+            first, last = token.map or (0, 0)
+            span = Span(self._start_of(first), self._start_of(last))
+            language = token.info.strip()
+            if token.type == "heading_open" and token.markup.startswith("#"):
+                levels[span.start] = int(token.tag[1])
+            elif token.type == "fence" and language in {"math", "{math}"}:
+                body = Span(self._start_of(first + 1), self._start_of(first + 1 + token.content.count("\n")))
+                self.formulas.append(Formula(body, span, is_display=True))
+                self._mask(span, FORMULA)
+            elif token.type == "fence" and re.match(r"\{(?:admonition|note|tip|warning|prf:\w+)\}", language):
+                self._mask(self.line_span(first + 1))
+                self._mask(self.line_span(last))
+            elif token.type == "fence" or (token.type == "code_block" and is_markdown and not self._in_display(span)):
+                self._mask(span)
+        return levels
+
+    def _in_display(self, block: Span) -> bool:
+        """Markdown takes the indented rows of a formula for code when a blank line precedes them."""
+        before = "".join(self._prose[max(block.start - 3000, 0) : block.start])
+        opened = len(re.findall(r"\\begin\{|\\\[", before)) > len(re.findall(r"\\end\{|\\\]", before))
+        return opened or self.text.count("$$", 0, block.start) % 2 == 1
+
+    def _scan(self, markup: re.Pattern[str]) -> None:
+        text, position, requests = "".join(self._prose), 0, []
+        while match := markup.search(text, position):
+            outer, kind, position = Span(*match.span()), match.lastgroup, match.end()
+            if kind in {"comment", "code"}:
+                self._mask(outer)
+                requests += [outer.end] * (kind == "comment" and _IGNORE in match[0])
+            elif kind == "unclosed" or (kind in {"doubled", "bracketed"} and _runs_into_prose(match[kind])):
+                position = outer.start + 2
+                self.unclosed.append(Span(outer.start, position))
+            elif kind == "single" and _is_prose(match[kind]):
+                position = outer.start + 1
+            elif kind is not None:
+                self.formulas.append(Formula(Span(*match.span(kind)), outer, self._is_display(kind, text, outer)))
+                self._mask(outer, FORMULA)
+        self.formulas.sort(key=lambda formula: formula.outer)
+        starts = [formula.outer.start for formula in self.formulas]
+        for number in {bisect_right(starts, request - 1) for request in requests} - {len(starts)}:
+            formula = self.formulas[number]
+            self.formulas[number] = Formula(formula.span, formula.outer, formula.is_display, is_ignored=True)
+
+    def _is_display(self, kind: str, text: str, outer: Span) -> bool:
+        """Some sites use $$ for every formula; within a sentence it is inline."""
+        if kind != "doubled":
+            return kind in {"environment", "bracketed"}
+        before = text[self._start_of(self.line_of(outer.start) - 1) : outer.start]
+        return not any(character.isalpha() for character in before) or "\n" in text[outer.start : outer.end]
+
+    def _headings(self, levels: dict[int, int]) -> list[Heading]:
+        for match in _PLAIN_HEADING.finditer(self.prose):
+            depth = len(match["tex"] or "") // 3 + (match["number"] or "").count(".")
+            levels.setdefault(match.start(), 5 if "frame" in match[0] else 1 + depth)
+        cases = set()
+        for start, line in self._lines():
+            title = re.sub(r"^(?:[\s#*_>•-]|\\\w+\*?\{|\d+(?:\.\d+)*\.? )*", "", line)
+            if CUES["case"].match(title) or (start in levels and CUES["case"].search(title)):
+                cases.add(start)
+        return [Heading(start, levels.get(start, CASE_LEVEL), start in cases) for start in sorted({*levels, *cases})]
+
+    def _lines(self) -> Iterator[tuple[int, str]]:
+        return ((start, self.prose[start : min(self._start_of(row + 1), start + 80)]) for row, start in enumerate(self._line_starts))
+
+    def lead_in(self, formula: Formula) -> str:
+        """The sentence that leads up to a formula, back to the display before it."""
+        before = self.prose[max(formula.outer.start - 400, 0) : formula.outer.start].rstrip()
+        if formula.is_display:
+            before = before.rstrip(".。")
+        sentence = _SENTENCE_END.split(before)[-1]
+        return re.split(rf"\n\s*\n|\n{FORMULA}+\s*\n", sentence)[-1]
+
+    def follow_up(self, formula: Formula) -> str:
+        """The rest of a formula's sentence, and the next one if that refers back to it."""
+        after = self.prose[formula.outer.end : formula.outer.end + 400].lstrip()
+        first, second, *_ = [*_SENTENCE_END.split(re.split(r"\n\s*\n", after)[0]), ""]
+        if formula.is_display and first[:1].isupper() and not CUES["refers_back"].match(first):
+            return ""
+        return first + " " + second if CUES["refers_back"].match(second) else first
+
+    def around(self, formula: Formula, reach: int = 200) -> str:
+        return self.prose[max(formula.outer.start - reach, 0) : formula.outer.end + reach]
+
+
+def _runs_into_prose(content: str) -> bool:
+    return bool(re.search(r"\n[ \t]*\n", content)) and bool(_SENTENCE_INSIDE.search(_NOT_WORDS.sub("", content)))
+
+
+def _is_prose(content: str) -> bool:
+    """The text between two prices."""
+    has_margin = content != content.strip()
+    return has_margin and bool(re.search(r"\b[a-z]{2,}\s+[a-z]{2,}\b|^[\d.,]+\s+[a-z]{2,}", _NOT_WORDS.sub("", content)))

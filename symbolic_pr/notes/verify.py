@@ -1,0 +1,124 @@
+"""Judging one claim, which is meant as an identity under what is given."""
+
+from dataclasses import dataclass, replace
+
+from ..errors import InputError
+from ..expr.definitions import is_probability
+from ..expr.nodes import SCALAR, ZERO, Call, Expr, Label, Sym
+from ..expr.walk import transform, walk
+from ..latex.printer import to_latex
+from ..proof.verdict import Counterexample, Decision, Verdict, unchecked
+from ..reading.calls import may_hide_function
+from .blame import find_blame
+from .chain import ChainInContext
+from .comparison import Comparison
+from .document import Document
+from .facts import Scope
+from .ledger import Ledger
+from .results import Side
+from .source import Source
+from .statements import collect_facts
+
+_DELIMITERS = (("$$", "$$"), ("$", "$"), (r"\[", r"\]"), (r"\(", r"\)"))
+_WORST_FIRST = (Verdict.REFUTED, Verdict.UNCHECKED, Verdict.CONFIRMED, Verdict.PROVED)
+
+
+@dataclass(frozen=True)
+class Verification:
+    """`fix` is the whole claim, mended. Of a chain, `left` and `right` are the link that decided the verdict."""
+
+    verdict: Verdict
+    reason: str
+    counterexample: Counterexample | None
+    fix: str | None
+    left: Side
+    right: Side
+
+    def _repr_markdown_(self) -> str:
+        from ..report.markdown import verification_report
+
+        return verification_report(self)
+
+
+def verify_claim(claim: str, given: str = "") -> Verification:
+    context = _read(claim, given)
+    decisions = [_judge(context, link) for link in range(len(context.chain.relations))]
+    link = min(range(len(decisions)), key=lambda n: _WORST_FIRST.index(decisions[n].verdict))
+    decision, fix = decisions[link], None
+    if decision.verdict is Verdict.REFUTED and (blame := find_blame(context, link)) and blame.repair:
+        text, whole = context.document.source.text, context.passage.formula.span
+        fix = (text[whole.start : blame.repair.span.start] + blame.repair.text + text[blame.repair.span.end : whole.end]).strip()
+    ledger = Ledger(context.document)
+    left, right = (ledger.side(context.chain.members[link + n], expr) for n, expr in enumerate(context.shown(link)))
+    return Verification(decision.verdict, decision.reason, decision.counterexample, fix, left, right)
+
+
+def _read(claim: str, given: str) -> ChainInContext:
+    """The claim is read as the display that follows the given prose."""
+    claim = claim.strip()
+    for opener, closer in _DELIMITERS:
+        if claim.startswith(opener) and claim.endswith(closer) and len(claim) > len(opener + closer):
+            claim = claim[len(opener) : -len(closer)]
+    if given.strip() and not Source(given, ".txt").formulas:
+        raise InputError('what is given names no symbol; put its mathematics between dollar signs, as in "$A$ is symmetric"')
+    prefix = given.strip() + "\n\n\\["
+    document = Document(Source(f"{prefix}{' '.join(claim.split())} \\]", ".txt"))
+    passage = document.passages[-1] if document.passages else None
+    if passage is None or passage.formula.outer.end != len(document.source.text):
+        raise InputError("the claim is not one formula")
+    if passage.problem:
+        raise InputError(f"cannot read the claim: {passage.problem}")
+    if len(passage.chains) != 1 or not passage.chains[0].relations:
+        raise InputError("the claim must be one equation, such as (AB)^T = B^T A^T; conditions go in --given")
+    chain = passage.chains[0]
+    facts = collect_facts(document, until=passage)
+    return ChainInContext(document, passage, chain, Scope(facts, chain.span), has_premises=True)
+
+
+def _judge(context: ChainInContext, link: int) -> Decision:
+    comparison = context.comparison(link)
+    if comparison is None:
+        problem = next(filter(None, (member.problem for member in context.chain.members[link : link + 2])), None)
+        return unchecked(str(problem or "only equations between two formulas are checked"))
+    if comparison.confirmation:
+        return comparison.confirmation
+    decision = comparison.refutation
+    if decision.verdict is not Verdict.REFUTED:
+        return decision
+    if comparison.approximate and not comparison.is_arithmetic:
+        return unchecked("approximations are not checked")
+    if doubt := _doubt(context, comparison):
+        return unchecked(doubt)
+    for proviso, symbols in comparison.excuses():
+        # What is given is all that is assumed of a declared symbol.
+        if not symbols or not any(context.scope.declarations(_untyped(symbol)) for symbol in symbols):
+            return unchecked(f"holds if {proviso}")
+        return replace(decision, reason=f"{decision.reason}; it would hold if {proviso}")
+    return decision
+
+
+def _doubt(context: ChainInContext, comparison: Comparison) -> str | None:
+    if comparison.refutation.mismatch:
+        return None
+    if fact := comparison.reliance(strictly=False):
+        stated = " ".join(context.document.source.text[slice(*fact.span)].strip("$").split())
+        return f"it may rely on what is given of ${stated}$, which random values cannot be made to meet"
+    left, right = ({n for n in walk(side) if isinstance(n, Call) and is_probability(n)} for side in comparison.views[-1].sides)
+    if left != right:
+        return "the rules of probability are not checked"
+    if head := may_hide_function([comparison.left, comparison.right], context.document.functions, context.scope.declared):
+        return f"${to_latex(head)}$ may be a function"
+    return None
+
+
+def _untyped(symbol: Sym) -> Sym:
+    """A typed symbol as the parser gave it."""
+
+    def plain(node: Expr) -> Expr:
+        if isinstance(node, Label):
+            return ZERO if node.text == "0" else Sym(node.text) if len(node.text) == 1 else node
+        return replace(node, shape=SCALAR, traits=frozenset()) if isinstance(node, Sym) else node
+
+    result = transform(symbol, plain)
+    assert isinstance(result, Sym)
+    return result

@@ -1,0 +1,94 @@
+"""The two number systems that a formula is evaluated in: NumPy's floats and mpmath's long ones."""
+
+import math
+from fractions import Fraction
+from functools import cache
+from typing import Any, Protocol
+
+import mpmath
+import numpy as np
+
+from .samples import Exact, Undefined
+
+Value = Any
+"""A number, or a two-dimensional array of numbers."""
+
+_SINGULAR = 1e10
+
+
+class Arithmetic(Protocol):
+    step: Value
+    """Of finite differences."""
+
+    def number(self, value: Fraction) -> Value: ...
+    def array(self, values: Exact) -> Value: ...
+    def constant(self, name: str) -> Value: ...
+    def function(self, name: str, value: Value) -> Value: ...
+    def inverse(self, matrix: Value) -> Value: ...
+    def determinant(self, matrix: Value) -> Value: ...
+    def eigen(self, symmetric: Value) -> tuple[Value, Value]: ...
+
+
+class Floats:
+    step = 1e-5
+
+    def number(self, value: Fraction) -> Value:
+        return float(value)
+
+    def array(self, values: Exact) -> Value:
+        return values.astype(float)
+
+    def constant(self, name: str) -> Value:
+        return {"pi": np.pi, "e": np.e, "i": 1j}[name]
+
+    def function(self, name: str, value: Value) -> Value:
+        return getattr(math if name in {"gamma", "erfc"} else np, name)(value)
+
+    def inverse(self, matrix: Value) -> Value:
+        inverse = np.linalg.inv(matrix)
+        if abs(matrix).max() * abs(inverse).max() > _SINGULAR:
+            raise Undefined
+        return inverse
+
+    def determinant(self, matrix: Value) -> Value:
+        # Rounding must not make a singular matrix look regular to a logarithm.
+        return np.linalg.det(matrix) if np.linalg.matrix_rank(matrix) == len(matrix) else 0.0
+
+    def eigen(self, symmetric: Value) -> tuple[Value, Value]:
+        values, vectors = np.linalg.eigh(symmetric)
+        return values, vectors
+
+
+class LongFloats:
+    """mpmath in a context of its own, since its default precision is global."""
+
+    def __init__(self, digits: int) -> None:
+        self.context = mpmath.mp.clone()
+        self.context.dps = digits
+        self.step = self.context.mpf(10) ** -(digits // 4)
+
+    def number(self, value: Fraction) -> Value:
+        return self.context.mpf(value.numerator) / value.denominator
+
+    def array(self, values: Exact) -> Value:
+        return np.vectorize(self.number, otypes=[object])(values)
+
+    def constant(self, name: str) -> Value:
+        return +{"pi": self.context.pi, "e": self.context.e, "i": self.context.j}[name]
+
+    def function(self, name: str, value: Value) -> Value:
+        return getattr(self.context, name.replace("arc", "a"))(value)
+
+    def inverse(self, matrix: Value) -> Value:
+        return np.array(self.context.inverse(self.context.matrix(matrix.tolist())).tolist(), dtype=object)
+
+    def determinant(self, matrix: Value) -> Value:
+        return self.context.mpf(1) * self.context.det(self.context.matrix(matrix.tolist()))
+
+    def eigen(self, symmetric: Value) -> tuple[Value, Value]:
+        values, vectors = self.context.eigsy(self.context.matrix(symmetric.tolist()))
+        return np.array(list(values), dtype=object), np.array(vectors.tolist(), dtype=object)
+
+
+FLOATS = Floats()
+long_floats = cache(LongFloats)

@@ -1,0 +1,138 @@
+"""Whether two formulas take the same values, and a small counterexample if they do not."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+
+import numpy as np
+
+from ..errors import Unsupported
+from ..expr.nodes import Derivative, Expr, Num, Sym, Trait
+from ..expr.walk import free_symbols, walk
+from .arithmetic import FLOATS, Arithmetic, Value, long_floats
+from .evaluate import Evaluator, is_complex
+from .samples import Sample, Undefined
+
+SAMPLES = 6
+RECHECK_DIGITS = 60
+_FEWEST_SAMPLES = 3
+_TRIES = 60
+_FLOAT_TOLERANCE = 1e-7
+
+
+@dataclass(frozen=True)
+class Point:
+    """Some formulas evaluated at one sample."""
+
+    exprs: Sequence[Expr]
+    evaluator: Evaluator
+    values: list[Value]
+
+    @property
+    def gap(self) -> Value:
+        return _size(self.values[0] - self.values[1])
+
+    @property
+    def scale(self) -> Value:
+        return max(map(_size, self.values))
+
+    @property
+    def residual(self) -> float:
+        return float(self.gap / max(self.scale, 1))
+
+    @property
+    def agrees(self) -> bool:
+        return self.residual <= _FLOAT_TOLERANCE
+
+    def at_precision(self, digits: int) -> "Point":
+        return _point(self.exprs, self.evaluator.sample, long_floats(digits))
+
+
+def _size(value: Value) -> Value:
+    return abs(value).max() if isinstance(value, np.ndarray) else abs(value)
+
+
+def _point(exprs: Sequence[Expr], sample: Sample, arithmetic: Arithmetic) -> Point:
+    evaluator = Evaluator(sample, arithmetic, allow_complex=is_complex(*exprs))
+    return Point(exprs, evaluator, [evaluator.evaluate(expr) for expr in exprs])
+
+
+def points(*exprs: Expr, wanted: int = SAMPLES) -> Iterator[Point]:
+    """The formulas at samples inside their domain. Too few such samples is `Unsupported`, never a pass."""
+    is_closed = not any(isinstance(node, Sym) for node in walk(*exprs))
+    found = 0
+    for number in range(1 if is_closed else _TRIES):
+        with suppress(Undefined):
+            yield _point(exprs, Sample(exprs, number), FLOATS)
+            found += 1
+        if found == wanted:
+            return
+    if found < (1 if is_closed else min(wanted, _FEWEST_SAMPLES)):
+        raise Unsupported("it is undefined or too large at the values that were tried")
+
+
+def seems_equal(left: Expr, right: Expr) -> bool:
+    """A quick screen in floats, for searches. It never gives a verdict."""
+    tolerance = 1e-3 if any(isinstance(node, Derivative) for node in walk(left, right)) else _FLOAT_TOLERANCE
+    try:
+        return all(point.residual <= tolerance for point in points(left, right))
+    except Unsupported:
+        return False
+
+
+def really_differs(point: Point) -> Point | None:
+    """Recheck with mpmath. A real difference stays the same when the precision doubles; rounding does not."""
+    with suppress(Undefined):
+        coarse = point.at_precision(RECHECK_DIGITS)
+        if coarse.gap * 10 ** (RECHECK_DIGITS - 8) <= coarse.scale:
+            return None
+        fine = point.at_precision(2 * RECHECK_DIGITS)
+        if abs(fine.gap - coarse.gap) * 1000 < fine.gap:
+            return fine
+    return None
+
+
+def simplest_difference(left: Expr, right: Expr) -> Point | None:
+    """A rechecked difference at small whole numbers, where there is one."""
+    for number in range(24):
+        with suppress(Undefined):
+            point = _point((left, right), Sample((left, right), number, small=True), FLOATS)
+            if not point.agrees and (checked := really_differs(point)):
+                return checked
+    return None
+
+
+def agrees_when_rounded(left: Expr, right: Expr, literals: Sequence[Num], slack: Fraction = Fraction(1, 2)) -> bool:
+    """Whether moving each literal by `slack` of its last printed place can close the gap."""
+    for point in points(left, right):
+        difference = point.values[0] - point.values[1]
+        room = 1e-12 * point.scale
+        for literal in literals:
+            evaluator = Evaluator(point.evaluator.sample, FLOATS, allow_complex=point.evaluator.allow_complex)
+            evaluator.shifted_literals = {literal.span: slack / 10**literal.places}
+            with suppress(Undefined):
+                room = room + abs(evaluator.evaluate(left) - evaluator.evaluate(right) - difference)
+        if np.any(abs(difference) > room * 1.0001):
+            return False
+    return True
+
+
+def constant_ratio(top: Expr, bottom: Expr) -> float | None:
+    """The number c with top ≈ c · bottom at every sample, to the few digits that rounded coefficients allow."""
+    try:
+        pairs = [[np.ravel(value) for value in point.values] for point in islice(points(top, bottom), SAMPLES)]
+    except Unsupported:
+        return None
+    if any(len(above) != len(below) for above, below in pairs):
+        return None
+    above, below = (np.concatenate(side) for side in zip(*pairs, strict=True))
+    if np.iscomplexobj(above) or np.iscomplexobj(below) or _size(below) < 1e-9 or _size(above) < 1e-9:
+        return None
+    ratio = float((above / _size(below)) @ (below / _size(below)) / np.sum((below / _size(below)) ** 2))
+    return ratio if _size(above - ratio * below) <= 0.02 * _size(above) else None
+
+
+def free_indices(*exprs: Expr) -> list[Sym]:
+    return list(dict.fromkeys(s for expr in exprs for s in free_symbols(expr) if Trait.INDEX in s.traits))

@@ -1,0 +1,324 @@
+"""The value of a formula at a sample. Derivatives are finite differences, never the symbolic rules."""
+
+import operator
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache, reduce
+from random import Random
+
+import numpy as np
+
+from ..errors import Unsupported
+from ..expr.nodes import (
+    ZERO,
+    Add,
+    Call,
+    Const,
+    Derivative,
+    Div,
+    Entry,
+    Expr,
+    Func,
+    Identity,
+    Label,
+    Matrix,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Reduce,
+    Rel,
+    Span,
+    Sym,
+    Trait,
+    Transpose,
+    as_expr,
+)
+from ..expr.walk import rational, walk
+from .arithmetic import Arithmetic, Value
+from .samples import Sample, Undefined, draw
+
+MAX_OPERATIONS = 300_000
+MAX_SIZE = 50
+_COMPARISONS = {"≠": operator.ne, "<": operator.lt, ">": operator.gt, "≤": operator.le, "≥": operator.ge}
+
+
+def is_complex(*exprs: Expr) -> bool:
+    return any(node == Const("i") or (isinstance(node, Sym) and Trait.COMPLEX in node.traits) for node in walk(*exprs))
+
+
+class Evaluator:
+    def __init__(self, sample: Sample, arithmetic: Arithmetic, *, allow_complex: bool = False) -> None:
+        self.sample, self.arithmetic, self.allow_complex = sample, arithmetic, allow_complex
+        self.bound = dict(sample.integers)
+        # Every symbol and unknown function that was used, with its indices as numbers.
+        self.inputs: dict[Expr, Value] = {}
+        self.shifted_literals: dict[Span | None, Fraction] = {}
+        self.operations = 0
+
+    def evaluate(self, expr: Expr) -> Value:
+        try:
+            with np.errstate(all="raise", under="ignore"):
+                value = self._value(expr)
+                if not np.isfinite(np.asarray(value, dtype=complex)).all():
+                    raise Undefined
+        except (ArithmeticError, ValueError) as error:
+            raise Undefined from error
+        return value
+
+    def _value(self, expr: Expr) -> Value:
+        self.operations += 1
+        if self.operations > MAX_OPERATIONS:
+            raise Unsupported(f"evaluating it takes more than {MAX_OPERATIONS:,} operations")
+        match expr:
+            case Sym():
+                return self._symbol(expr)
+            case Num(value):
+                shift = self.shifted_literals.get(expr.span)
+                return self.arithmetic.number(value + shift if shift else value)
+            case Mul(factors):
+                return reduce(_multiply, map(self._value, factors))
+            case Add(terms):
+                return reduce(operator.add, map(self._value, terms))
+            case Neg(arg):
+                return -self._value(arg)
+            case Div(top, bottom):
+                return self._value(top) * (1 / self._value(bottom))
+            case Transpose(arg):
+                value = self._value(arg)
+                return value.T if isinstance(value, np.ndarray) else value
+            case Pow(base, exponent):
+                return self._power(self._value(base), self._value(exponent))
+            case Func():
+                return self._function(expr)
+            case Call():
+                return self._call(expr)
+            case Const(name) if name in {"pi", "e", "i"}:
+                return self.arithmetic.constant(name)
+            case Identity(size):
+                return self._identity(self._size(size))
+            case Matrix():
+                return _collapsed(np.array([[self._value(entry) for entry in row] for row in expr.rows]))
+            case Entry(array, positions):
+                return self._value(array)[self._place(array, positions)]
+            case Reduce(op):
+                terms = (self._value(expr.body) for _ in self._range(expr))
+                start = self.arithmetic.number(Fraction(op == "prod"))
+                return reduce(operator.add if op == "sum" else _multiply, terms, start)
+            case Derivative(body, variable):
+                return self._derivative(body, variable)
+        raise Unsupported(f"{type(expr).__name__.lower()}s are not evaluated")
+
+    def _integer(self, expr: Expr) -> int:
+        if isinstance(expr, Sym) and expr in self.bound:
+            return self.bound[expr]
+        if isinstance(expr, Num) and expr.value.denominator == 1:
+            return expr.value.numerator
+        value = self._value(expr)
+        if isinstance(value, np.ndarray) or value.imag or value != int(value):
+            raise Unsupported("an index or size is not a whole number")
+        return int(value)
+
+    def _size(self, expr: Expr) -> int:
+        size = self._integer(expr)
+        if size > MAX_SIZE:
+            raise Unsupported(f"a matrix has more than {MAX_SIZE} rows or columns")
+        if size < 1:
+            raise Undefined
+        return size
+
+    def _identity(self, size: int) -> Value:
+        return _collapsed(self.arithmetic.array(np.eye(size, dtype=int) * Fraction(1)))
+
+    def _place(self, array: Expr, positions: tuple[Expr, ...]) -> tuple[int, ...]:
+        rows, columns = np.shape(self._value(array))
+        place = tuple(self._integer(position) - 1 for position in positions)
+        place = place if len(place) == 2 else (0, *place) if rows == 1 else (*place, 0)
+        if not (0 <= place[0] < rows and 0 <= place[1] < columns):
+            raise Undefined
+        return place
+
+    def _member(self, symbol: Sym) -> Sym:
+        """x_k as x_2, when k is 2."""
+        if not symbol.indices and not symbol.upper:
+            return symbol
+        return _numbered_member(symbol, symbol.bold, tuple(map(self._integer, symbol.positions)))
+
+    def _symbol(self, symbol: Sym) -> Value:
+        if symbol.traits & {Trait.INDEX, Trait.COUNT} and symbol in self.bound:
+            return self.arithmetic.number(Fraction(self.bound[symbol]))
+        member = self._member(symbol)
+        value = self.inputs.get(member)
+        if value is None:
+            value = self.inputs[member] = self._draw(member)
+        return value
+
+    def _draw(self, member: Sym) -> Value:
+        sample, size = self.sample, (self._size(member.shape.rows), self._size(member.shape.columns))
+        value = _converted(self.arithmetic, member, size, sample.number, sample.small, "real")
+        if Trait.COMPLEX in member.traits:
+            imaginary = _converted(self.arithmetic, member, size, sample.number, sample.small, "imaginary")
+            value = value + imaginary * self.arithmetic.constant("i")
+        return _collapsed(value)
+
+    def _call(self, call: Call) -> Value:
+        """An unknown function is a smooth one with random coefficients and the sign of its head's sample."""
+        member = self._member(call.head)
+        base, number = self._draw(member), self.arithmetic.number
+        random = Random(f"{self.sample.number}{member.family}{call.separators}")
+        sides = [side for arg in call.args for side in _sides(arg)]
+        inputs = [entry for side in sides for entry in np.ravel(self._value(side))]
+
+        def scale() -> Value:
+            phase = sum(number(Fraction(random.randint(9, 63), 64)) * x for x in (1, *inputs))
+            return (2 + self.arithmetic.function("sin", phase)) / 3
+
+        value = np.array([[e * scale() for e in row] for row in base]) if isinstance(base, np.ndarray) else base * scale()
+        self.inputs.setdefault(replace(call, head=member, args=tuple(map(self._numbered, call.args))), value)
+        return value
+
+    def _numbered(self, arg: Expr) -> Expr:
+        if isinstance(arg, Sym):
+            return as_expr(self.bound[arg]) if arg in self.bound else self._member(arg)
+        return arg
+
+    def _real(self, value: Value) -> Value:
+        if value.imag and not self.allow_complex:
+            raise Undefined
+        return value
+
+    def _power(self, base: Value, exponent: Value) -> Value:
+        if not isinstance(base, np.ndarray):
+            return self._real(base**exponent)
+        if not exponent.imag and exponent == int(exponent.real):
+            if abs(exponent) > MAX_SIZE:
+                raise Unsupported(f"a matrix is raised to a power above {MAX_SIZE}")
+            factor = self.arithmetic.inverse(base) if exponent < 0 else base
+            return reduce(_multiply, [factor] * abs(int(exponent))) if exponent else self._identity(len(base))
+        if abs(base - base.T).max() > 1e-9 * abs(base).max():
+            raise Unsupported("a fractional power needs a positive definite matrix")
+        values, vectors = self.arithmetic.eigen(base)
+        if min(values) <= 1e-12 * max(values):
+            raise Undefined
+        return (vectors * values**exponent) @ vectors.T
+
+    def _function(self, expr: Func) -> Value:
+        if expr.name == "delta":
+            return self.arithmetic.number(Fraction(len({self._integer(arg) for arg in expr.args}) == 1))
+        if expr.name == "norm":
+            return self._norm(np.atleast_2d(self._value(expr.args[0])), expr.args[1:])
+        first, *others = map(self._value, expr.args)
+        apply = self.arithmetic.function
+        match expr.name:
+            case "tr":
+                return np.trace(np.atleast_2d(first))
+            case "det":
+                return self.arithmetic.determinant(np.atleast_2d(first))
+            case "abs":
+                return abs(first)
+            case "sqrt":
+                return self._power(first, self.arithmetic.number(Fraction(1, 2)))
+            case "conj":
+                return np.conj(first)
+            case "diag":
+                return self._identity(first.size) * first.reshape(-1, 1)
+            case "hadamard":
+                return first * others[0]
+            case "ln" | "log":
+                if not first:
+                    raise Undefined
+                return self._real(apply("log", first)) / (apply("log", others[0]) if others else 1)
+            case "max" | "min":
+                return (max if expr.name == "max" else min)(first, *others)
+            case "factorial":
+                return apply("gamma", first + 1)
+            case "binom":
+                return apply("gamma", first + 1) / apply("gamma", others[0] + 1) / apply("gamma", first - others[0] + 1)
+        return self._real(apply(expr.name, first))
+
+    def _norm(self, value: Value, order: tuple[Expr, ...]) -> Value:
+        sizes, is_vector = abs(value).ravel(), 1 in value.shape
+        if order == (Label("F"),) or (not order and is_vector):
+            return self.arithmetic.function("sqrt", (sizes**2).sum())
+        if not is_vector:
+            raise Unsupported("it does not say which matrix norm is meant")
+        if order == (Const("infinity"),):
+            return sizes.max()
+        if not (power := rational(order[0])):
+            raise Unsupported("this norm is not evaluated")
+        return (sizes ** self.arithmetic.number(power)).sum() ** self.arithmetic.number(1 / power)
+
+    def _range(self, expr: Reduce) -> Iterator[None]:
+        """Bind the index to each value that meets the conditions."""
+        first = 1 if expr.lower is None else self._integer(expr.lower)
+        last = self.sample.unnamed_count if expr.upper is None else self._integer(expr.upper)
+        if first > last + 1:
+            raise Undefined
+        if last - first > MAX_OPERATIONS:
+            raise Unsupported(f"a sum or product has more than {MAX_OPERATIONS:,} terms")
+        outer = self.bound
+        for position in range(first, last + 1):
+            self.bound = {**outer, expr.index: position}
+            if all(map(self._is_met, expr.conditions)):
+                yield
+        self.bound = outer
+
+    def _is_met(self, condition: Rel) -> bool:
+        left = self._integer(condition.left)
+        if condition.op == "∈" and isinstance(members := condition.right, Sym):
+            # No set is empty, for any two sums over an empty one agree.
+            return left == 1 or Random(f"{self.sample.number}{self._member(members)}{left}").random() < 0.6
+        if condition.op not in _COMPARISONS:
+            raise Unsupported("the range of a sum is not understood")
+        return bool(_COMPARISONS[condition.op](left, self._integer(condition.right)))
+
+    def _derivative(self, body: Expr, variable: Expr) -> Value:
+        array = variable.array if isinstance(variable, Entry) else variable
+        if not isinstance(array, Sym) or array in self.bound:
+            raise Unsupported("a derivative is not by a continuous variable")
+        centre, member, step = self._symbol(array), self._member(array), self.arithmetic.step
+
+        def slope(direction: Value) -> Value:
+            self.inputs[member] = centre + direction * step
+            ahead = self._value(body)
+            self.inputs[member] = centre - direction * step
+            behind = self._value(body)
+            self.inputs[member] = centre
+            return (ahead - behind) * (1 / (2 * step))
+
+        if not isinstance(centre, np.ndarray):
+            return slope(1)
+        units = np.eye(centre.size, dtype=int).reshape(-1, *centre.shape)
+        if isinstance(variable, Entry):
+            return slope(units[np.ravel_multi_index(self._place(array, variable.positions), centre.shape)])
+        slopes = np.array([np.ravel(slope(unit)) for unit in units])
+        return slopes.reshape(centre.shape) if slopes.shape[1] == 1 else slopes
+
+
+@lru_cache(maxsize=20_000)
+def _converted(arithmetic: Arithmetic, member: Sym, size: tuple[int, int], number: int, small: bool, part: str) -> Value:
+    return arithmetic.array(draw(member, size, number, small=small, part=part))
+
+
+@lru_cache(maxsize=20_000)
+def _numbered_member(symbol: Sym, is_bold: bool, numbers: tuple[int, ...]) -> Sym:
+    ordered = iter(map(as_expr, sorted(numbers) if Trait.INTERCHANGEABLE in symbol.traits else numbers))
+    indices = tuple(index if isinstance(index, Label) else next(ordered) for index in symbol.indices)
+    return replace(symbol, indices=indices, upper=tuple(ordered), bold=is_bold)
+
+
+def _sides(arg: Expr) -> list[Expr]:
+    if isinstance(arg, Rel):
+        return _sides(arg.left) + _sides(arg.right)
+    return [ZERO] if isinstance(arg, Label) else [arg]
+
+
+def _collapsed(array: Value) -> Value:
+    return array[0, 0] if array.shape == (1, 1) else array
+
+
+def _multiply(left: Value, right: Value) -> Value:
+    if isinstance(left, np.ndarray):
+        return _collapsed(left @ right) if isinstance(right, np.ndarray) else left * right
+    return right * left

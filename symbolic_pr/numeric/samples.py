@@ -1,0 +1,116 @@
+"""Seeded values that meet the assumptions by construction.
+
+They are exact fractions, so an orthogonal matrix is still orthogonal when mpmath rechecks it.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..expr.nodes import Entry, Expr, Reduce, Sym, Trait
+from ..expr.walk import free_symbols, rational, walk
+
+Exact = NDArray[Any]
+
+
+class Undefined(Exception):
+    """The sample lies outside the domain of the formula."""
+
+
+class Sample:
+    """The sizes and free indices of one trial. A `small` one is meant to be read by a person."""
+
+    def __init__(self, exprs: Sequence[Expr], number: int, *, small: bool = False) -> None:
+        self.number, self.small = number, small
+        symbols = list(dict.fromkeys(_integers(exprs)))
+        counts = [s for s in symbols if Trait.COUNT in s.traits]
+        indices = [s for s in symbols if Trait.INDEX in s.traits]
+        random = Random(number)
+        least = max(2, len(indices)) + (number // 8 if small else number % 3)
+        if small:
+            sizes = [least + (random.randrange(2) if number % 8 > 3 else 0) for _ in range(len(counts) + 1)]
+        else:
+            sizes = random.sample(range(least, least + len(counts) + 2), len(counts) + 1)
+        self.unnamed_count = sizes[-1]
+        is_bounded = any(isinstance(node, Reduce | Entry) for node in walk(*exprs))
+        positions = range(1, (min(sizes) if is_bounded or small else len(indices) + 6) + 1)
+        chosen = positions if small and number % 2 == 0 else random.sample(positions, len(indices))
+        self.integers = dict(zip(counts, sizes, strict=False)) | dict(zip(indices, chosen, strict=False))
+        if number % 4 == 2 and len(indices) > 1 and any(getattr(n, "name", "") == "delta" for n in walk(*exprs)):
+            self.integers |= dict.fromkeys(indices, chosen[0])
+
+
+def draw(member: Sym, size: tuple[int, int], number: int, *, small: bool, part: str) -> Exact:
+    """The value of a symbol with numbered indices. It depends on nothing else in the formula."""
+    random = Random(f"{number}{member.family}{[rational(position) for position in member.positions]}{part}")
+
+    def entry() -> Fraction:
+        return Fraction(random.choice((-1, 0, 1, 1, 2))) if small else Fraction(random.choice((-1, 1)) * random.randint(2, 31), 16)
+
+    if member.shape.is_scalar:
+        return np.array([[_scalar(member.traits, number % 5, random, small=small)]])
+    return _array(member.traits, *size, entry, random)
+
+
+def _scalar(traits: frozenset[Trait], turn: int, random: Random, *, small: bool) -> Fraction:
+    """Samples take turns: positive, either sign, within (0, 1), negative, large."""
+    if Trait.COUNT in traits:
+        return Fraction(random.randint(2, 5))
+    if turn == 2 or Trait.PROBABILITY in traits:
+        return Fraction(random.randint(1, 9), 10) if small else Fraction(random.randint(3, 61), 64)
+    size = Fraction(random.randint(1, 4)) if small else Fraction(random.randint(9, 191), 64)
+    if turn == 4:
+        return size * 10 + 1
+    is_negative = turn == 3 or (turn == 1 and random.random() < 0.5)
+    return -size if is_negative and Trait.POSITIVE not in traits else size
+
+
+def _integers(exprs: Sequence[Expr]) -> Iterator[Sym]:
+    """The free counts and indices of the formulas and of their sizes."""
+    sizes = [size for node in walk(*exprs) if isinstance(node, Sym) for size in node.shape]
+    for expr in (*exprs, *dict.fromkeys(sizes)):
+        integers = (symbol for symbol in free_symbols(expr) if Trait.COUNT in symbol.traits or Trait.INDEX in symbol.traits)
+        yield from (symbol for symbol in integers if not any(map(free_symbols, symbol.positions)))
+
+
+def _array(traits: frozenset[Trait], rows: int, columns: int, entry: Callable[[], Fraction], random: Random) -> Exact:
+    if Trait.ORTHONORMAL_COLUMNS in traits or Trait.ORTHONORMAL_ROWS in traits:
+        if (rows < columns and Trait.ORTHONORMAL_COLUMNS in traits) or (rows > columns and Trait.ORTHONORMAL_ROWS in traits):
+            raise Undefined
+        size = max(rows, columns)
+        # One reflection is symmetric, which would hide a missing transpose.
+        reflections = 1 if Trait.SYMMETRIC in traits else 2 + (size > 2) * random.randrange(2) + (random.random() < 0.2)
+        return _orthogonal(size, reflections, random)[:rows, :columns]
+    values = np.array([[entry() for _ in range(columns)] for _ in range(rows)])
+    eye = np.eye(rows, columns, dtype=int)
+    is_positive = bool(traits & {Trait.POSITIVE, Trait.PROBABILITY})
+    if Trait.DIAGONAL in traits:
+        return eye * (abs(values) + 1 if is_positive or Trait.DEFINITE in traits else _away_from_zero(values))
+    if Trait.DEFINITE in traits:
+        return np.asarray(values @ values.T + eye)
+    if is_positive:
+        values = (abs(values) + 1) / (4 if Trait.PROBABILITY in traits else 1)
+    if Trait.INVERTIBLE in traits:
+        lower, pivots = np.tril(values, -1) + eye, eye * _away_from_zero(values)
+        return np.asarray(lower @ (pivots @ lower.T if Trait.SYMMETRIC in traits else np.triu(values, 1) + pivots))
+    return np.triu(values) + np.triu(values, 1).T if Trait.SYMMETRIC in traits else values
+
+
+def _away_from_zero(values: Exact) -> Exact:
+    return np.where(values == 0, Fraction(3), values)
+
+
+def _orthogonal(size: int, reflections: int, random: Random) -> Exact:
+    """A product of Householder reflections, kept in integers until the last step."""
+    result, scale = np.eye(size, dtype=int).astype(object), 1
+    for turn in range(reflections):
+        axis = np.array([random.choice((-2, -1, 1, 2, 3)) for _ in range(size)], dtype=object)
+        if size == 2 and turn == 0 and reflections > 1:
+            axis[1] = 0
+        square = int(axis @ axis)
+        result, scale = result * square - 2 * np.outer(result @ axis, axis), scale * square
+    return np.asarray(result * Fraction(1, scale))

@@ -1,0 +1,1 @@
+"""Verdicts, the one function that gives them, and derivations made of judged steps."""

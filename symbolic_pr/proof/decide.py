@@ -1,0 +1,69 @@
+"""The one place where a claim gets its verdict."""
+
+from dataclasses import replace
+
+from ..algebra.prove import only_drops_terms, proves_equal
+from ..errors import Unsupported
+from ..expr.nodes import Expr, Sym
+from ..expr.shapes import UNEQUAL_SHAPES, ShapeError, common_shape
+from ..expr.walk import fresh_index, substitute
+from ..latex.printer import describe_mismatch, to_latex
+from ..numeric.compare import Point, points, really_differs, simplest_difference
+from .counterexample import counterexample_at
+from .verdict import Decision, Verdict, unchecked
+
+
+class InternalError(Exception):
+    """The algebra proved what the numbers refute: a fault of this package, never of the user."""
+
+
+def decide(left: Expr, right: Expr) -> Decision:
+    """Judge `left = right` as an identity under the traits of its symbols."""
+    try:
+        common_shape((left, right), UNEQUAL_SHAPES)
+    except ShapeError as error:
+        return mismatched(error)
+    try:
+        tried, difference = _cross_check(left, right)
+    except Unsupported as obstacle:
+        return unchecked(str(obstacle))
+    is_proved = proves_equal(left, right)
+    if is_proved and difference:
+        raise InternalError(f"the algebra and the numbers disagree on {to_latex(left)} = {to_latex(right)}")
+    residual = max((point.residual for point in tried if point.agrees), default=0.0)
+    if is_proved:
+        return Decision(Verdict.PROVED, "equal by exact algebra", residual=residual)
+    # Floats cannot see a difference in the sixteenth digit, and no proof rules one out.
+    difference = difference or next(filter(None, map(really_differs, tried[:2])), None)
+    if difference:
+        example = counterexample_at(simplest_difference(left, right) or difference)
+        return Decision(Verdict.REFUTED, "the two sides differ", example)
+    where = f"at {len(tried)} random samples" if len(tried) > 1 else "to 50 digits"
+    return Decision(Verdict.CONFIRMED, f"no proof was found, but the sides agree {where}", residual=residual)
+
+
+def mismatched(error: ShapeError) -> Decision:
+    return Decision(Verdict.REFUTED, describe_mismatch(error), mismatch=error)
+
+
+def _cross_check(left: Expr, right: Expr) -> tuple[list[Point], Point | None]:
+    tried = []
+    for point in points(left, right):
+        tried.append(point)
+        if not point.agrees and (difference := really_differs(point)):
+            return tried, difference
+    return tried, None
+
+
+def decide_dropping(before: Expr, after: Expr, index: Sym) -> Decision:
+    """Judge a step that leaves out terms which are the same for every value of `index`."""
+    dropped = before - after
+    decision = decide(dropped, substitute(dropped, {index: fresh_index(dropped)}))
+    free = f"terms that do not depend on ${to_latex(index)}$"
+    if decision.verdict is Verdict.REFUTED and not decision.mismatch:
+        return replace(decision, reason=f"what is left out depends on ${to_latex(index)}$")
+    if not decision.verdict.holds:
+        return decision
+    if not only_drops_terms(before, after, index):
+        return unchecked(f"the sides differ in {free}, which are changed and not just left out")
+    return replace(decision, reason=f"equal after dropping {free}")

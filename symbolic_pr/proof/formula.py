@@ -1,0 +1,33 @@
+"""Formulas as results hand them to users."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..algebra.export import to_sympy
+from ..expr.nodes import Expr
+from ..latex.printer import to_latex
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A value, and the `name` that it goes by, if it has one."""
+
+    expr: Expr
+    name: Expr | None = None
+
+    @property
+    def latex(self) -> str:
+        return to_latex(self.expr)
+
+    @property
+    def equation(self) -> str:
+        return self.latex if self.name is None else f"{to_latex(self.name)} = {self.latex}"
+
+    def to_sympy(self) -> Any:
+        return to_sympy(self.expr)
+
+    def __repr__(self) -> str:
+        return f"Formula({self.equation})"
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self.equation}$"

@@ -1,0 +1,50 @@
+"""What can be said of a claim."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ..expr.shapes import ShapeError
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    CONFIRMED = "confirmed"
+    REFUTED = "refuted"
+    DEFINITION = "definition"
+    UNCHECKED = "unchecked"
+
+    @property
+    def holds(self) -> bool:
+        return self in {Verdict.PROVED, Verdict.CONFIRMED}
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """`values` maps symbols, in LaTeX, to numbers or nested lists of them, all as text."""
+
+    values: dict[str, str]
+    left: str
+    right: str
+    # The definitions that give the other symbols their values.
+    using: str = ""
+
+    def __str__(self) -> str:
+        sides = f"the left side is {self.left} and the right side is {self.right}"
+        listed = ", ".join(f"${name}$ = {value}" for name, value in self.values.items())
+        return ", ".join(filter(None, [listed and f"at {listed}", self.using and f"with {self.using}", sides]))
+
+
+@dataclass(frozen=True)
+class Decision:
+    """In a reason, as in every message, mathematics stands between dollar signs."""
+
+    verdict: Verdict
+    reason: str
+    counterexample: Counterexample | None = None
+    mismatch: ShapeError | None = None
+    # The largest relative difference that the cross-check saw.
+    residual: float | None = None
+
+
+def unchecked(reason: str) -> Decision:
+    return Decision(Verdict.UNCHECKED, reason)

@@ -1,0 +1,176 @@
+"""Conventions that authors differ in, and a tree with one choice of them applied."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ..errors import Unsupported
+from ..expr.nodes import (
+    ONE,
+    Add,
+    Call,
+    Const,
+    Derivative,
+    Expr,
+    Func,
+    Integral,
+    Matrix,
+    Mul,
+    Neg,
+    Operator,
+    Pow,
+    Reduce,
+    Sym,
+    Trait,
+    Transpose,
+    as_expr,
+)
+from ..expr.walk import map_children, rational, walk
+from ..latex.vocabulary import STATISTICS
+from .declared import Declarations
+from .ranges import with_explicit_ranges
+
+_E, _PI = Sym("e"), Sym(r"\pi")
+
+
+@dataclass(frozen=True)
+class Notation:
+    log_base: int | None = None
+    imaginary: Sym | None = None
+    primes_transpose: bool = False
+    numerator_layout: bool = False
+    tuples_are_columns: bool = False
+    remark: str = ""
+
+
+def notations(exprs: Sequence[Expr], declared: Declarations) -> Iterator[Notation]:
+    """The likeliest conventions, then each that differs from them in one respect."""
+    nodes = walk(*exprs)
+    functions = {node.name for node in nodes if isinstance(node, Func) and len(node.args) == 1}
+    letter = _imaginary_letter(nodes, declared)
+    exponents = [n.exponent for n in nodes if isinstance(n, Pow) and n.base == _E]
+    exponents += [n.args[0] for n in nodes if isinstance(n, Func) and n.name == "exp"]
+    is_complex = bool(functions & {"overline", "conj"}) or letter in walk(*exponents)
+    primed = [replace(node, mark="") for node in nodes if isinstance(node, Sym) and node.mark == "'"]
+    is_array = any(s.bold or ((shape := declared(s).shape) and not shape.is_scalar) for s in primed)
+    usual = Notation(imaginary=letter if is_complex else None, primes_transpose="prime" in functions or is_array)
+    yield usual
+    if letter:
+        meaning = "a real number" if is_complex else "the imaginary unit"
+        yield replace(usual, imaginary=None if is_complex else letter, remark=f"reading ${letter.name}$ as {meaning}")
+    if primed and "prime" not in functions:
+        meaning = "part of the name" if usual.primes_transpose else "a transpose"
+        yield replace(usual, primes_transpose=not usual.primes_transpose, remark=f"reading a prime as {meaning}")
+    if "log" in functions:
+        yield from (replace(usual, log_base=base, remark=f"reading log to base {base}") for base in (2, 10))
+    if any(isinstance(node, Derivative) for node in nodes):
+        yield replace(usual, numerator_layout=True, remark="in numerator layout")
+    if any(isinstance(node, Func) and node.name == "named" and _is_tuple(node.args[1]) for node in nodes):
+        yield replace(usual, tuples_are_columns=True, remark="reading lists of coordinates as columns")
+
+
+def _is_tuple(expr: Expr) -> bool:
+    return isinstance(expr, Matrix) and expr.width == len(expr.entries)
+
+
+def _imaginary_letter(nodes: list[Expr], declared: Declarations) -> Sym | None:
+    indices = set(walk(*(p for node in nodes if isinstance(node, Sym) for p in node.positions)))
+    indices |= {node.index for node in nodes if isinstance(node, Reduce)}
+    return next((s for s in (Sym("i"), Sym("j")) if s in nodes and s not in indices and not declared(s).firm), None)
+
+
+def applied(exprs: Sequence[Expr], notation: Notation, declared: Declarations) -> list[Expr]:
+    """Raises `Unsupported` for what has no meaning that the engine can test."""
+    nodes = walk(*exprs)
+    constants: dict[Expr, Expr] = {notation.imaginary: Const("i")} if notation.imaginary else {}
+    if _is_euler(nodes) and not declared(_E).firm:
+        constants[_E] = Const("e")
+    if _is_pi(nodes) and not declared(_PI).firm:
+        constants[_PI] = Const("pi")
+    is_complex = bool(notation.imaginary) or any(isinstance(n, Sym) and Trait.COMPLEX in declared(n).traits for n in nodes)
+
+    def change(node: Expr) -> Expr:
+        _refuse(node, is_complex)
+        match node:
+            case Func("named", (name, value)):
+                column = notation.tuples_are_columns and _is_tuple(value)
+                return replace(node, args=(name, Transpose(change(value)) if column else change(value)))
+            case Sym() if node in constants and not node.bold:
+                return replace(constants[node], span=node.span)
+            case Sym(mark="'") if notation.primes_transpose:
+                return Transpose(replace(node, mark=""), span=node.span)
+            case Sym(mark="*") | Sym(accents=("bar",)) if Trait.COMPLEX in declared(plain := _undecorated(node)).traits:
+                return Func("conj", (plain,), span=node.span)
+            case Sym(r"\delta", (first, second)) if not declared(node).firm:
+                return Func("delta", (first, second), span=node.span)
+            case Sym():
+                return node
+            case Call(Sym(r"\Gamma", (), mark=""), (arg,)):
+                return Func("gamma", (change(arg),), span=node.span)
+            case Call(_, args):
+                return replace(node, args=tuple(map(change, args)))
+            case Func("norm", (arg, order)):
+                return replace(node, args=(change(arg), order))
+            case Func("overline", args):
+                return Func("conj", tuple(map(change, args)), span=node.span)
+            case Func("log", (arg,)) if notation.log_base:
+                return replace(node, args=(change(arg), as_expr(notation.log_base)))
+            case Derivative() if notation.numerator_layout:
+                return Func("numerator", (map_children(node, change),), span=node.span)
+            case Matrix() if (entry := _repeated_diagonal(node)) is not None:
+                return Mul((change(entry), Sym("I", bold=True)), span=node.span)
+        return map_children(node, change)
+
+    return [change(expr) for expr in exprs]
+
+
+def is_testable(expr: Expr, declared: Declarations) -> bool:
+    try:
+        return bool(applied(with_explicit_ranges([expr]), next(notations([expr], declared)), declared))
+    except Unsupported:
+        return False
+
+
+def _undecorated(symbol: Sym) -> Sym:
+    return replace(symbol, mark="", accents=())
+
+
+def _is_euler(nodes: list[Expr]) -> bool:
+    """A lone e, or its square, is as likely to be an error term."""
+    powers = [n for n in nodes if isinstance(n, Pow) and n.base == _E and rational(n.exponent) != 2]
+    return bool(powers) or any(isinstance(n, Func) and n.name in {"ln", "log", "exp"} for n in nodes)
+
+
+def _is_pi(nodes: list[Expr]) -> bool:
+    """In 1 - π and ∂/∂π it is a probability."""
+    return Add((ONE, Neg(_PI))) not in nodes and not any(isinstance(n, Derivative) and n.variable == _PI for n in nodes)
+
+
+def _repeated_diagonal(matrix: Matrix) -> Expr | None:
+    """The a of a matrix that is drawn with dots as a times the identity."""
+    dots, rows = Const("dots"), matrix.rows
+    if dots not in matrix.entries or len(rows) != matrix.width:
+        return None
+    drawn = [(r == c, entry) for r, row in enumerate(rows) for c, entry in enumerate(row) if entry != dots]
+    diagonal = {entry for on_diagonal, entry in drawn if on_diagonal}
+    is_diagonal = all(on_diagonal or rational(entry) == 0 for on_diagonal, entry in drawn)
+    return diagonal.pop() if is_diagonal and len(diagonal) == 1 else None
+
+
+def _refuse(node: Expr, is_complex: bool) -> None:
+    match node:
+        case Integral():
+            raise Unsupported("integrals are not checked")
+        case Operator():
+            raise Unsupported("limits and extrema are not checked")
+        case Call(head) if head.name in STATISTICS:
+            raise Unsupported("expectations, variances and covariances are not checked")
+        case Const("dots"):
+            raise Unsupported("terms left to dots are not checked")
+        case Const("const"):
+            raise Unsupported("equality up to a constant is not checked")
+        case Const("infinity") | Func("set"):
+            raise Unsupported("sets and infinite ranges are not checked")
+        case Func("overline" | "conj") if not is_complex:
+            raise Unsupported("a bar or star may be a conjugate or something else, and nothing is declared complex")
+        case Sym("1"):
+            raise Unsupported("vectors of ones and indicators are not checked")

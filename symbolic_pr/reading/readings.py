@@ -1,0 +1,123 @@
+"""The search for typed readings of the sides of a link."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from heapq import heappop, heappush
+from itertools import islice
+
+from ..errors import Unsupported
+from ..expr.nodes import Expr, Shape, Sym
+from ..expr.shapes import ShapeError
+from ..latex.printer import to_latex
+from .declared import Declarations, is_capital
+from .notation import Notation, applied, notations
+from .ranges import with_explicit_ranges
+from .typist import Typist
+from .usage import Choices, Usage
+
+MAX_ATTEMPTS = 150
+_FAR_FETCHED = 4
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`remark` names an accepted convention. `proviso` names a guess, so such a reading can only excuse."""
+
+    sides: list[Expr]
+    notation: Notation
+    proviso: str = ""
+    # It fits only with a small letter as a matrix, or the like.
+    far_fetched: bool = False
+
+
+@dataclass
+class Readings:
+    """Computed on demand. Once `usual` is exhausted without a result, `obstacle` says why."""
+
+    exprs: Sequence[Expr]
+    declared: Declarations
+    attempts: int = MAX_ATTEMPTS
+    obstacle: ShapeError | Unsupported | None = field(default=None, init=False)
+    _usual: dict[Notation, Reading | None] = field(default_factory=dict, init=False)
+
+    def usual(self) -> Iterator[Reading]:
+        """The likeliest shapes under each notation."""
+        for notation in notations(self.exprs, self.declared):
+            if notation not in self._usual:
+                self._usual[notation] = next(self._search(notation), None)
+            if reading := self._usual[notation]:
+                yield reading
+
+    def rivals(self) -> Iterator[Reading]:
+        """Other shapes that are nearly as likely."""
+        for reading in self.usual():
+            yield from islice(self._search(reading.notation), 1, 6)
+
+    def as_matrices(self, reading: Reading) -> Reading | None:
+        """For a link with no sign of linear algebra, the reading of its undeclared capitals as matrices."""
+        usage = Usage(self._prepared(reading.notation), self.declared)
+        capitals = [u for u in usage.units if is_capital(u) and u not in usage.heads and not usage.statement(u).shape]
+        if usage.has_arrays or not capitals:
+            return None
+        typist = Typist(usage, {u: usage.choices(u, capitals_are_matrices=True)[0][1] for u in usage.units})
+        try:
+            sides = typist.finish(typist.fit(self._prepared(reading.notation)), None)
+        except (ShapeError, Unsupported):
+            return None
+        names = " and ".join(f"${to_latex(usage.units[unit][0])}$" for unit in capitals)
+        return Reading(sides, reading.notation, f"{names} {'is a number' if len(capitals) == 1 else 'are numbers'}")
+
+    def _prepared(self, notation: Notation) -> list[Expr]:
+        return applied(with_explicit_ranges(self.exprs), notation, self.declared)
+
+    def _search(self, notation: Notation) -> Iterator[Reading]:
+        try:
+            exprs = self._prepared(notation)
+        except Unsupported as obstacle:
+            self.obstacle = self.obstacle or obstacle
+            return
+        usage = Usage(exprs, self.declared)
+        best: tuple[int, dict[Sym, Shape]] | None = None
+        for cost, shapes in islice(_by_cost({unit: usage.choices(unit) for unit in usage.units}), self.attempts):
+            if best and cost > best[0] + 1:
+                return
+            typist = Typist(usage, shapes)
+            try:
+                built = typist.fit(exprs)
+            except ShapeError as error:
+                self.obstacle = self.obstacle or _with_named_sizes(error, typist)
+                continue
+            except Unsupported as obstacle:
+                self.obstacle = obstacle
+                return
+            best = best or (cost, shapes)
+            guess = _difference(usage, best[1], shapes)
+            for number, letter in enumerate([*typist.size_letters(), None]):
+                proviso = guess or ("the sizes are named otherwise" if number else "")
+                yield Reading(typist.finish(built, letter), notation, proviso, far_fetched=cost >= _FAR_FETCHED)
+
+
+def _by_cost(choices: dict[Sym, Choices]) -> Iterator[tuple[int, dict[Sym, Shape]]]:
+    """Every combination, cheapest first."""
+    options = list(choices.values())
+    queue = [(0, (0,) * len(options), 0)]
+    while queue:
+        cost, picks, first_open = heappop(queue)
+        yield cost, {unit: choices[unit][pick][1] for unit, pick in zip(choices, picks, strict=True)}
+        for n in range(first_open, len(options)):
+            if picks[n] + 1 < len(options[n]):
+                extra = options[n][picks[n] + 1][0] - options[n][picks[n]][0]
+                heappush(queue, (cost + extra, (*picks[:n], picks[n] + 1, *picks[n + 1 :]), n))
+
+
+def _difference(usage: Usage, usual: dict[Sym, Shape], other: dict[Sym, Shape]) -> str:
+    def kind(shape: Shape) -> str:
+        return "a number" if shape.is_scalar else "a vector" if shape.is_vector else "a matrix"
+
+    changed = [unit for unit in usual if usual[unit] != other[unit]]
+    return " and ".join(f"${to_latex(usage.units[unit][0])}$ is {kind(other[unit])}" for unit in changed)
+
+
+def _with_named_sizes(error: ShapeError, typist: Typist) -> ShapeError:
+    sizes = iter(typist.finish([size for shape in error.shapes for size in shape], None))
+    return ShapeError(error.template, tuple(Shape(next(sizes), next(sizes)) for _ in error.shapes), error.span)

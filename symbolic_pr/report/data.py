@@ -1,0 +1,51 @@
+"""Results as the JSON that `--format json` prints."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from ..latex.printer import to_latex
+
+if TYPE_CHECKING:
+    from ..notes.results import CheckResult, Finding
+    from ..notes.verify import Verification
+    from ..proof.derivation import Derivation
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    fields = {name: getattr(finding, name) for name in ("line", "column", "severity", "code", "message", "fix")}
+    return fields | {"counterexample": finding.counterexample and asdict(finding.counterexample)}
+
+
+def check_data(result: CheckResult) -> dict[str, Any]:
+    files = [
+        {
+            "path": file.path,
+            "findings": [_finding(finding) for finding in file.findings],
+            "links": [{"line": link.line, "verdict": link.verdict, "reason": link.reason} for link in file.links],
+        }
+        for file in result.files
+    ]
+    return {"files": files}
+
+
+def verification_data(result: Verification) -> dict[str, Any]:
+    example = result.counterexample and asdict(result.counterexample)
+    return {"verdict": result.verdict, "reason": result.reason, "counterexample": example, "fix": result.fix}
+
+
+def derivations_data(derivations: Sequence[Derivation]) -> dict[str, Any]:
+    listed = [
+        {
+            "name": derivation.name,
+            "steps": [{"latex": step.latex, "why": step.why, "verdict": step.verdict} for step in derivation.steps],
+            "results": {
+                key: {"latex": formula.latex, "symbol": formula.name and to_latex(formula.name)}
+                for key, formula in derivation.results.items()
+            },
+        }
+        for derivation in derivations
+    ]
+    return {"derivations": listed}

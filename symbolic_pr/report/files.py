@@ -1,0 +1,79 @@
+"""Writing a report, whole or not at all."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterable
+from itertools import chain, count
+from pathlib import Path
+
+from ..errors import InputError
+
+SUFFIXES = (".tex", ".pdf", ".md")
+_SIGNATURE = b"% Written by symbolic-pr."
+_TEX_SECONDS = 300
+_INSTALL = (
+    "XeLaTeX was not found. Install TeX Live (on Debian or Ubuntu: apt install texlive-xetex texlive-lang-chinese "
+    "lmodern), MacTeX or MiKTeX"
+)
+
+
+def check_target(target: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse before any work is done."""
+    if target.suffix.lower() not in SUFFIXES:
+        raise InputError(f"cannot write {target}: a report's name ends in {', '.join(SUFFIXES)}")
+    if target.exists() and any(path.exists() and target.samefile(path) for path in inputs):
+        raise InputError(f"cannot write {target}: it is one of the files being checked")
+
+
+def write_report(target: Path, *, tex: Callable[[], str], markdown: Callable[[], str]) -> None:
+    suffix = target.suffix.lower()
+    source = (markdown if suffix == ".md" else tex)().encode()
+    if suffix != ".pdf":
+        return _write(target, source)
+    try:
+        return _write(target, compile_pdf(source))
+    except InputError as error:
+        kept = _place_for_source(target)
+        _write(kept, source)
+        raise InputError(f"cannot write {target}: {error}. The LaTeX source is in {kept}") from error
+
+
+def compile_pdf(source: bytes) -> bytes:
+    engine = shutil.which("xelatex")
+    if engine is None:
+        raise InputError(_INSTALL)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "report.tex").write_bytes(source)
+        command = [engine, "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "report.tex"]
+        try:
+            run = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL, timeout=_TEX_SECONDS)
+        except subprocess.TimeoutExpired as error:
+            raise InputError(f"XeLaTeX did not finish in {_TEX_SECONDS} s") from error
+        log_file = Path(folder, "report.log")
+        log = (log_file.read_bytes() if log_file.exists() else run.stdout).decode(errors="replace")
+        # A missing glyph is only a warning to TeX, but it makes a formula wrong.
+        if (problem := re.search(r"^! .*|^Missing character.*", log, re.MULTILINE)) or run.returncode:
+            raise InputError(f"XeLaTeX failed: {problem[0] if problem else 'it gave no reason'}".rstrip("."))
+        return Path(folder, "report.pdf").read_bytes()
+
+
+def _place_for_source(pdf: Path) -> Path:
+    """Beside the PDF, but never over a file of the user's: lecture.tex may be the lecture."""
+    names = chain([pdf.with_suffix(".tex")], (pdf.with_name(f"{pdf.stem}-{n}.tex") for n in count(1)))
+    return next(path for path in names if not path.exists() or (path.is_file() and path.read_bytes().startswith(_SIGNATURE)))
+
+
+def _write(target: Path, content: bytes) -> None:
+    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(content)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {target}: {error.strerror}") from error

@@ -1,0 +1,58 @@
+"""Results as Markdown, for `.md` reports and for Jupyter."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from ..latex.vocabulary import RELATION_COMMANDS
+from .messages import as_markdown, markdown_text, sentence
+
+if TYPE_CHECKING:
+    from ..notes.results import CheckResult, Side
+    from ..notes.verify import Verification
+    from ..proof.derivation import Derivation
+    from ..proof.verdict import Counterexample
+
+
+def _relation(left: Side, relation: str, right: Side | None) -> str:
+    sides = [markdown_text(side.source) if side.expr is None else f"${side.latex}$" for side in (left, right) if side]
+    if right and left.expr and right.expr:
+        return f"${left.latex} {RELATION_COMMANDS[relation]} {right.latex}$"
+    return f" {markdown_text(relation)} ".join(sides)
+
+
+def _details(counterexample: Counterexample | None, fix: str | None) -> str:
+    parts = [f"Counterexample: {counterexample}." if counterexample else "", f"Fix: ${fix}$" if fix else ""]
+    return "".join(" " + as_markdown(part) for part in parts if part)
+
+
+def check_report(result: CheckResult) -> str:
+    blocks = [f"**{result.summary}**"]
+    for file in result.files:
+        blocks.append(f"## {markdown_text(file.path)}")
+        blocks += [
+            f"**Line {f.line}, {f.severity} ({f.code}).** {as_markdown(sentence(f.message))}{_details(f.counterexample, f.fix)}"
+            for f in file.findings
+        ]
+        rows = (
+            f"- Line {link.line}, **{link.verdict}**: {_relation(link.left, link.relation, link.right)} ({as_markdown(link.reason)})"
+            for link in file.links
+        )
+        blocks.append("\n".join(rows))
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def verification_report(result: Verification) -> str:
+    verdict = f"**{result.verdict}**: {as_markdown(result.reason)}."
+    return f"{_relation(result.left, '=', result.right)}\n\n{verdict}{_details(result.counterexample, result.fix)}\n"
+
+
+def derivations_report(derivations: Sequence[Derivation]) -> str:
+    blocks = []
+    for derivation in derivations:
+        blocks += [f"## {markdown_text(derivation.title)}", " ".join(map(as_markdown, derivation.assumptions))]
+        for number, step in enumerate(derivation.steps, 1):
+            blocks += [f"**{number}.** {as_markdown(step.why)} *({step.verdict})*", f"$${step.latex}$$"]
+        blocks += ["**Results**", *(f"$${result.equation}$$" for result in derivation.results.values())]
+    return "\n\n".join(blocks) + "\n"

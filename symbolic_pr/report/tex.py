@@ -1,0 +1,76 @@
+"""Results as LaTeX documents."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ..latex.printer import HAN, escape, to_latex
+from ..latex.vocabulary import RELATION_COMMANDS
+from .messages import as_latex, sentence
+
+if TYPE_CHECKING:
+    from ..notes.results import CheckResult, Link, Side
+    from ..proof.derivation import Derivation
+
+_LONGEST_QUOTE = 600
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("symbolic_pr.report", ""),
+        block_start_string="((*",
+        block_end_string="*))",
+        variable_start_string="<<",
+        variable_end_string=">>",
+        comment_start_string="((=",
+        comment_end_string="=))",
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        undefined=StrictUndefined,
+    )
+    environment.filters.update(
+        text=escape, message=as_latex, sentence=sentence, formula=to_latex, link=_link, quote=_quote, residual=_residual
+    )
+    return environment
+
+
+def _document(title: str, template: str, **values: object) -> str:
+    body = _templates().get_template(template).render(**values)
+    return _templates().get_template("document.tex.j2").render(title=title, body=body, has_chinese=HAN.search(body))
+
+
+def check_report(result: CheckResult) -> str:
+    return _document("Check of the formulas", "check.tex.j2", result=result)
+
+
+def derivations_report(derivations: Sequence[Derivation]) -> str:
+    return _document("Derivations", "derivations.tex.j2", derivations=derivations)
+
+
+def _quote(source: str) -> str:
+    """Source text in typewriter type, which may break before any command."""
+    shown = source if len(source) <= _LONGEST_QUOTE else source[:_LONGEST_QUOTE] + "..."
+    return r"{\small\ttfamily " + escape(shown).replace(r"\textbackslash", r"\allowbreak\textbackslash") + "}"
+
+
+def _side(side: Side, sign: str = "") -> str:
+    if side.expr is None:
+        return (f"${sign}$ " if sign else "") + _quote(side.source)
+    return rf"$\displaystyle {'{}' + sign if sign else ''} {side.latex}$"
+
+
+def _link(link: Link) -> str:
+    return _side(link.left) + (r"\allowbreak" + _side(link.right, RELATION_COMMANDS[link.relation]) if link.right else "")
+
+
+def _residual(derivation: Derivation) -> str:
+    """Only its order of magnitude means anything, and a floor keeps the report the same on every machine."""
+    largest = max((step.decision.residual or 0.0 for step in derivation.steps), default=0.0)
+    return f"10^{{{max(-12, 3 * math.ceil(math.log10(max(largest, 1e-15)) / 3))}}}"

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that --help is instant."""
 
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterable
@@ -107,22 +108,20 @@ def derive(
     raise typer.Exit(int(not all(result.holds for result in results)))
 
 
-def _print(output_format: Format, data: Callable[[], object], lines: Iterable[object]) -> None:
-    if output_format is Format.JSON:
-        return typer.echo(json.dumps(data(), indent=2))
-    from rich.console import Console
-
-    console = Console(soft_wrap=True, highlight=False, markup=False, emoji=False)
-    for line in lines:
-        console.print(line)
-    return None
+def _print(output_format: Format, data: Callable[[], object], lines: Iterable[str]) -> None:
+    for line in [json.dumps(data(), indent=2)] if output_format is Format.JSON else lines:
+        typer.echo(line)
 
 
 def main() -> None:
     # A console that lacks Greek or Chinese shows escapes, and does not stop the run.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Trees hold no cycles, and collecting while SymPy loads costs a tenth of a run.
+    gc.set_threshold(200_000)
     try:
         app()
     except InputError as error:
         typer.echo(f"symbolic-pr: {error}", err=True)
         sys.exit(2)
+    finally:
+        gc.freeze()

@@ -38,12 +38,12 @@ class ShapeError(Exception):
 
     template: str
     shapes: tuple[Shape, ...]
-    span: Span | None
+    culprits: tuple[Expr, ...]
 
-
-def covering(*parts: Expr) -> Span | None:
-    spans = [part.span for part in parts if part.span]
-    return Span(min(s.start for s in spans), max(s.end for s in spans)) if spans else None
+    @property
+    def span(self) -> Span | None:
+        spans = [part.span for part in self.culprits if part.span]
+        return Span(min(s.start for s in spans), max(s.end for s in spans)) if spans else None
 
 
 def shape_of(expr: Expr, same: SameSize = operator.eq) -> Shape:
@@ -93,30 +93,30 @@ def common_shape(parts: tuple[Expr, ...], complaint: str, same: SameSize = opera
     for part in others:
         other = shape_of(part, same)
         if not (same(shape.rows, other.rows) and same(shape.columns, other.columns)):
-            raise ShapeError(complaint, (shape, other), part.span)
+            raise ShapeError(complaint, (shape, other), (first, part))
     return shape
 
 
 def _scalar(expr: Expr, complaint: str, same: SameSize) -> None:
     if not (shape := shape_of(expr, same)).is_scalar:
-        raise ShapeError(complaint, (shape,), expr.span)
+        raise ShapeError(complaint, (shape,), (expr,))
 
 
 def _square(expr: Expr, complaint: str, same: SameSize) -> Shape:
     if not same(*(shape := shape_of(expr, same))):
-        raise ShapeError(complaint, (shape,), expr.span)
+        raise ShapeError(complaint, (shape,), (expr,))
     return shape
 
 
 def _product_shape(factors: tuple[Expr, ...], same: SameSize) -> Shape:
-    shape, first = SCALAR, factors[0]
-    for factor in factors:
+    shape, first = SCALAR, 0
+    for position, factor in enumerate(factors):
         other = shape_of(factor, same)
         if shape.is_scalar:
-            shape, first = other, factor
+            shape, first = other, position
         elif not other.is_scalar:
             if not same(shape.columns, other.rows):
-                raise ShapeError("{} cannot multiply {}", (shape, other), covering(first, factor))
+                raise ShapeError("{} cannot multiply {}", (shape, other), factors[first : position + 1])
             shape = Shape(shape.rows, other.columns)
     return shape
 
@@ -129,7 +129,7 @@ def _derivative_shape(expr: Derivative, same: SameSize) -> Shape:
         return variable
     if body.is_vector and variable.is_vector:
         return Shape(length(variable), length(body))
-    raise ShapeError("the derivative of {} by {} is not a matrix", (body, variable), expr.span)
+    raise ShapeError("the derivative of {} by {} is not a matrix", (body, variable), (expr,))
 
 
 def length(vector: Shape) -> Expr:
@@ -152,7 +152,7 @@ def _function_shape(expr: Func, same: SameSize) -> Shape:
         case "diag":
             shape = shape_of(first, same)
             if not shape.is_vector:
-                raise ShapeError("diag needs a vector, not {}", (shape,), first.span)
+                raise ShapeError("diag needs a vector, not {}", (shape,), (first,))
             return Shape(length(shape), length(shape))
         case name:
             for arg in expr.args:

@@ -1,7 +1,7 @@
 """Traversal and substitution, written once for every kind of node."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import fields, replace
+from dataclasses import fields
 from fractions import Fraction
 from functools import cache
 from itertools import chain, count
@@ -55,7 +55,14 @@ def map_children(expr: Node, change: Callable[[Expr], Expr]) -> Node:
                 changed[name] = new
         elif old is not None and (child := change(old)) is not old:
             changed[name] = child
-    return replace(expr, **changed) if changed else expr
+    return altered(expr, **changed) if changed else expr
+
+
+def altered(expr: Node, **changes: Any) -> Node:
+    """`dataclasses.replace` without its checks, which cost more than the copy."""
+    copy, old = object.__new__(type(expr)), expr.__dict__
+    copy.__dict__.update({name: old[name] for name in expr.__dataclass_fields__}, **changes)
+    return copy
 
 
 def transform(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
@@ -73,7 +80,7 @@ def free_symbols(expr: Expr) -> list[Sym]:
     return [symbol for symbol in found if symbol != expr.index] if isinstance(expr, Reduce) else found
 
 
-def mentions(expr: Expr, symbol: Sym) -> bool:
+def mentions(expr: Expr, symbol: Expr) -> bool:
     if isinstance(expr, Reduce) and expr.index == symbol:
         return False
     return expr == symbol or any(mentions(child, symbol) for child in children(expr))

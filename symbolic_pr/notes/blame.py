@@ -12,7 +12,7 @@ from .edits import Edit, edits
 from .repair import Repair, recomputed, working_edits, written_out
 
 # An edited member keeps nearly the shapes that it had, so a short search is enough.
-_ATTEMPTS = 24
+_ATTEMPTS = 60
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,14 @@ def _candidates(context: ChainInContext, link: int, member: int) -> Iterator[Edi
     comparison = context.comparison(link)
     assert comparison is not None
     expr, other = (comparison.right, comparison.left) if member > link else (comparison.left, comparison.right)
-    reading = next(comparison.views[-1].readings.usual(), None)
+    reading = comparison.fullest
     if comparison.is_arithmetic and reading:
         return chain(recomputed(expr, reading.sides[member == link]), edits(expr, other))
-    return edits(expr, other, ("transpose", "order", "inverse") if comparison.refutation.mismatch else None)
+    if (mismatch := comparison.suspicion.mismatch) is None:
+        return edits(expr, other)
+    place = mismatch.span or context.chain.span
+    by_shape = edits(expr, other, ("transpose", "order", "inverse"))
+    return iter(sorted(by_shape, key=lambda edit: not (edit.old.span and place.start <= edit.old.span.start < place.end)))
 
 
 def _is_at_stake(context: ChainInContext, link: int) -> bool:
@@ -71,8 +75,8 @@ def _is_at_stake(context: ChainInContext, link: int) -> bool:
     comparison = context.comparison(link)
     if comparison is None or context.claim(link) is Claim.NAMING:
         return False
-    is_judged = comparison.refutation.verdict is Verdict.REFUTED if not comparison.holds else True
-    return comparison.holds or (is_judged and context.claim(link) is Claim.STEP and not comparison.unmatched_symbols())
+    is_understood = context.claim(link) is Claim.STEP and not comparison.unmatched_symbols()
+    return (is_understood and comparison.suspicion.verdict is Verdict.REFUTED) or comparison.holds
 
 
 def _written(context: ChainInContext, member: int, edit: Edit, works: Callable[[Expr], bool]) -> Repair | None:

@@ -38,6 +38,7 @@ class ChainInContext:
     chain: Chain
     scope: Scope
     has_premises: bool = False
+    _edited: dict[tuple[int, Expr, Expr], Comparison] = field(default_factory=dict)
     _comparisons: dict[int, Comparison] = field(default_factory=dict)
 
     @cached_property
@@ -87,7 +88,7 @@ class ChainInContext:
         if comparison is None:
             return None
         left, right = (expr, comparison.right) if member == link else (comparison.left, expr)
-        return replace(comparison, left=left, right=right, attempts=attempts)
+        return self._edited.setdefault((link, left, right), replace(comparison, left=left, right=right, attempts=attempts))
 
     def shown(self, link: int) -> Sequence[Expr | None]:
         """The sides of a link for a reader: typed where that is possible, else as parsed."""

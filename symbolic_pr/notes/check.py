@@ -73,7 +73,7 @@ class _Checker:
 
     def _whole(self, passage: Passage, decision: Decision) -> None:
         span = passage.formula.span
-        self.ledger.link(span, decision, Side(" ".join(self.document.source.math[slice(*span)].split()), None))
+        self.ledger.link(span, decision, Side(" ".join(self.document.source.math[slice(*span)].split())))
 
     def _chain(self, context: ChainInContext) -> None:
         try:
@@ -92,7 +92,7 @@ class _Checker:
         if decision is None and member.problem and context.passage.formula.is_display and not is_words:
             decision = unchecked(str(member.problem))
         if decision:
-            self.ledger.link(member.span, decision, self.ledger.side(member, context.members[0]))
+            self.ledger.link(member.span, decision, self.ledger.side(context, 0, 0))
         else:
             self.divergences.note_quotation(context)
 
@@ -107,7 +107,7 @@ class _Checker:
             decision = named.get(link) or judge.judge(link)
             if decision.verdict.holds or decision.verdict is Verdict.REFUTED:
                 self.facts.settle(chain.span, tuple(filter(None, context.members[link : link + 2])))
-            left, right = (ledger.side(chain.members[n], context.shown(link)[n - link]) for n in (link, link + 1))
+            left, right = (ledger.side(context, link, offset) for offset in (0, 1))
             place = chain.members[link + 1].span
             if link == len(chain.relations) - 1 and decision.verdict in {Verdict.DEFINITION, Verdict.UNCHECKED}:
                 is_definition = context.comparison(link) is not None and context.defines_name(link)

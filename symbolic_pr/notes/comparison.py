@@ -22,6 +22,7 @@ from .facts import Fact, Scope, variables
 from .rounding import is_rounded_early, is_rounded_rightly
 
 _MAX_UNFOLDED_NODES = 15_000
+_CONSTANT_LETTERS = {Sym("e"), Sym(r"\pi")}
 _UNSAID_TRAITS = {Trait.INDEX, Trait.COUNT, Trait.PROBABILITY}
 
 
@@ -35,6 +36,18 @@ class View:
     @property
     def sides(self) -> Sequence[Expr]:
         return self.readings.exprs
+
+    @cached_property
+    def unmatched(self) -> tuple[list[Sym], list[Sym]]:
+        """The symbols that only the left side has, and those that only the right side has."""
+        left, right = map(_symbols, self.sides)
+        shapes = (self.readings.declared(node).shape for node in walk(*self.sides) if isinstance(node, Sym))
+        sizes = set(walk(*(size for shape in shapes if shape for size in shape)))
+
+        def own(side: dict[Expr, Sym], other: dict[Expr, Sym]) -> list[Sym]:
+            return list(dict.fromkeys(symbol for key, symbol in side.items() if key not in other and key not in sizes))
+
+        return own(left, right), own(right, left)
 
 
 @dataclass(frozen=True)
@@ -104,7 +117,8 @@ class Comparison:
     @cached_property
     def confirmation(self) -> Decision | None:
         """A verdict that holds, or `unchecked` where it holds only for numbers. None if nothing confirms it."""
-        for view in self.views:
+        # Sides that each have symbols of their own are all but never equal; `refutation` settles the rest.
+        for view in (view for view in self.views if self.has_premises or not all(view.unmatched)):
             for reading in view.readings.usual():
                 decision = self._holds(reading.sides)
                 if decision is None:
@@ -115,6 +129,8 @@ class Comparison:
                 if reading.notation.numerator_layout and _is_by_matrix(reading.sides):
                     return unchecked("holds in numerator layout, which is unusual for a derivative by a matrix")
                 return replace(decision, reason=_explained(decision.reason, reading, view))
+            if view is self.as_written and not any(view.readings.usual()):
+                break
         return None
 
     @property
@@ -159,32 +175,47 @@ class Comparison:
     # Refuting
 
     @cached_property
-    def refutation(self) -> Decision:
-        """For sides that nothing confirms: `refuted`, with all the facts met, or why that cannot be said."""
+    def suspicion(self) -> Decision:
+        """For sides that nothing confirms. `refuted` here is only a quick look in floats, and is never reported."""
         fitting = [reading for reading in self.as_written.readings.usual() if not reading.far_fetched]
         obstacle = self.as_written.readings.obstacle
         if not fitting and isinstance(obstacle, ShapeError):
             return mismatched(obstacle)
         if not fitting and obstacle:
             return unchecked(str(obstacle))
-        fullest = self.views[-1]
-        reading = next(fullest.readings.usual(), None)
-        if reading is None:
-            why = fullest.readings.obstacle if isinstance(fullest.readings.obstacle, Unsupported) else "the shapes do not fit"
-            return unchecked(f"it may rely on {_cited(fullest.used)}, where {why}")
+        if self.fullest is None:
+            view = self.views[-1]
+            why = view.readings.obstacle if isinstance(view.readings.obstacle, Unsupported) else "the shapes do not fit"
+            return unchecked(f"it may rely on {_cited(view.used)}, where {why}" if view.used else str(why))
+        try:
+            differs = not all(point.agrees for point in points(*self.fullest.sides))
+        except Unsupported as reason:
+            return unchecked(str(reason))
+        return Decision(Verdict.REFUTED, "the two sides differ") if differs else self._decided(self.fullest)
+
+    @cached_property
+    def refutation(self) -> Decision:
+        """The suspicion, rechecked at values that meet all the facts."""
+        is_open = self.suspicion.verdict is Verdict.REFUTED and not self.suspicion.mismatch
+        return self._decided(self.fullest) if is_open and self.fullest else self.suspicion
+
+    @property
+    def fullest(self) -> Reading | None:
+        return next(self.views[-1].readings.usual(), None)
+
+    def _decided(self, reading: Reading) -> Decision:
         decision = decide(*reading.sides)
-        if decision.counterexample and fullest.used:
-            return replace(decision, counterexample=replace(decision.counterexample, using=_cited(fullest.used)))
-        return decision
+        example = decision.counterexample and replace(decision.counterexample, using=_cited(self.views[-1].used))
+        return replace(decision, counterexample=example)
 
     def unmatched_symbols(self) -> list[Sym]:
         """Symbols that one side lacks, in the view with the fewest. They may be related in ways that are not known."""
         trusted = [view for view in self.views if all(f.is_trusted and self.scope.is_near(f) for f in view.used)]
-        return min(([*left, *right] for left, right in map(_unmatched, trusted)), key=len)
+        return min(([*left, *right] for left, right in (view.unmatched for view in trusted)), key=len)
 
     def may_be_mended(self) -> bool:
         """No edit adds or removes a symbol, so one side's own symbols would have to cancel, or be dropped."""
-        return any(not (left and right) for left, right in map(_unmatched, self.views))
+        return not all(all(view.unmatched) for view in self.views)
 
     def reliance(self, *, strictly: bool) -> Fact | None:
         """A stated condition that could explain a difference. `strictly` asks that all its symbols occur here."""
@@ -205,8 +236,7 @@ class Comparison:
     @property
     def is_arithmetic(self) -> bool:
         """Whether only numbers are left once the definitions are put in."""
-        reading = next(self.views[-1].readings.usual(), None)
-        return reading is not None and not any(free_symbols(side) for side in reading.sides)
+        return self.fullest is not None and not any(map(free_symbols, self.fullest.sides))
 
 
 def differs_by_constant(sides: Sequence[Expr], index: Sym) -> bool:
@@ -229,26 +259,14 @@ def _is_by_matrix(sides: Sequence[Expr]) -> bool:
     return any(not shape.is_scalar and not shape.is_vector for shape in shapes)
 
 
-def _unmatched(view: View) -> tuple[list[Sym], list[Sym]]:
-    """The symbols that only the left side has, and those that only the right side has."""
-
-    def parts(side: Expr) -> dict[Expr, Sym]:
-        nodes = list(written([side]))
-        subscripts = {id(n) for s in nodes if isinstance(s, Sym) for n in walk(*s.positions)}
-        bound = {node.index for node in nodes if isinstance(node, Reduce)}
-        symbols = [n for n in nodes if isinstance(n, Sym) and id(n) not in subscripts and n not in bound and n.name not in {"I", r"\pi", "e"}]
-        # Unknown functions are independent of each other only in our samples: p(x|y) and p(x, y) are not.
-        calls = {transform(node, _as_kin): node.head for node in nodes if isinstance(node, Call) and is_probability(node)}
-        return {**{kin(symbol): symbol for symbol in symbols}, **calls}
-
-    left, right = map(parts, view.sides)
-    shapes = (view.readings.declared(node).shape for node in walk(*view.sides) if isinstance(node, Sym))
-    sizes = set(walk(*(size for shape in shapes if shape for size in shape)))
-
-    def own(side: dict[Expr, Sym], other: dict[Expr, Sym]) -> list[Sym]:
-        return list(dict.fromkeys(symbol for key, symbol in side.items() if key not in other and key not in sizes))
-
-    return own(left, right), own(right, left)
+def _symbols(side: Expr) -> dict[Expr, Sym]:
+    nodes = list(written([side]))
+    symbols = [node for node in nodes if isinstance(node, Sym)]
+    subscripts = {id(node) for symbol in symbols for node in walk(*symbol.positions)}
+    unnamed = {node.index for node in nodes if isinstance(node, Reduce)} | _CONSTANT_LETTERS
+    found: dict[Expr, Sym] = {kin(s): s for s in symbols if id(s) not in subscripts and s not in unnamed and s.name != "I"}
+    # Unknown functions are independent of each other only in our samples: p(x|y) and p(x, y) are not.
+    return found | {transform(n, _as_kin): n.head for n in nodes if isinstance(n, Call) and is_probability(n)}
 
 
 def _as_kin(node: Expr) -> Expr:

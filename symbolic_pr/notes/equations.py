@@ -9,7 +9,6 @@ from ..expr.walk import mentions
 from ..latex.printer import to_latex
 from ..numeric.compare import constant_ratio
 from ..proof.verdict import Decision, Verdict
-from ..reading.usage import written
 from .chain import ChainInContext
 from .comparison import Comparison
 from .edits import edits
@@ -31,6 +30,10 @@ class Equation:
     is_derived: bool = False
     is_wrong: bool = False
 
+    @property
+    def sides(self) -> set[Expr]:
+        return {self.left, self.right}
+
 
 class Equations:
     """Remembers the last equations of a section that are not identities."""
@@ -47,8 +50,11 @@ class Equations:
         line = self.ledger.source.line_of(context.chain.span.start)
         equation = Equation(context, comparison.left, comparison.right, line)
         self.earlier = [e for e in self.earlier[-_REMEMBERED:] if e.context.scope.section == context.scope.section]
-        found = next(((e, d) for e in reversed(self.earlier) if (d := _follows(e, equation))), None)
-        if found is None and self.earlier and (decision := self._slip(self.earlier[-1], equation, link)):
+        related = [e for e in self.earlier if not is_definition or mentions(_residual(e), equation.left)]
+        if any(equation.sides == earlier.sides for earlier in self.earlier):
+            return None
+        found = next(((e, d) for e in reversed(related) if (d := _follows(e, equation))), None)
+        if found is None and related and related[-1] is self.earlier[-1] and (decision := self._slip(self.earlier[-1], equation, link)):
             found = self.earlier[-1], decision
         if not is_definition:
             holds = found is not None and found[1].verdict.holds
@@ -71,7 +77,7 @@ class Equations:
                 return replace(equation, right=expr) if member else replace(equation, left=expr)
 
             def works(expr: Expr) -> bool:
-                is_copy = {edited(expr).left, edited(expr).right} == {previous.left, previous.right}
+                is_copy = edited(expr).sides == previous.sides
                 return not is_copy and _follows(previous, edited(expr)) is not None
 
             for edit in working_edits(side, edits(side, other), works):
@@ -110,12 +116,8 @@ def _residual(equation: Equation) -> Expr:
 
 def _multiple(previous: Equation, equation: Equation) -> tuple[Fraction, Comparison] | None:
     """The claim that, with everything moved to the left, this equation is a number times the previous one."""
-    if isinstance(equation.left, Sym) and not variables(equation.right) >= variables(_residual(previous)) - variables(equation.left):
-        return None
-    residuals = Comparison(_residual(equation), _residual(previous), equation.context.scope, attempts=12)
-    for view in residuals.views:
-        if variables(*written(view.sides[:1])) & variables(*written(view.sides[1:])) == frozenset():
-            continue
+    residuals = Comparison(_residual(equation), _residual(previous), equation.context.scope, attempts=24)
+    for view in (view for view in residuals.views if not any(view.unmatched)):
         reading = next(view.readings.usual(), None)
         ratio = reading and constant_ratio(*reading.sides)
         if ratio and (factor := Fraction(ratio).limit_denominator(64)):

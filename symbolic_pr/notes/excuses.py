@@ -42,7 +42,7 @@ def _dropped_terms(context: ChainInContext, comparison: Comparison) -> Iterator[
     if context.class_index is not None:
         yield from _same_decisions(context, comparison, context.class_index)
     name = context.members[0]
-    reading = next(comparison.views[-1].readings.usual(), None)
+    reading = comparison.fullest
     if reading is None or not isinstance(name, Call) or context.class_index is not None:
         return
     # A log-likelihood ℓ(θ) is often written without the terms that are free of θ.
@@ -62,7 +62,7 @@ def _argument_groups(name: Call) -> list[tuple[Expr, ...]]:
 
 def _same_decisions(context: ChainInContext, comparison: Comparison, letter: Sym) -> Iterator[str]:
     index = replace(letter, traits=frozenset({Trait.INDEX}))
-    reading = next(comparison.views[-1].readings.usual(), None)
+    reading = comparison.fullest
     if reading is None or index not in free_indices(*reading.sides):
         return
 
@@ -91,7 +91,7 @@ def _other_meanings(context: ChainInContext, comparison: Comparison) -> Iterator
         yield f"${to_latex(head)}$ may be a function"
     fonts = {(node, node.bold) for node in nodes if isinstance(node, Sym)}
     for symbol, is_bold in fonts:
-        if is_bold and (symbol, False) in fonts and not comparison.refutation.mismatch:
+        if is_bold and (symbol, False) in fonts and not comparison.suspicion.mismatch:
             yield f"${to_latex(symbol)}$ stands both bold and plain, and may be two symbols"
     counters = {node.index for node in nodes if isinstance(node, Reduce)} | {Sym("t")}
     for node in nodes:

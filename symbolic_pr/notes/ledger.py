@@ -1,8 +1,8 @@
 """Collects the links and findings of one file, and gives them their places."""
 
-from ..expr.nodes import Expr, Span
-from ..latex.chains import Member
+from ..expr.nodes import Span
 from ..proof.verdict import Counterexample, Decision
+from .chain import ChainInContext
 from .document import Document, Passage
 from .repair import Repair, balanced
 from .results import Finding, Link, Severity, Side
@@ -15,9 +15,10 @@ class Ledger:
         self.links: list[Link] = []
         self.findings: list[Finding] = []
 
-    def side(self, member: Member, expr: Expr | None) -> Side:
+    def side(self, context: ChainInContext, link: int, offset: int) -> Side:
+        member = context.chain.members[link + offset]
         span = balanced(self.source.text, member.span)
-        return Side(" ".join(self.source.math[slice(*span)].split()) if member.items else "", expr)
+        return Side(" ".join(self.source.math[slice(*span)].split()) if member.items else "", lambda: context.shown(link)[offset])
 
     def link(self, at: Span, decision: Decision, left: Side, relation: str = "", right: Side | None = None) -> None:
         self.links.append(Link(self.source.line_of(at.start), decision.verdict, decision.reason, left, relation, right))

@@ -40,11 +40,11 @@ class LinkJudge:
         is_new_name = claim is Claim.NAMING and len(comparison.views) == 1 and variables(comparison.left) != variables(comparison.right)
         if not is_new_name and comparison.confirmation:
             return comparison.confirmation
-        if link in self.blamed and (decision := comparison.refutation).verdict is Verdict.REFUTED and claim is not Claim.NAMING:
-            return decision
+        if link in self.blamed and claim is not Claim.NAMING:
+            return comparison.refutation
         if claim is Claim.NAMING:
             return self._naming(link, comparison)
-        decision = comparison.refutation
+        decision = comparison.suspicion
         if decision.verdict is not Verdict.REFUTED:
             return STATES if claim is Claim.DEMAND and context.is_supposed else decision
         if not decision.mismatch and not self._is_worked_number(comparison) and claim is Claim.DEMAND:
@@ -72,7 +72,7 @@ class LinkJudge:
         if self._has_firm_mismatch(comparison) and not self._is_judged_elsewhere(member, link):
             if blame := fitting_edit(self.context, link, member):
                 return self._accuse(link, comparison, blame)
-            return unchecked(f"the shapes do not fit as declared: {comparison.refutation.reason}")
+            return unchecked(f"the shapes do not fit as declared: {comparison.suspicion.reason}")
         if all(any(isinstance(n, Call) and is_probability(n) for n in walk(side)) for side in sides) and not self.context.is_supposed:
             if isinstance(comparison.left, Call) and is_probability(comparison.left) and not is_name(comparison.right):
                 return unchecked("the rules of probability are not checked")
@@ -91,7 +91,7 @@ class LinkJudge:
         readings = comparison.as_written.readings
         if any(not reading.far_fetched for reading in readings.usual()) or isinstance(readings.obstacle, Unsupported):
             return False
-        mismatch = comparison.refutation.mismatch
+        mismatch = comparison.suspicion.mismatch
         return mismatch is not None and mismatch.template in {UNEQUAL_SHAPES, "{} cannot multiply {}"}
 
     def _is_worked_number(self, comparison: Comparison) -> bool:
@@ -106,7 +106,7 @@ class LinkJudge:
         return is_close and not self.context.is_supposed and all(f.is_trusted and scope.is_near(f) for f in used)
 
     def _difference(self, link: int, comparison: Comparison, claim: Claim) -> Decision:
-        context, decision = self.context, comparison.refutation
+        context, decision = self.context, comparison.suspicion
         if comparison.is_rounded_early:
             return self._rounded_early(link, comparison)
         is_number = self._is_worked_number(comparison)
@@ -138,7 +138,7 @@ class LinkJudge:
 
     def _is_evidence(self, blame: Blame, comparison: Comparison, claim: Claim) -> bool:
         """An equation that one edit turns into an identity was meant as one, unless it is to be solved."""
-        if claim is Claim.STEP or comparison.refutation.mismatch or _applies_operator(comparison.left):
+        if claim is Claim.STEP or comparison.suspicion.mismatch or _applies_operator(comparison.left):
             return True
         return not blame.is_trivial and len(variables(comparison.left, comparison.right)) > 1
 
@@ -152,6 +152,8 @@ class LinkJudge:
 
     def _accuse(self, link: int, comparison: Comparison, blame: Blame | None) -> Decision:
         context, decision = self.context, comparison.refutation
+        if decision.verdict is not Verdict.REFUTED:
+            return decision
         member = blame.member if blame else link + 1
         span: Span = context.chain.members[member].span
         if decision.mismatch:

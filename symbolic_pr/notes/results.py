@@ -1,6 +1,7 @@
 """What checking notes gives back."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -36,7 +37,12 @@ class Side:
     """A member as it was typed, and as it was understood, if it was."""
 
     source: str
-    expr: Expr | None = field(repr=False)
+    # Typing a side that was not judged costs time, so it waits until somebody asks.
+    read: Callable[[], Expr | None] = field(default=lambda: None, repr=False, compare=False)
+
+    @property
+    def expr(self) -> Expr | None:
+        return self.read()
 
     @property
     def latex(self) -> str:

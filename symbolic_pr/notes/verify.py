@@ -49,7 +49,7 @@ def verify_claim(claim: str, given: str = "") -> Verification:
         text, whole = context.document.source.text, context.passage.formula.span
         fix = (text[whole.start : blame.repair.span.start] + blame.repair.text + text[blame.repair.span.end : whole.end]).strip()
     ledger = Ledger(context.document)
-    left, right = (ledger.side(context.chain.members[link + n], expr) for n, expr in enumerate(context.shown(link)))
+    left, right = (ledger.side(context, link, offset) for offset in (0, 1))
     return Verification(decision.verdict, decision.reason, decision.counterexample, fix, left, right)
 
 
@@ -98,7 +98,7 @@ def _judge(context: ChainInContext, link: int) -> Decision:
 
 
 def _doubt(context: ChainInContext, comparison: Comparison) -> str | None:
-    if comparison.refutation.mismatch:
+    if comparison.suspicion.mismatch:
         return None
     if fact := comparison.reliance(strictly=False):
         stated = " ".join(context.document.source.text[slice(*fact.span)].strip("$").split())

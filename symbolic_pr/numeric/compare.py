@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice
+from functools import lru_cache
 
 import numpy as np
 
@@ -59,13 +59,19 @@ def _point(exprs: Sequence[Expr], sample: Sample, arithmetic: Arithmetic) -> Poi
     return Point(exprs, evaluator, [evaluator.evaluate(expr) for expr in exprs])
 
 
+@lru_cache(maxsize=64)
+def _float_point(exprs: tuple[Expr, ...], number: int) -> Point:
+    """Remembered, because a verdict is asked for right after the same sides were screened."""
+    return _point(exprs, Sample(exprs, number), FLOATS)
+
+
 def points(*exprs: Expr, wanted: int = SAMPLES) -> Iterator[Point]:
     """The formulas at samples inside their domain. Too few such samples is `Unsupported`, never a pass."""
     is_closed = not any(isinstance(node, Sym) for node in walk(*exprs))
     found = 0
     for number in range(1 if is_closed else _TRIES):
         with suppress(Undefined):
-            yield _point(exprs, Sample(exprs, number), FLOATS)
+            yield _float_point(exprs, number)
             found += 1
         if found == wanted:
             return
@@ -122,7 +128,7 @@ def agrees_when_rounded(left: Expr, right: Expr, literals: Sequence[Num], slack:
 def constant_ratio(top: Expr, bottom: Expr) -> float | None:
     """The number c with top ≈ c · bottom at every sample, to the few digits that rounded coefficients allow."""
     try:
-        pairs = [[np.ravel(value) for value in point.values] for point in islice(points(top, bottom), SAMPLES)]
+        pairs = [[np.ravel(value) for value in point.values] for point in points(top, bottom)]
     except Unsupported:
         return None
     if any(len(above) != len(below) for above, below in pairs):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from ..expr.definitions import is_position
 from ..expr.nodes import ONE, Expr, Label, Shape, Sym, Trait
@@ -25,6 +26,7 @@ class Declared:
 Declarations = Callable[[Sym], Declared]
 
 
+@lru_cache(maxsize=10_000)
 def kin(symbol: Sym) -> Sym:
     """One key for x_i, x_j and x_1, and different ones for S_w and S_b."""
 

@@ -6,8 +6,9 @@ from heapq import heappop, heappush
 from itertools import islice
 
 from ..errors import Unsupported
-from ..expr.nodes import Expr, Shape, Sym
+from ..expr.nodes import Expr, Identity, Shape, Sym
 from ..expr.shapes import ShapeError
+from ..expr.walk import walk
 from ..latex.printer import to_latex
 from .declared import Declarations, is_capital
 from .notation import Notation, applied, notations
@@ -15,8 +16,8 @@ from .ranges import with_explicit_ranges
 from .typist import Typist
 from .usage import Choices, Usage
 
-MAX_ATTEMPTS = 150
-_FAR_FETCHED = 4
+MAX_ATTEMPTS = 600
+_FAR_FETCHED, _MAX_COST = 4, 8
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ class Readings:
 
     def as_matrices(self, reading: Reading) -> Reading | None:
         """For a link with no sign of linear algebra, the reading of its undeclared capitals as matrices."""
+        if any(isinstance(node, Sym) and not node.shape.is_scalar for node in walk(*reading.sides)):
+            return None
         usage = Usage(self._prepared(reading.notation), self.declared)
         capitals = [u for u in usage.units if is_capital(u) and u not in usage.heads and not usage.statement(u).shape]
         if usage.has_arrays or not capitals:
@@ -78,14 +81,20 @@ class Readings:
             return
         usage = Usage(exprs, self.declared)
         best: tuple[int, dict[Sym, Shape]] | None = None
+        conflicts: list[dict[Sym, Shape]] = []
         for cost, shapes in islice(_by_cost({unit: usage.choices(unit) for unit in usage.units}), self.attempts):
-            if best and cost > best[0] + 1:
+            if cost > (best[0] + 1 if best else _MAX_COST):
                 return
+            if any(conflict.items() <= shapes.items() for conflict in conflicts):
+                continue
             typist = Typist(usage, shapes)
             try:
                 built = typist.fit(exprs)
             except ShapeError as error:
                 self.obstacle = self.obstacle or _with_named_sizes(error, typist)
+                # Only other shapes for these very symbols can mend it.
+                names = {getattr(node, "name", "I").lower() for node in walk(*error.culprits) if isinstance(node, Sym | Identity)}
+                conflicts.append({unit: shape for unit, shape in shapes.items() if unit.name.lower() in names})
                 continue
             except Unsupported as obstacle:
                 self.obstacle = obstacle
@@ -120,4 +129,4 @@ def _difference(usage: Usage, usual: dict[Sym, Shape], other: dict[Sym, Shape]) 
 
 def _with_named_sizes(error: ShapeError, typist: Typist) -> ShapeError:
     sizes = iter(typist.finish([size for shape in error.shapes for size in shape], None))
-    return ShapeError(error.template, tuple(Shape(next(sizes), next(sizes)) for _ in error.shapes), error.span)
+    return ShapeError(error.template, tuple(Shape(next(sizes), next(sizes)) for _ in error.shapes), error.culprits)

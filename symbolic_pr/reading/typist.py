@@ -28,7 +28,7 @@ from ..expr.nodes import (
     Transpose,
 )
 from ..expr.shapes import UNEQUAL_SHAPES, ShapeError, common_shape, length, shape_of
-from ..expr.walk import factors_of, map_children, rational, transform, walk
+from ..expr.walk import altered, factors_of, map_children, rational, transform, walk
 from ..latex.printer import to_latex
 from .declared import ANY_SIZE, OTHER_SIZE
 from .usage import IDENTITY, SIZE_LETTERS, Usage
@@ -54,6 +54,7 @@ class Typist:
         self.sizes: dict[Expr, Expr] = {}
         self.unknowns: list[Sym] = []
         self.bound: list[Sym] = []
+        self._variables: dict[Sym, Sym] = {}
 
     def fit(self, exprs: Sequence[Expr]) -> list[Expr]:
         built = [self._build(expr) for expr in exprs]
@@ -85,7 +86,7 @@ class Typist:
             if size_letter and node.name == size_letter.name and not node.indices and not node.accents:
                 node = count(node.name)
             if not node.shape.is_scalar:
-                return replace(node, shape=Shape(*(transform(size, sized) for size in node.shape)))
+                return altered(node, shape=Shape(*(transform(size, sized) for size in node.shape)))
             resolved = self._resolved(node)
             return named.get(resolved, resolved)
 
@@ -135,7 +136,7 @@ class Typist:
             case Call(_, args):
                 return replace(expr, head=self._head(expr), args=tuple(map(self._build, args)))
             case Mul(factors):
-                return replace(expr, factors=_regrouped([self._build(factor) for factor in factors]))
+                return altered(expr, factors=_regrouped([self._build(factor) for factor in factors]))
             case Transpose(arg):
                 return replace(expr, arg=self._array(arg, "a number has no transpose"))
             case Pow(base, Sym("t", ())) if not _kind(typed := self._build(base)).is_scalar:
@@ -159,7 +160,7 @@ class Typist:
         symbols = [node for node in walk(typed) if isinstance(node, Sym)]
         is_flat = not any(isinstance(node, Matrix | Identity) for node in walk(typed))
         if is_flat and all(s.shape.is_scalar for s in symbols) and not any(self.usage.declared(s).firm for s in walk(expr) if isinstance(s, Sym)):
-            raise ShapeError(complaint, (), expr.span)
+            raise ShapeError(complaint, (), (expr,))
         return typed
 
     def _symbol(self, symbol: Sym) -> Expr:
@@ -186,6 +187,11 @@ class Typist:
         return tuple(self._build(plain(subscript)) for subscript in subscripts)
 
     def _variable(self, symbol: Sym) -> Sym:
+        if symbol not in self._variables:
+            self._variables[symbol] = self._typed(symbol)
+        return altered(self._variables[symbol], span=symbol.span)
+
+    def _typed(self, symbol: Sym) -> Sym:
         unit, labelled = self.usage.unit(symbol), self.usage.labelled(symbol)
         if unit not in self.chosen:
             raise Unsupported(f"${to_latex(symbol)}$ is used both as an index and as something else")
@@ -274,7 +280,7 @@ class Typist:
                 return args[0] if first.is_scalar else Transpose(args[0], span=expr.span)
             case "component":
                 if first.is_scalar or len(args) != 3 - first.is_vector:
-                    raise ShapeError("{} has no such component", (first,), expr.span)
+                    raise ShapeError("{} has no such component", (first,), (expr,))
                 return Entry(args[0], args[1:], span=expr.span)
             case "dot" | "times" | "inner":
                 return self._signed_product(expr, *args)

@@ -26,7 +26,7 @@ from ..expr.nodes import (
     Trait,
     Transpose,
 )
-from ..expr.walk import children, rational, walk
+from ..expr.walk import rational, walk
 from ..latex.printer import to_latex
 from .declared import COLUMN, MATRIX, ROW, SQUARE, Declarations, Declared, is_capital, kin
 
@@ -42,12 +42,15 @@ _ARRAY_FUNCTIONS = {"tr", "det", "norm", "inner", "diag", "hadamard", "prime"}
 _NOT_SCALAR_FUNCTIONS = _ARRAY_FUNCTIONS | {"bars", "dot", "times", "sqrt", "conj", "named", "numerator", "component"}
 
 
-def written(exprs: Sequence[Expr]) -> Iterator[Expr]:
+def written(exprs: Sequence[Expr]) -> list[Expr]:
     """Every node, less the names that have been replaced by their values."""
-    for expr in exprs:
-        yield expr
-        is_named = isinstance(expr, Func) and expr.name == "named"
-        yield from written(list(children(expr))[is_named:])
+    nodes, kept, skipped_until = walk(*exprs), [], 0
+    for position, node in enumerate(nodes):
+        if position >= skipped_until:
+            kept.append(node)
+            if isinstance(node, Func) and node.name == "named":
+                skipped_until = position + 1 + len(walk(node.args[0]))
+    return kept
 
 
 class Usage:
@@ -55,7 +58,7 @@ class Usage:
 
     def __init__(self, exprs: Sequence[Expr], declared: Declarations) -> None:
         self.labelled, self.unit = cache(self._labelled), cache(self._unit)
-        self.declared, self.nodes = declared, list(written(exprs))
+        self.declared, self.nodes = declared, written(exprs)
         symbols = [node for node in self.nodes if isinstance(node, Sym)]
         sums = [node for node in self.nodes if isinstance(node, Reduce)]
         self.bound = {node.index for node in sums}

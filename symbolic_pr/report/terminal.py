@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
-from rich.text import Text
+from typer import style
 
 from ..proof.verdict import Verdict
 from .messages import as_text, plain_math
@@ -17,14 +17,14 @@ if TYPE_CHECKING:
     from ..proof.derivation import Derivation
 
 _COLOURS = {
-    "error": "bold red", "warning": "bold yellow", "note": "bold cyan", "proved": "green", "confirmed": "green",
-    "refuted": "bold red", "definition": "dim", "unchecked": "yellow",
+    "error": "red", "warning": "yellow", "note": "cyan", "proved": "green", "confirmed": "green", "refuted": "red",
+    "definition": None, "unchecked": "yellow",
 }  # fmt: skip
 _CONTEXT, _LONGEST_MARK = 24, 110
 
 
-def _label(word: str, suffix: str = "") -> tuple[str, str]:
-    return word + suffix, _COLOURS[word]
+def _label(word: str, suffix: str = "") -> str:
+    return style(word + suffix, fg=_COLOURS[word], bold=True)
 
 
 def _printable(text: str) -> str:
@@ -32,50 +32,49 @@ def _printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " for c in text)
 
 
-def check_lines(result: CheckResult, shown: Sequence[Verdict] = ()) -> Iterator[Text]:
+def check_lines(result: CheckResult, shown: Sequence[Verdict] = ()) -> Iterator[str]:
     for file in result.files:
         for finding in file.findings:
             yield from _finding_lines(file.path, finding)
         links = [link for link in file.links if link.verdict in shown]
-        for link in links:
-            yield Text.assemble(f"{file.path}:{link.line}: ", _label(link.verdict), " ", _printable(as_text(link.reason)))
-        yield from [Text()] * bool(links)
+        yield from (f"{file.path}:{link.line}: {_label(link.verdict)} {_printable(as_text(link.reason))}" for link in links)
+        yield from [""] * bool(links)
     has_hidden = Verdict.UNCHECKED not in shown and any(link.verdict is Verdict.UNCHECKED for link in result.links)
-    yield Text(result.summary + " (--show unchecked)" * has_hidden)
+    yield result.summary + " (--show unchecked)" * has_hidden
 
 
-def _finding_lines(path: str, finding: Finding) -> Iterator[Text]:
+def _finding_lines(path: str, finding: Finding) -> Iterator[str]:
     label = _label(finding.severity, f"[{finding.code}]")
-    yield Text.assemble((f"{path}:{finding.line}:{finding.column}: ", "bold"), label, " ", _printable(as_text(finding.message)))
+    yield f"{path}:{finding.line}:{finding.column}: {label} {_printable(as_text(finding.message))}"
     if length := min(finding.span.end - finding.span.start, _LONGEST_MARK):
         line, start = _printable(finding.excerpt), finding.column - 1
         before = line[:start] if start <= 2 * _CONTEXT else "…" + line[start - _CONTEXT : start]
         marked, after = line[start : start + length], line[start + length :]
-        yield Text("   |  " + before + marked + (after if len(after) <= 2 * _CONTEXT else after[:_CONTEXT] + "…"))
-        yield Text.assemble("   |  " + " " * cell_len(before), ("^" * cell_len(marked), label[1]))
+        yield "   |  " + before + marked + (after if len(after) <= 2 * _CONTEXT else after[:_CONTEXT] + "…")
+        yield "   |  " + " " * cell_len(before) + style("^" * cell_len(marked), fg=_COLOURS[finding.severity])
     if finding.counterexample and finding.code != "inverted-ratio":
-        yield Text(f"   = counterexample: {as_text(str(finding.counterexample))}")
+        yield f"   = counterexample: {as_text(str(finding.counterexample))}"
     if finding.fix:
-        yield Text.assemble("   = fix: ", (_printable(finding.fix), "green"), f"     ({finding.fix_reason})")
-    yield Text()
+        yield f"   = fix: {style(_printable(finding.fix), fg='green')}     ({finding.fix_reason})"
+    yield ""
 
 
-def verification_lines(result: Verification) -> Iterator[Text]:
-    yield Text.assemble(_label(result.verdict, ":"), " ", _printable(as_text(result.reason)))
+def verification_lines(result: Verification) -> Iterator[str]:
+    yield f"{_label(result.verdict, ':')} {_printable(as_text(result.reason))}"
     if result.counterexample:
-        yield Text(f"   = counterexample: {as_text(str(result.counterexample))}")
+        yield f"   = counterexample: {as_text(str(result.counterexample))}"
     if result.fix:
-        yield Text.assemble("   = fix: ", (result.fix, "green"))
+        yield f"   = fix: {style(result.fix, fg='green')}"
 
 
-def derivation_lines(derivations: Sequence[Derivation]) -> Iterator[Text]:
+def derivation_lines(derivations: Sequence[Derivation]) -> Iterator[str]:
     for derivation in derivations:
-        yield Text(f"{derivation.title} ({derivation.name})", "bold")
-        yield from (Text(f"  {as_text(assumption)}") for assumption in derivation.assumptions)
-        yield Text()
+        yield style(f"{derivation.title} ({derivation.name})", bold=True)
+        yield from (f"  {as_text(assumption)}" for assumption in derivation.assumptions)
+        yield ""
         for number, step in enumerate(derivation.steps, 1):
-            yield Text(f"{number:4}. {plain_math(step.latex)}")
-            yield Text.assemble("      ", _label(step.verdict, ":"), " ", as_text(step.why))
-        yield Text()
-        yield from (Text(f"  {key}:  {plain_math(result.equation)}") for key, result in derivation.results.items())
-        yield Text()
+            yield f"{number:4}. {plain_math(step.latex)}"
+            yield f"      {_label(step.verdict, ':')} {as_text(step.why)}"
+        yield ""
+        yield from (f"  {key}:  {plain_math(result.equation)}" for key, result in derivation.results.items())
+        yield ""

@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: demo test lint reports bench
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m compileall -q symbolic_pr derivations
+	touch $@
+
+# The example lecture has planted errors, so exit status 1 is the expected one.
+demo: $(READY)
+	$(BIN)/symbolic-pr check examples/lecture.md -o reports/lecture-check.tex; test $$? -eq 1
+	$(BIN)/symbolic-pr derive --all -o reports/derivations.tex
+
+test: $(READY)
+	$(BIN)/python -m pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy symbolic_pr derivations
+	$(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python benchmarks/speed.py $(NOTES)

@@ -32,7 +32,6 @@ from ..expr.nodes import (
     Span,
     Sym,
     Transpose,
-    as_expr,
 )
 from ..expr.walk import factors_of, mentions, rational
 from .groups import split_at
@@ -238,7 +237,7 @@ class _Parser:
     def _raised(self, base: Expr, script: Item) -> Expr:
         content = script.parts[0]
         spelled = ["T" if item.kind == "top" else item.text for item in content]
-        if spelled == ["T"] and content[0].kind != "top" and (isinstance(base, Num) or base == Sym("e")):
+        if spelled == ["T"] and content[0].kind != "top" and isinstance(base, Num):
             return Pow(base, Sym("T", span=content[0].span))
         if spelled == ["T"]:
             return Transpose(base)
@@ -300,7 +299,17 @@ class _Parser:
             raise Unreadable("cannot read this number", Span(first.span.start, end))
         if first.bold and digits == "1":
             return self._symbol(Sym("1", bold=True))
-        return Num(Fraction(digits), len(digits.partition(".")[2]))
+        number = Num(Fraction(digits), len(digits.partition(".")[2]), span=Span(first.span.start, end))
+        return self._scientific(number, end) if number.places or self.reach is Reach.USUAL else number
+
+    def _scientific(self, digits: Num, end: int) -> Expr:
+        """2.46e-3, typed with no space in it."""
+        ahead = self.items[self.position : self.position + 3]
+        is_joined = len(ahead) == 3 and extent(ahead) == (end, end + 3)
+        if not (is_joined and ahead[0].text in "eE" and ahead[1].kind == "-" and ahead[2].kind == "digit"):
+            return digits
+        self.position += 2
+        return Func("times", (digits, Pow(Num(Fraction(10)), Neg(self._number(self._take())))))
 
     def _bracketed(self, item: Item) -> Expr:
         if len(split_at(item.parts[0], ",")) == 1:
@@ -391,8 +400,8 @@ class _Parser:
             args = (Matrix(args, 1),)
         if len(args) > 1 or ("_" in scripts and name != "log"):
             raise Unreadable(f"cannot read {name} with these arguments", item.span)
-        if (base := as_expr(10) if name == "lg" else self._script(scripts.get("_"))) is not None:
-            name, args = "log", (*args, base)
+        if (base := self._script(scripts.get("_"))) is not None:
+            args = (*args, base)
         power = self._script(scripts.get("^"))
         if power is not None and rational(power) == -1:
             if name not in {"sin", "cos", "tan"}:
@@ -488,8 +497,9 @@ class _Parser:
 
     def _operand(self) -> Expr:
         """What a derivative sign acts on: the factors up to the next one."""
+        stops = self.reach is Reach.TIGHT and self._kind() in _BRACKETS and self._kind(1) != "^"
         factors = [self._factor()]
-        while self.reach is not Reach.TIGHT and self._kind() not in _ENDS_RUN and not self._at_differential():
+        while not stops and self._kind() not in _ENDS_RUN and not self._at_differential():
             if self._at_operator() and self._kind() in {"frac", "nabla", "partial"}:
                 break
             factors.append(self._factor())

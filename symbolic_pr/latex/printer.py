@@ -41,7 +41,7 @@ _CONSTANTS = {
 }  # fmt: skip
 _INFIX = {"dot": r"\cdot", "times": r"\times", "hadamard": r"\odot"}
 _ENCLOSING = {"abs": "|", "bars": "|", "det": "|", "norm": r"\|"}
-_BUILT_IN = {"ln", "log", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan", "max", "min"}
+_BUILT_IN = {"lg", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan", "max", "min"}
 _SEPARATORS = {",": ", ", ";": "; ", "|": r" \mid ", "‖": r" \,\|\, "}
 _ESCAPES = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",

@@ -44,7 +44,7 @@ _TOKEN = re.compile(
     | (?P<text>(?:{"|".join(re.escape(command) for command in sorted(TEXT))})\s*\{{(?P<words>[^{{}}]*)\}})
     | \\(?P<environment>begin|end)\s*\{{(?P<which>[A-Za-z]+)\*?\}}
     | (?P<thousands>(?<=\d)(?:\{{,\}}|\\,)(?=\d{{3}}(?!\d)))
-    | (?P<digit>[0-9]|\.(?=[0-9]))
+    | (?P<digit>[0-9]|\.(?=[0-9]|\\(?:overline|bar|dot)(?![a-z])))
     | (?P<name>(?<![A-Za-z])const(?:ant)?(?![A-Za-z])|(?:Cov|Var)(?=\s*(?:\\left)?[(\[])
               |(?<![A-Za-z])(?:{_BARE_NAMES})(?=\s*(?:\\left|\\big)?(?:[(\[|]|\\\{{)|_)
               |(?<![A-Za-z])(?:log|ln|exp|sin|cos)(?![A-Za-z]))

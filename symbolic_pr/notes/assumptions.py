@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ..expr.build import vector
 from ..expr.nodes import ONE, ORTHOGONAL, Call, Expr, Reduce, Shape, Sym, Trait
-from ..expr.walk import children, map_children, transform, walk
+from ..expr.walk import children, map_children, substitute, transform, walk
 from ..latex.printer import to_latex
 
 _STRUCTURE = {Trait.SYMMETRIC, Trait.DEFINITE, Trait.DIAGONAL, *ORTHOGONAL}
+_PROJECTION_LETTERS = {"H", "P", "M", r"\Pi"}
 _INTEGER = {Trait.INDEX, Trait.COUNT}
 
 
@@ -23,6 +25,9 @@ def standard_assumptions(sides: Sequence[Expr]) -> Iterator[tuple[str, list[Sym]
             yield f"the {name} sum to one", [symbol], summed
             if len(symbol.positions) == 2:
                 yield f"the {name} are symmetric and sum to one", [symbol], _giving(summed, [symbol], Trait.INTERCHANGEABLE)
+        if _is_square(symbol) and symbol.name in _PROJECTION_LETTERS and not symbol.positions:
+            axis = vector("axis", symbol.shape.rows, Trait.ORTHONORMAL_COLUMNS)
+            yield f"{name} is a projection", [symbol], [substitute(side, {symbol: axis * axis.T}) for side in sides]
         if symbol.traits & ORTHOGONAL and not _is_square(symbol) and not symbol.shape.is_vector:
             yield f"{name} is square", [symbol], [_resized(side, *symbol.shape) for side in sides]
     if len(numbers := [s for s in symbols if s.shape.is_scalar and Trait.POSITIVE not in s.traits]) > 1:
@@ -58,7 +63,8 @@ def _options(symbol: Sym) -> Iterator[tuple[str, frozenset[Trait]]]:
     elif _is_square(symbol):
         yield "symmetric", frozenset({Trait.SYMMETRIC})
         yield "positive definite", frozenset({Trait.DEFINITE})
-        yield "orthogonal", ORTHOGONAL
+        if symbol.name not in {r"\Sigma", r"\Lambda"}:
+            yield "orthogonal", ORTHOGONAL
     else:
         yield "orthonormal in its columns", frozenset({Trait.ORTHONORMAL_COLUMNS})
         yield "orthonormal in its rows", frozenset({Trait.ORTHONORMAL_ROWS})

@@ -12,8 +12,9 @@ from ..latex.chains import Chain
 from .comparison import Comparison
 from .document import Document, Passage
 from .facts import Scope, variables
-from .lexicon import CUES
+from .lexicon import CUES, WORDS
 from .rounding import printed_numbers
+from .source import FORMULA
 from .statements import is_name, members_of, settle
 
 EQUALITIES = {"=", "≈"}
@@ -57,7 +58,10 @@ class ChainInContext:
     @cached_property
     def is_supposed(self) -> bool:
         """Whether the prose, since its last "then", asks for the equation and does not assert it."""
-        return bool(CUES["condition"].search(CUES["conclusion"].split(self.lead_in)[-1]))
+        clause = CUES["conclusion"].split(self.lead_in)[-1]
+        earlier, _, last = clause.rpartition(FORMULA)
+        is_listed = bool(earlier) and bool(WORDS["conjunction"].fullmatch(last.strip())) and not self.passage.formula.is_display
+        return bool(CUES["condition"].search(clause if is_listed else CUES["premise"].sub("", earlier) + last))
 
     @cached_property
     def class_index(self) -> Sym | None:

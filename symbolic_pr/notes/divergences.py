@@ -78,9 +78,10 @@ class Divergences:
         start = context.passage.formula.outer.start
         is_embedding = CUES["embedding"].search(context.document.source.prose, max(start - _REACH, 0), start)
         is_bound = any(isinstance(n, Sym) and n.name in {r"\mathcal{L}", r"\mathcal{F}", "F"} for n in walk(*filter(None, earlier)))
-        is_called_so = is_embedding or (CUES["divergence"].search(context.lead_in) and not is_bound)
+        lead_in = context.document.source.lead_in(context.passage.formula, may_be_finished=True)
+        is_called_so = is_embedding or (CUES["divergence"].search(lead_in) and not is_bound)
         is_stated = context.passage.formula.is_display or member
-        return _Naming(None) if is_called_so and is_stated and not CUES["not_a_divergence"].search(context.lead_in) else None
+        return _Naming(None) if is_called_so and is_stated and not CUES["not_a_divergence"].search(lead_in) else None
 
     def _accuse(
         self, context: ChainInContext, member: int, naming: _Naming, order: tuple[Expr, Expr], code: str, decision: Decision

@@ -6,25 +6,34 @@ from fractions import Fraction
 from itertools import pairwise, product
 
 from ..expr.definitions import is_probability
-from ..expr.nodes import Call, Expr, Func, Mul, Num, Pow, Reduce, Sym, Trait, as_expr
-from ..expr.walk import free_symbols, fresh_index, map_children, substitute, walk
+from ..expr.nodes import Call, Expr, Func, Integral, Mul, Num, Pow, Reduce, Sym, Trait, as_expr
+from ..expr.shapes import shape_of
+from ..expr.walk import free_symbols, fresh_index, map_children, substitute, terms_of, transform, walk
 from ..latex.printer import to_latex
-from ..numeric.compare import constant_ratio, free_indices, seems_equal
+from ..numeric.compare import constant_ratio, free_indices, points, seems_equal
 from ..reading.calls import may_hide_function
 from .chain import ChainInContext
 from .comparison import Comparison, differs_by_constant
 from .facts import Retraction
 from .lexicon import CUES
+from .rounding import printed_numbers
+
+_CONSTANT_LETTERS: set[Expr] = {Sym("C"), Sym("c"), Sym("K")}
 
 
 def excuses(context: ChainInContext, link: int, comparison: Comparison) -> Iterator[str]:
     members = context.chain.members[link : link + 2]
     if any(member.guessed for member in members):
         yield "the layout leaves open where a side begins or ends"
-    if CUES["other_arithmetic"].search(context.lead_in) and comparison.is_arithmetic:
-        yield "the text may mean another arithmetic"
     if comparison.approximate and not (comparison.is_arithmetic and _has_decimals(comparison.right)):
         yield "approximations are not checked"
+    if comparison.is_arithmetic:
+        yield from _loose_arithmetic(context, link, comparison)
+    elif CUES["two_valued"].search(context.document.source.around(context.passage.formula, 400)):
+        yield from _two_values(comparison)
+    for constant in set(terms_of(comparison.left)) & set(terms_of(comparison.right)) & _CONSTANT_LETTERS:
+        if all(walk(side).count(constant) == 1 for side in (comparison.left, comparison.right)) and _is_log(context):
+            yield f"${to_latex(constant)}$ may be a constant that takes in other terms"
     yield from (f"holds if {proviso}" for proviso, _ in comparison.excuses())
     parses = [[side, *map(context.settled, m.rival_parses())] for side, m in zip((comparison.left, comparison.right), members, strict=True)]
     for left, right in list(product(*parses))[1:]:
@@ -32,6 +41,44 @@ def excuses(context: ChainInContext, link: int, comparison: Comparison) -> Itera
             yield f"holds if it is read as ${to_latex(left)} = {to_latex(right)}$; brackets would settle it"
     yield from _dropped_terms(context, comparison)
     yield from _other_meanings(context, comparison)
+
+
+def _is_log(context: ChainInContext) -> bool:
+    """Constants are left unspoken in logarithms and integrals, and where the prose speaks of them."""
+    nodes = walk(*filter(None, context.members))
+    is_spoken = CUES["constant"].search(context.document.source.around(context.passage.formula))
+    return bool(is_spoken) or any(isinstance(n, Integral) or (isinstance(n, Func) and n.name in {"ln", "log"}) for n in nodes)
+
+
+def _loose_arithmetic(context: ChainInContext, link: int, comparison: Comparison) -> Iterator[str]:
+    if CUES["other_arithmetic"].search(context.lead_in):
+        yield "the text may mean another arithmetic"
+    if printed_numbers(comparison.left) and printed_numbers(comparison.right):
+        yield "nothing is computed between these printed numbers, so the sign may stand for a change of form"
+    if any(isinstance(node, Func) and node.name.startswith("arc") for node in walk(comparison.left)):
+        yield "an angle may be in degrees"
+    if comparison.fullest is None or not isinstance(comparison.right, Num):
+        return
+    exact, printed = comparison.fullest.sides[0], comparison.right
+    value = next(points(exact)).values[0]
+    if not printed.places and shape_of(exact).is_scalar and 1e-9 < abs(value - printed.value) < 1 - 1e-9 and printed.value > 1:
+        yield "the result may have been rounded to a whole number"
+    if any(item.kind == "%" for item in context.chain.members[link + 1].items):
+        if replace(comparison, left=comparison.left / 100).holds:
+            yield "holds if the left side is already in per cent"
+
+
+def _two_values(comparison: Comparison) -> Iterator[str]:
+    sides = comparison.fullest.sides if comparison.fullest else []
+    numbers = (s for s in walk(*sides) if isinstance(s, Sym) and s.shape.is_scalar and not s.traits & {Trait.INDEX, Trait.COUNT})
+    for symbol in {s.family: s for s in numbers}.values():
+        for pair in ((0, 1), (-1, 1)):
+            if all(seems_equal(*(_fixed(side, symbol, value) for side in sides)) for value in pair):
+                yield f"holds if ${to_latex(symbol)}$ is {pair[0]} or {pair[1]}"
+
+
+def _fixed(expr: Expr, symbol: Sym, value: int) -> Expr:
+    return transform(expr, lambda node: as_expr(value) if isinstance(node, Sym) and node.family == symbol.family else node)
 
 
 def _has_decimals(expr: Expr) -> bool:

@@ -102,7 +102,9 @@ class LinkJudge:
         if not used:
             return not all(isinstance(side, Num) for side in (comparison.left, comparison.right)) or len(self.context.members) > 2
         line = self.ledger.source.line_of(self.context.chain.span.start)
-        is_close = all(line - fact.line <= _EXAMPLE_LINES or _has_table(fact.statement) for fact in used)
+        # "n - 1 = 19" may well open the next example, where a longer calculation goes on with this one.
+        is_calculation = len(self.context.members) > 2
+        is_close = all((is_calculation and line - f.line <= _EXAMPLE_LINES) or _has_table(f.statement) for f in used)
         return is_close and not self.context.is_supposed and all(f.is_trusted and scope.is_near(f) for f in used)
 
     def _difference(self, link: int, comparison: Comparison, claim: Claim) -> Decision:
@@ -119,6 +121,10 @@ class LinkJudge:
         if not is_number and not decision.mismatch and (fact := comparison.reliance(strictly=True)):
             return unchecked(f"it may rely on what line {fact.line} says")
         blame = find_blame(context, link) if is_number or comparison.may_be_mended() else None
+        # A chain in one unknown may end in the equation that is to be solved.
+        may_be_solved = link == len(context.members) - 2 and len(variables(comparison.left, comparison.right)) < 2
+        if may_be_solved and not (is_number or _applies_operator(comparison.left) or (blame and not blame.is_trivial)):
+            return unchecked("it is not an identity, so it is taken as an equation to solve")
         if is_number or (blame and self._is_evidence(blame, comparison, claim)):
             return self._accuse(link, comparison, blame)
         if decision.mismatch:

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from ..errors import Unsupported
-from ..expr.nodes import Expr, Matrix, Neg, Num, Reduce, Span, Transpose
+from ..expr.nodes import Add, Expr, Matrix, Neg, Num, Reduce, Span, Transpose
 from ..expr.walk import mentions, terms_of, walk
 from ..latex.chains import Member, parse
 from ..latex.printer import to_latex
@@ -20,6 +20,7 @@ from .rounding import printed_numbers
 
 MAX_EDITS = 400
 _TRANSPOSE = re.compile(r"\^(?:\{\s*)?(\\top|\\intercal|\\math(?:rm|sf)\{T\}|T)(?![a-z])")
+_BRACKETED = re.compile(r"((?:\\left|\\[bB]igl?)?[(\[]).*?((?:\\right|\\[bB]igr?)?[)\]])", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -50,28 +51,34 @@ def written_out(
     term = next((t for t in terms_of(expr) if any(node is edit.old for node in walk(t))), expr)
     term = term.arg if isinstance(term, Neg) and term is not edit.old else term
     whole = balanced(text, member.span)
-    spelling = _TRANSPOSE.search(text, max(whole.start - 2000, 0), whole.end + 200)
     for part in (edit.old, term, expr):
         if part.span is None or term.span is None:
             continue
         place = balanced(text, part.span)
-        printed = to_latex(edit.applied_to(part))
-        if spelling:
-            printed = printed.replace(r"^\top", "^T" if spelling[1] == "T" else f"^{{{spelling[1]}}}")
-        if edit.new == Transpose(edit.old) and part is edit.old and "^" not in text[slice(*place)]:
-            printed = text[slice(*place)] + printed[printed.rindex("^") :]
-
-        def spliced(around: Span, place: Span = place, printed: str = printed) -> str:
-            return text[around.start : place.start] + printed + " " * _would_merge(printed, text[place.end : around.end]) + text[place.end : around.end]
-
         shown = balanced(text, Span(min(term.span.start, place.start), max(term.span.end, place.end)))
-        try:
-            repaired = settle(parse(spliced(Span(min(whole.start, shown.start), max(whole.end, shown.end)))))
-        except Unreadable:
-            continue
-        if works(repaired):
-            return Repair(shown, " ".join(spliced(shown).split()), repaired)
+        for printed in _spellings(edit, part, text, place):
+            gap = " " * _would_merge(printed, text[place.end : place.end + 1])
+            fix = text[shown.start : place.start] + printed + gap + text[place.end : shown.end]
+            try:
+                repaired = settle(parse(text[whole.start : shown.start] + fix + " " + text[shown.end : whole.end]))
+            except Unreadable:
+                continue
+            if works(repaired):
+                return Repair(shown, " ".join(fix.split()), repaired)
     return None
+
+
+def _spellings(edit: Edit, part: Expr, text: str, place: Span) -> Iterator[str]:
+    """Ways to type the edited part, those closest to the author's own first."""
+    source, printed = text[slice(*place)], to_latex(edit.applied_to(part))
+    nearby = _TRANSPOSE.search(text, max(place.start - 2000, 0), place.end + 200)
+    transpose = r"^\top " if nearby is None else "^T" if nearby[1] == "T" else f"^{{{nearby[1]}}}"
+    printed = printed.replace(r"^\top", transpose).strip()
+    if part is edit.old and edit.new == Transpose(part) and ("^" not in source or source.endswith(")")):
+        yield source + transpose.strip()
+    if isinstance(part, Add) and (brackets := _BRACKETED.fullmatch(source)):
+        yield brackets[1] + printed + brackets[2]
+    yield printed
 
 
 def _would_merge(before: str, after: str) -> bool:

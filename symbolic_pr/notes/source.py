@@ -24,7 +24,7 @@ _IGNORE = "symbolic-pr: ignore"
 _NO_BLANK_LINE = r"(?:(?!\n[ \t]*\n)[\s\S])"
 _MARKUP = rf"""
     (?P<comment><!--[\s\S]*?(?:-->|\Z){{tex_comment}})
-  | (?P<code><(?P<tag>code|pre|script)\b[\s\S]*?</(?P=tag)>{{inline_code}}
+  | (?P<code>~~[^~\n]+~~(?!~)(?<=\$~~)|<(?P<tag>code|pre|script|del)\b[\s\S]*?</(?P=tag)>{{inline_code}}
       | \\begin\{{{{(?P<verbatim>verbatim|lstlisting|minted|comment)\}}}}[\s\S]*?\\end\{{{{(?P=verbatim)\}}}}
       | \\verb(?P<fence>[^\sa-z]).*?(?P=fence))
   | (?P<environment>\\begin\{{{{(?P<name>(?:{"|".join(sorted(LAYOUT_ENVIRONMENTS))})\*?)\}}}}[\s\S]*?\\end\{{{{(?P=name)\}}}})
@@ -177,12 +177,10 @@ class Source:
     def _lines(self) -> Iterator[tuple[int, str]]:
         return ((start, self.prose[start : min(self._start_of(row + 1), start + 80)]) for row, start in enumerate(self._line_starts))
 
-    def lead_in(self, formula: Formula) -> str:
+    def lead_in(self, formula: Formula, *, may_be_finished: bool = False) -> str:
         """The sentence that leads up to a formula, back to the display before it."""
         before = self.prose[max(formula.outer.start - 400, 0) : formula.outer.start].rstrip()
-        if formula.is_display:
-            before = before.rstrip(".。")
-        sentence = _SENTENCE_END.split(before)[-1]
+        sentence = _SENTENCE_END.split((before.rstrip(".。?？") if may_be_finished else before) + " ")[-1]
         return re.split(rf"\n\s*\n|\n{FORMULA}+\s*\n", sentence)[-1]
 
     def follow_up(self, formula: Formula) -> str:

@@ -69,7 +69,8 @@ def collect_facts(document: Document, until: Passage | None = None) -> Facts:
 
 def is_quoted_as_wrong(document: Document, passage: Passage) -> bool:
     source, formula = document.source, passage.formula
-    return bool(CUES["quoted_error"].search(source.lead_in(formula) + " " + source.follow_up(formula)))
+    words = source.lead_in(formula, may_be_finished=formula.is_display) + " " + source.follow_up(formula)
+    return bool(CUES["quoted_error"].search(words)) or source.prose.startswith(("?", "？"), formula.outer.end)
 
 
 def _add_passage(document: Document, facts: Facts, passage: Passage, said: Description | None, start: int) -> None:

@@ -45,7 +45,7 @@ def verify_claim(claim: str, given: str = "") -> Verification:
     decisions = [_judge(context, link) for link in range(len(context.chain.relations))]
     link = min(range(len(decisions)), key=lambda n: _WORST_FIRST.index(decisions[n].verdict))
     decision, fix = decisions[link], None
-    if decision.verdict is Verdict.REFUTED and (blame := find_blame(context, link)) and blame.repair:
+    if decision.verdict is Verdict.REFUTED and (blame := find_blame(context, link)) and blame.repair and not blame.is_trivial:
         text, whole = context.document.source.text, context.passage.formula.span
         fix = (text[whole.start : blame.repair.span.start] + blame.repair.text + text[blame.repair.span.end : whole.end]).strip()
     ledger = Ledger(context.document)

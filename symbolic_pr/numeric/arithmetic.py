@@ -26,7 +26,7 @@ class Arithmetic(Protocol):
     def function(self, name: str, value: Value) -> Value: ...
     def inverse(self, matrix: Value) -> Value: ...
     def determinant(self, matrix: Value) -> Value: ...
-    def eigen(self, symmetric: Value) -> tuple[Value, Value]: ...
+    def eigen(self, matrix: Value, *, symmetric: bool) -> tuple[Value, Value]: ...
 
 
 class Floats:
@@ -54,8 +54,8 @@ class Floats:
         # Rounding must not make a singular matrix look regular to a logarithm.
         return np.linalg.det(matrix) if np.linalg.matrix_rank(matrix) == len(matrix) else 0.0
 
-    def eigen(self, symmetric: Value) -> tuple[Value, Value]:
-        values, vectors = np.linalg.eigh(symmetric)
+    def eigen(self, matrix: Value, *, symmetric: bool) -> tuple[Value, Value]:
+        values, vectors = np.linalg.eigh(matrix) if symmetric else np.linalg.eig(matrix)
         return values, vectors
 
 
@@ -85,8 +85,8 @@ class LongFloats:
     def determinant(self, matrix: Value) -> Value:
         return self.context.mpf(1) * self.context.det(self.context.matrix(matrix.tolist()))
 
-    def eigen(self, symmetric: Value) -> tuple[Value, Value]:
-        values, vectors = self.context.eigsy(self.context.matrix(symmetric.tolist()))
+    def eigen(self, matrix: Value, *, symmetric: bool) -> tuple[Value, Value]:
+        values, vectors = (self.context.eigsy if symmetric else self.context.eig)(self.context.matrix(matrix.tolist()))
         return np.array(list(values), dtype=object), np.array(vectors.tolist(), dtype=object)
 
 

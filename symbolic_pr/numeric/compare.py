@@ -17,6 +17,8 @@ from .samples import Sample, Undefined
 
 SAMPLES = 6
 RECHECK_DIGITS = 60
+# Plain arithmetic is evaluated only once, and can afford more.
+ARITHMETIC_DIGITS = 400
 _FEWEST_SAMPLES = 3
 _TRIES = 60
 _FLOAT_TOLERANCE = 1e-7
@@ -90,11 +92,12 @@ def seems_equal(left: Expr, right: Expr) -> bool:
 
 def really_differs(point: Point) -> Point | None:
     """Recheck with mpmath. A real difference stays the same when the precision doubles; rounding does not."""
+    digits = RECHECK_DIGITS if point.evaluator.inputs else ARITHMETIC_DIGITS
     with suppress(Undefined):
-        coarse = point.at_precision(RECHECK_DIGITS)
-        if coarse.gap * 10 ** (RECHECK_DIGITS - 8) <= coarse.scale:
+        coarse = point.at_precision(digits)
+        if coarse.gap * 10 ** (digits - 8) <= coarse.scale:
             return None
-        fine = point.at_precision(2 * RECHECK_DIGITS)
+        fine = point.at_precision(2 * digits)
         if abs(fine.gap - coarse.gap) * 1000 < fine.gap:
             return fine
     return None

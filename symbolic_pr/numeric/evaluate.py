@@ -196,12 +196,12 @@ class Evaluator:
                 raise Unsupported(f"a matrix is raised to a power above {MAX_SIZE}")
             factor = self.arithmetic.inverse(base) if exponent < 0 else base
             return reduce(_multiply, [factor] * abs(int(exponent))) if exponent else self._identity(len(base))
-        if abs(base - base.T).max() > 1e-9 * abs(base).max():
-            raise Unsupported("a fractional power needs a positive definite matrix")
-        values, vectors = self.arithmetic.eigen(base)
-        if min(values) <= 1e-12 * max(values):
+        # The principal power, which needs positive eigenvalues.
+        values, vectors = self.arithmetic.eigen(base, symmetric=bool((base == base.T).all()))
+        if any(value.real <= 1e-12 * abs(values).max() or abs(value.imag) > 1e-12 * value.real for value in values):
             raise Undefined
-        return (vectors * values**exponent) @ vectors.T
+        power = (vectors * values**exponent) @ self.arithmetic.inverse(vectors)
+        return np.array([[entry.real for entry in row] for row in power])
 
     def _function(self, expr: Func) -> Value:
         if expr.name == "delta":

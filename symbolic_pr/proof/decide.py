@@ -38,7 +38,7 @@ def decide(left: Expr, right: Expr) -> Decision:
     if difference:
         example = counterexample_at(simplest_difference(left, right) or difference)
         return Decision(Verdict.REFUTED, "the two sides differ", example)
-    where = f"at {len(tried)} random samples" if len(tried) > 1 else "to 50 digits"
+    where = f"at {len(tried)} random samples" if len(tried) > 1 else "to hundreds of digits"
     return Decision(Verdict.CONFIRMED, f"no proof was found, but the sides agree {where}", residual=residual)
 
 

@@ -8,7 +8,7 @@ from ..expr.walk import factors_of, map_children, walk
 from ..latex.vocabulary import STATISTICS
 from .declared import Declarations
 
-_USUAL_FUNCTIONS = frozenset({"f", "g", "h", "p", "q", "P", "F", "G", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\Gamma"})
+_USUAL_FUNCTIONS = frozenset({"f", "g", "h", "p", "q", "P", "F", "G", "O", r"\mathcal{O}", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\Gamma"})
 
 
 def is_surely_function(call: Call) -> bool:

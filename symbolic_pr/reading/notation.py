@@ -60,7 +60,7 @@ def notations(exprs: Sequence[Expr], declared: Declarations) -> Iterator[Notatio
     if primed and "prime" not in functions:
         meaning = "part of the name" if usual.primes_transpose else "a transpose"
         yield replace(usual, primes_transpose=not usual.primes_transpose, remark=f"reading a prime as {meaning}")
-    if "log" in functions:
+    if functions & {"log", "lg"}:
         yield from (replace(usual, log_base=base, remark=f"reading log to base {base}") for base in (2, 10))
     if any(isinstance(node, Derivative) for node in nodes):
         yield replace(usual, numerator_layout=True, remark="in numerator layout")
@@ -112,8 +112,8 @@ def applied(exprs: Sequence[Expr], notation: Notation, declared: Declarations) -
                 return replace(node, args=(change(arg), order))
             case Func("overline", args):
                 return Func("conj", tuple(map(change, args)), span=node.span)
-            case Func("log", (arg,)) if notation.log_base:
-                return replace(node, args=(change(arg), as_expr(notation.log_base)))
+            case Func("log" | "lg", (arg,)) if notation.log_base or node.name == "lg":
+                return Func("log", (change(arg), as_expr(notation.log_base or 10)), span=node.span)
             case Derivative() if notation.numerator_layout:
                 return Func("numerator", (map_children(node, change),), span=node.span)
             case Matrix() if (entry := _repeated_diagonal(node)) is not None:
@@ -164,6 +164,8 @@ def _refuse(node: Expr, is_complex: bool) -> None:
             raise Unsupported("limits and extrema are not checked")
         case Call(head) if head.name in STATISTICS:
             raise Unsupported("expectations, variances and covariances are not checked")
+        case Call(head) if head.name in {"O", "o", r"\mathcal{O}", r"\Theta"}:
+            raise Unsupported("orders of growth are not checked")
         case Const("dots"):
             raise Unsupported("terms left to dots are not checked")
         case Const("const"):

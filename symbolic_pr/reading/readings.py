@@ -1,7 +1,7 @@
 """The search for typed readings of the sides of a link."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from heapq import heappop, heappush
 from itertools import islice
 
@@ -10,7 +10,7 @@ from ..expr.nodes import Expr, Identity, Shape, Sym
 from ..expr.shapes import ShapeError
 from ..expr.walk import walk
 from ..latex.printer import to_latex
-from .declared import Declarations, is_capital
+from .declared import COLUMN, ROW, Declarations, is_capital
 from .notation import Notation, applied, notations
 from .ranges import with_explicit_ranges
 from .typist import Typist
@@ -53,6 +53,9 @@ class Readings:
         """Other shapes that are nearly as likely."""
         for reading in self.usual():
             yield from islice(self._search(reading.notation), 1, 6)
+            if any(isinstance(node, Sym) and node.shape.is_vector for node in walk(*reading.sides)):
+                as_rows = islice(self._search(reading.notation, vectors_are_rows=True), 1)
+                yield from (replace(rival, proviso="the vectors are rows") for rival in as_rows)
 
     def as_matrices(self, reading: Reading) -> Reading | None:
         """For a link with no sign of linear algebra, the reading of its undeclared capitals as matrices."""
@@ -73,7 +76,7 @@ class Readings:
     def _prepared(self, notation: Notation) -> list[Expr]:
         return applied(with_explicit_ranges(self.exprs), notation, self.declared)
 
-    def _search(self, notation: Notation) -> Iterator[Reading]:
+    def _search(self, notation: Notation, *, vectors_are_rows: bool = False) -> Iterator[Reading]:
         try:
             exprs = self._prepared(notation)
         except Unsupported as obstacle:
@@ -82,7 +85,10 @@ class Readings:
         usage = Usage(exprs, self.declared)
         best: tuple[int, dict[Sym, Shape]] | None = None
         conflicts: list[dict[Sym, Shape]] = []
-        for cost, shapes in islice(_by_cost({unit: usage.choices(unit) for unit in usage.units}), self.attempts):
+        choices = {unit: usage.choices(unit) for unit in usage.units}
+        for unit in (unit for unit in choices if vectors_are_rows and usage.statement(unit).shape is None):
+            choices[unit] = [(cost, ROW if shape == COLUMN else shape) for cost, shape in choices[unit]]
+        for cost, shapes in islice(_by_cost(choices), self.attempts):
             if cost > (best[0] + 1 if best else _MAX_COST):
                 return
             if any(conflict.items() <= shapes.items() for conflict in conflicts):

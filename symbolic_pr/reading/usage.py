@@ -140,7 +140,7 @@ class Usage:
             or self.has_bold
             or any(s.shape and not s.shape.is_scalar and s.firm for s in stated)
             or any(isinstance(node, Matrix) for node in self.nodes)
-            or ("I" in capitals and len(capitals) > 1)
+            or ("I" in capitals and (len(capitals) > 1 or any(_is_scaled_identity(node) for node in self.nodes)))
             or any(s.shape and not s.shape.is_scalar and is_capital(u) for u, s in zip(self.units, stated, strict=True))
         )
 
@@ -151,7 +151,9 @@ class Usage:
         statement = self.statement(unit)
         square = SQUARE if statement.traits & _SQUARE_TRAITS or statement.traits >= ORTHOGONAL else MATRIX
         if statement.shape and statement.firm and unit not in self.heads:
-            return [(0, SQUARE if statement.shape == MATRIX and square == SQUARE else statement.shape)]
+            stated = SQUARE if statement.shape == MATRIX and square == SQUARE else statement.shape
+            # Samples x_k may be declared, and x_i still be used for a component of x.
+            return [(0, stated), *[(2, SCALAR)] * (self._has_parent(unit) and not self.has_bold and stated.is_vector)]
         if capitals_are_matrices and is_capital(unit) and unit not in self.heads:
             return [(0, IDENTITY if unit.name == "I" else SQUARE)]
         if not self.has_arrays:
@@ -160,6 +162,9 @@ class Usage:
         if statement.shape is None or unit in self.heads or (unit in self.scalars and not statement.shape.is_scalar):
             return guessed
         return [(0, statement.shape), *((cost + 1, shape) for cost, shape in guessed if shape != statement.shape)]
+
+    def _has_parent(self, unit: Sym) -> bool:
+        return bool(unit.indices) and replace(unit, indices=()) in self.units
 
     def _guessed(self, unit: Sym, matrix: Shape) -> Choices:
         is_bold = any(symbol.bold for symbol in self.units[unit])
@@ -178,9 +183,12 @@ class Usage:
             return [(0, matrix), (1, COLUMN), (2, SCALAR)]
         if is_array:
             return [(0, COLUMN), (2, ROW), (4, matrix)]
-        has_parent = bool(unit.positions or unit.indices) and replace(unit, indices=()) in self.units
-        is_likely_vector = unit.name in _VECTOR_LETTERS and not self.has_bold and not has_parent
+        is_likely_vector = unit.name in _VECTOR_LETTERS and not self.has_bold and not self._has_parent(unit)
         return [(0, COLUMN), (1, SCALAR)] if is_likely_vector else [(0, SCALAR), (1, COLUMN)]
+
+
+def _is_scaled_identity(node: Expr) -> bool:
+    return isinstance(node, Mul) and isinstance(last := node.factors[-1], Sym) and last.name == "I"
 
 
 def _plain_terms(expr: Expr) -> Iterator[Expr]:

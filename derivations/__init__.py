@@ -26,5 +26,5 @@ def derive(name: str) -> Derivation:
         hint = f"did you mean {' or '.join(nearest)}?" if nearest else "`derive --list` shows them all"
         raise InputError(f"there is no derivation named {name!r}; {hint}")
     module, function, _ = LIBRARY[name]
-    build: Callable[[], Derivation] = getattr(import_module(f"symbolic_pr.derivations.{module}"), function)
+    build: Callable[[], Derivation] = getattr(import_module(f".{module}", __package__), function)
     return replace(build(), name=name)

@@ -52,7 +52,7 @@ def general() -> Derivation:
         .result("w_i", w[i])
         .result("w_i0", bias[i, "0"])
         .consider(g[i](x) - g[j](x))
-        .unfold(g[i], W[i], w[i], bias[i, "0"], why="Two classes meet where this difference vanishes.")
+        .unfold_and_expand(g[i], W[i], w[i], bias[i, "0"], why="Two classes meet where this difference vanishes.")
         .collect(quadratic=W, linear=w, constant=bias["0"], why="The decision surface is a quadric.")
         .result("W", W)
         .result("w", w)
@@ -96,14 +96,18 @@ def hyperplane(derivation: Derivation, scale: Expr | None = None) -> Derivation:
     difference = g[i](x) - g[j](x)
     plane = (
         derivation.consider(difference if scale is None else scale * difference)
-        .unfold(g[i], w[i], bias[i, "0"], why="Two classes meet where this vanishes.")
+        .unfold_and_expand(g[i], w[i], bias[i, "0"], why="Two classes meet where this vanishes.")
         .collect(linear=w, constant=bias["0"], why="The decision surface is a hyperplane.")
     )
     middle, gap, t = HALF * (mu[i] + mu[j]), mu[i] - mu[j], scalar("t")
     at_middle = plane.unfolded(substitute(plane.value, {x: middle}), w, bias["0"])
     offset = expand(at_middle)
     return (
-        plane.given(t, offset / plane.simplified(plane.unfolded(w.T * gap, w)), why="Solve for where it cuts the line between the means.")
+        plane.given(
+            t,
+            offset / plane.simplified(plane.unfolded(w.T * gap, w)),
+            why="Solve for where it cuts the line between the means.",
+        )
         .given(x["0"], middle - t * gap, why="That point. With equal priors it lies halfway.")
         .restate(w.T * (x - x["0"]), why="The hyperplane passes through that point, normal to the weights.")
         .result("w", w)

@@ -4,7 +4,7 @@ from functools import cache
 
 from symbolic_pr.algebra.rewrite import combine_logs, expand_logs, merge_sums
 from symbolic_pr.expr.build import count, exp, index, ln, scalar, summation
-from symbolic_pr.expr.nodes import Call, Sym, Trait
+from symbolic_pr.expr.nodes import Call, Expr, Reduce, Sym, Trait
 from symbolic_pr.expr.walk import substitute
 from symbolic_pr.proof.derivation import Derivation
 
@@ -21,7 +21,9 @@ def divergence() -> Derivation:
     return (
         Derivation("The Kullback-Leibler divergence")
         .assume("Distributions $P$ and $Q$ give the positive probabilities $p_k$ and $q_k$ to $n$ outcomes.")
-        .define(entropy, -summation(k, p[k] * ln(p[k]), n), why="The entropy: the mean length of the best code for $P$.")
+        .define(
+            entropy, -summation(k, p[k] * ln(p[k]), n), why="The entropy: the mean length of the best code for $P$."
+        )
         .define(cross_entropy, -summation(k, p[k] * ln(q[k]), n), why="The mean length when the code is made for $Q$.")
         .define(KL, cross_entropy - entropy, why="The divergence is the excess.")
         .unfold(entropy, why="Put in both lengths.")
@@ -30,9 +32,16 @@ def divergence() -> Derivation:
     )
 
 
+def summand(weight: Expr, other: Expr) -> Expr:
+    """One term of the derived divergence, for any two probabilities in the roles of p_k and q_k."""
+    derived = divergence().value
+    assert isinstance(derived, Reduce)
+    return substitute(derived.body, {p[k]: weight, q[k]: other})
+
+
 def kl_divergence() -> Derivation:
     base = divergence()
-    inverted = substitute(base.value.body, {p[k] / q[k]: q[k] / p[k]})
+    inverted = substitute(summand(p[k], q[k]), {p[k] / q[k]: q[k] / p[k]})
     score, weight, Z = scalar("a"), scalar("u", Trait.POSITIVE), scalar("Z", Trait.POSITIVE)
     return (
         base.consider(summation(k, inverted, n))

@@ -1,11 +1,11 @@
 """t-SNE: its two sets of similarities, the cost and the gradient."""
 
 from symbolic_pr.algebra.rewrite import expand_logs, factor, merge_sums, split_sums
-from symbolic_pr.derivations import kl_divergence
 from symbolic_pr.expr.build import count, exp, index, norm, scalar, summation, vector
 from symbolic_pr.expr.nodes import ONE, Expr, Sym, Trait
-from symbolic_pr.expr.walk import substitute
 from symbolic_pr.proof.derivation import Derivation
+
+from . import kl_divergence
 
 n, i, j, k = count("n"), index("i"), index("j"), index("k")
 x, y = vector("x", count("D")), vector("y", count("d"))
@@ -48,11 +48,13 @@ def similarities() -> Derivation:
 
 
 def tsne() -> Derivation:
-    model, outcome = similarities(), kl_divergence.k
-    roles = {kl_divergence.p[outcome]: p[i, j], kl_divergence.q[outcome]: q[i, j]}
-    summand = substitute(kl_divergence.divergence().value.body, roles)
+    model = similarities()
     return (
-        model.define(C, over_pairs(summand), why="The cost is the Kullback-Leibler divergence of $P$ from $Q$.")
+        model.define(
+            C,
+            over_pairs(kl_divergence.summand(p[i, j], q[i, j])),
+            why="The cost is the Kullback-Leibler divergence of $P$ from $Q$.",
+        )
         .result("cost")
         .apply(lambda cost: model.unfolded(cost, q[i, j]), expand_logs, split_sums, why="Split the logarithm.")
         .replacing(over_pairs(p[i, j]), ONE, why="The similarities $p_{ij}$ sum to one.")

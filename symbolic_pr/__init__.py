@@ -34,6 +34,7 @@ def verify(claim: str, given: str = "") -> Verification:
 
 def derive(name: str) -> Derivation:
     """Run a derivation from the library."""
-    from symbolic_pr import derivations
+    from .derivations import derive as from_library
 
-    return derivations.derive(name)
+    derivation: Derivation = from_library(name)
+    return derivation

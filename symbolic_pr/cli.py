@@ -78,8 +78,8 @@ def verify(
     raise typer.Exit(int(not result.verdict.holds))
 
 
-@app.command()
-def derive(
+@app.command("derive")
+def run_derivations(
     names: Annotated[list[str] | None, typer.Argument(help="Derivations from the library.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Run the whole library.")] = False,
     list_only: Annotated[bool, typer.Option("--list", help="Name the derivations in the library.")] = False,
@@ -87,18 +87,19 @@ def derive(
     output_format: FormatOption = Format.TEXT,
 ) -> None:
     """Derive results from a model, and judge every step."""
-    from symbolic_pr import derivations as library
-
+    from .derivations import LIBRARY, derive
     from .report import data, files, markdown, terminal, tex
 
     if list_only:
-        listed = [{"name": name, "summary": entry[-1]} for name, entry in library.LIBRARY.items()]
-        return _print(output_format, lambda: {"derivations": listed}, (f"{e['name']:20} {e['summary']}" for e in listed))
+        listed = [{"name": name, "summary": entry[-1]} for name, entry in LIBRARY.items()]
+        return _print(
+            output_format, lambda: {"derivations": listed}, (f"{e['name']:20} {e['summary']}" for e in listed)
+        )
     if bool(names) == everything:
         raise InputError("name some derivations, or pass --all; --list shows them")
     if output:
         files.check_target(output)
-    results = [library.derive(name) for name in dict.fromkeys(names or library.LIBRARY)]
+    results = [derive(name) for name in dict.fromkeys(names or LIBRARY)]
     _print(output_format, lambda: data.derivations_data(results), [] if output else terminal.derivation_lines(results))
     if output:
         files.write_report(

@@ -101,7 +101,7 @@ class _Exporter:
             case Reduce():
                 return self._reduction(expr)
             case Derivative() if isinstance(expr.body, Sym | Call):
-                return sympy.Derivative(self.convert(expr.body), self.convert(expr.variable))
+                return sympy.Derivative(self.convert(expr.body), to_sympy(expr.variable))
             case Derivative():
                 # SymPy's own matrix derivatives are wrong for log-determinants and traces.
                 return self.convert(Algebra().canonical(expr))
@@ -136,7 +136,9 @@ class _Exporter:
         if not call.head.shape.is_scalar:
             raise Unsupported("SymPy has no unknown functions with matrix values")
         args = [*call.head.positions, *call.args]
-        return sympy.Function(plain_name(call.head, with_positions=False), **assumptions(call.head))(*map(self.convert, args))
+        return sympy.Function(plain_name(call.head, with_positions=False), **assumptions(call.head))(
+            *map(self.convert, args)
+        )
 
     def _function(self, expr: Func) -> Any:
         if expr.name == "norm":
@@ -179,7 +181,7 @@ class _Exporter:
             return reduced(body)
         if expr.op == "prod":
             raise Unsupported("SymPy has no product of many matrices")
-        return _entrywise(*body.shape, lambda r, c: reduced(body[r, c]))
+        return _entrywise(body.shape[0], body.shape[1], lambda r, c: reduced(body[r, c]))
 
 
 def _is_matrix(value: Any) -> bool:

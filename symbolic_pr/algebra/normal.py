@@ -197,7 +197,7 @@ class Algebra:
             return reduce(self.multiply, [{before: _UNIT}, *[content] * int(letter.power), {after: _UNIT}])
         lead = max(content, key=words.order)
         rest = {word: -value for word, value in content.items() if word != lead}
-        lowered = {(letter._replace(power=letter.power + 1),) if letter.power != -1 else (): _UNIT}
+        lowered: Form = {(letter._replace(power=letter.power + 1),) if letter.power != -1 else (): _UNIT}
         if lead and after[: len(lead)] == lead:
             middle, after = self.multiply({(letter,): _UNIT}, rest), after[len(lead) :]
         elif lead and before[-len(lead) :] == lead:
@@ -291,7 +291,9 @@ class Algebra:
         for rotation in words.rotations(word):
             if rotation[0].rows == ONE:
                 return self.word_form(rotation)
-            if (simpler := self.word_form(rotation)) != {rotation: _UNIT} and max(map(len, simpler), default=0) < len(word):
+            if (simpler := self.word_form(rotation)) != {rotation: _UNIT} and max(map(len, simpler), default=0) < len(
+                word
+            ):
                 return added(scaled(self._trace(w, rotation[0].rows), c) for w, c in simpler.items())
         least = min((*words.rotations(word), *words.rotations(words.flipped(word))), key=words.order)
         return self.opaque(trace(words.word_tree(least)))
@@ -304,10 +306,11 @@ class Algebra:
             single = (letter,), coefficient
         word, coefficient = single
         result = self.scalars.power(coefficient, self.scalar(shape.rows))
-        for letter in word:
-            known = "positive" if _has_roots(letter) and not isinstance(letter.base, Add | Mul) else "real"
-            power = letter.power % 2 if letter.is_orthogonal else letter.power
-            result *= self.scalars.atom(det(letter.base), **{known: True}) ** sympy.Rational(power)
+        for letter in {letter.base: letter for letter in word}.values():
+            known = "positive" if _has_roots(letter) else "real"
+            power = sum(other.power for other in word if other.base == letter.base)
+            atom = self.scalars.atom(det(letter.base), **{known: True})
+            result *= atom ** sympy.Rational(power % 2 if letter.is_orthogonal else power)
         return result
 
     def _derivative(self, body: Expr, variable: Expr) -> Form:

@@ -51,18 +51,27 @@ class Presenter:
     def term(self, coefficient: Scalar, word: words.Word, shape: Shape) -> Expr:
         """A fraction of numbers and plain letters, then the other scalars, then the matrices."""
         number, rest = coefficient.as_coeff_Mul()
-        above, below, after = [as_expr(abs(number.p))], [as_expr(number.q)], []
+        above, below = [as_expr(abs(number.p))], [as_expr(number.q)]
+        after: list[Expr] = []
         for factor in rest.as_ordered_factors() if rest != 1 else ():
             base, exponent = factor.as_base_exp()
             is_inverse = exponent.could_extract_minus_sign()
             tree = self._power(base, -exponent if is_inverse else exponent)
             is_plain = not any(isinstance(node, Func | Add | Reduce) for node in walk(tree))
-            (below if is_inverse else above if is_plain and base not in self.algebra.inner_products else after).append(tree)
-        bottom = product(part for factor in below for part in (factors_of(factor) if len(below) < 3 and below[0] == ONE else (factor,)))
+            (below if is_inverse else above if is_plain and base not in self.algebra.inner_products else after).append(
+                tree
+            )
+        bottom = product(
+            part
+            for factor in below
+            for part in (factors_of(factor) if len(below) < 3 and below[0] == ONE else (factor,))
+        )
         lead = above if bottom == ONE else [Div(product(above), bottom)]
         after.sort(key=lambda tree: (isinstance(tree, Reduce), isinstance(tree, Add)))
         matrices = [self._opened(letter.tree()) for letter in word] or [Identity(shape.rows)] * (not shape.is_scalar)
-        flattened = [part for tree in after for part in (factors_of(tree) if len(after) == 1 and not matrices else (tree,))]
+        flattened = [
+            part for tree in after for part in (factors_of(tree) if len(after) == 1 and not matrices else (tree,))
+        ]
         term = product([*lead, *flattened, *matrices])
         return negated(term) if number < 0 else term
 

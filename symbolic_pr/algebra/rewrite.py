@@ -40,7 +40,7 @@ def simplify(expr: Expr, variable: Sym | None = None) -> Expr:
     """Tidy each term and multiply out no bracket. Terms with the variable come first."""
     if isinstance(expr, Sym | Rel):
         return expr
-    terms = []
+    terms: list[Expr] = []
     for term in signed_terms(expr):
         presenter = Presenter(variable)
         form = presenter.form(term, _is_bracket, lambda child: simplify(child, variable))
@@ -51,7 +51,9 @@ def simplify(expr: Expr, variable: Sym | None = None) -> Expr:
 def expand(expr: Expr, variable: Sym | None = None) -> Expr:
     """Multiply out every bracket outside logarithms and exponentials, and gather like terms."""
     presenter = Presenter(variable)
-    return presenter.tree(presenter.form(expr, lambda node: _is_kept(node) and not _is_summed(node, expr)), shape_of(expr))
+    return presenter.tree(
+        presenter.form(expr, lambda node: _is_kept(node) and not _is_summed(node, expr)), shape_of(expr)
+    )
 
 
 def _is_summed(part: Expr, whole: Expr) -> bool:
@@ -75,8 +77,12 @@ def factor(expr: Expr) -> Expr:
     """Take out what the terms share, in a sum's body too."""
     if isinstance(expr, Reduce):
         body = factor(expr.body)
-        number, *rest = factors_of(body)
-        return product([number, replace(expr, body=product(rest))]) if not free_symbols(number) else replace(expr, body=body)
+        number, *others = factors_of(body)
+        return (
+            product([number, replace(expr, body=product(others))])
+            if not free_symbols(number)
+            else replace(expr, body=body)
+        )
     presenter, shape = Presenter(None), shape_of(expr)
     form = presenter.form(expr, _is_kept)
     if not form:

@@ -133,7 +133,13 @@ class Scalars:
 
     def function(self, name: str, args: list[Scalar]) -> Scalar:
         if name in {"ln", "log"}:
-            return times(self.log(args[0]), self.power(self.log(args[1]), sympy.S.NegativeOne) if args[1:] else sympy.S.One)
+            return times(
+                self.log(args[0]), self.power(self.log(args[1]), sympy.S.NegativeOne) if args[1:] else sympy.S.One
+            )
+        if name == "conj":
+            return sympy.Add(*map(sympy.conjugate, summands(args[0])))
+        if name == "abs" and not args[0].is_real:
+            return self.power(times(args[0], self.function("conj", args)), sympy.S.Half)
         if name == "exp":
             return self.exp(args[0])
         if name not in FUNCTIONS or (name in {"gamma", "factorial", "binom"} and args[0].is_Number and args[0] > 1000):
@@ -154,7 +160,9 @@ class Scalars:
         if value.has(sympy.gamma, sympy.factorial, sympy.binomial):
             yield cleared(sympy.expand_func(value.rewrite(sympy.gamma)))
         if value.has(sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh):
-            yield cleared(value.rewrite([sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh], sympy.exp))
+            yield cleared(
+                value.rewrite([sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh], sympy.exp)
+            )
 
     def tree(self, value: Scalar) -> Expr:
         if value in self.trees:

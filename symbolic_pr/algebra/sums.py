@@ -177,17 +177,21 @@ def _bind(algebra: Algebra, binder: Reduce, term: Scalar, word: Word, shape: Sha
     body = product([algebra.scalars.tree(inside), word_tree(word_inside)])
     name = _numbered("bound", body, *binder.conditions)
     renamed = rename_index(replace(binder, body=ONE), name)
-    limits = [limit and algebra.canonical(limit) for limit in (renamed.lower, renamed.upper)]
+    lower, upper = (limit and algebra.canonical(limit) for limit in (renamed.lower, renamed.upper))
     conditions = tuple(sorted({_facing(algebra, c, name) for c in renamed.conditions}, key=to_latex))
     parts = []
     # Renaming may change which way round an inner product is kept, so the body is normalised again.
     for part, part_word in algebra.monomials(algebra.form(substitute(body, {binder.index: name}))):
         number, rest = part.as_coeff_Mul()
-        tree = Reduce("sum", name, product([algebra.scalars.tree(rest), word_tree(part_word)]), *limits, conditions)
+        tree = Reduce(
+            "sum", name, product([algebra.scalars.tree(rest), word_tree(part_word)]), lower, upper, conditions
+        )
         traits = frozenset({Trait.POSITIVE} if rest.is_positive and not part_word else ())
         parts.append(normal.scaled(algebra.opaque(tree, Sym("", traits=traits)), number))
     return normal.added(
-        normal.scaled({inner or outer: a}, b) for inner, a in normal.added(parts).items() for outer, b in outside.items()
+        normal.scaled({inner or outer: a}, b)
+        for inner, a in normal.added(parts).items()
+        for outer, b in outside.items()
     )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from ..derivations.kl_divergence import summand
 from ..expr.build import total
 from ..expr.nodes import SCALAR, Call, Expr, Func, Integral, Label, Neg, Num, Reduce, Sym, Trait
 from ..expr.walk import children, mentions, substitute, transform, walk
@@ -17,13 +18,9 @@ _EXAMPLE = (Fraction(8, 10), Fraction(2, 10))
 _NEAR, _FAR = (Fraction(5, 10), Fraction(5, 10)), (Fraction(1, 100), Fraction(99, 100))
 
 
-def summand(weight: Expr, other: Expr) -> Expr:
-    """The derived term of the divergence, with the two distributions in their roles."""
-    from symbolic_pr.derivations import kl_divergence as library
-
-    derived = library.divergence().value
-    assert isinstance(derived, Reduce)
-    return substitute(derived.body, {library.p[derived.index]: weight, library.q[derived.index]: other})
+def term(weight: Expr, other: Expr) -> Expr:
+    derived: Expr = summand(weight, other)
+    return derived
 
 
 def named_arguments(expr: Expr) -> tuple[Expr, ...] | None:
@@ -47,7 +44,7 @@ class Candidate:
     distributions: tuple[Expr, Expr]
 
     def divergence(self, weight: Expr, other: Expr) -> Expr:
-        body = summand(weight, other)
+        body = term(weight, other)
         for bounds in reversed(self.ranges):
             body = replace(bounds, body=body)
         return body
@@ -111,14 +108,18 @@ def candidate(formula: Expr) -> Candidate | None:
 
 def _as_sum(node: Expr) -> Expr:
     """For this comparison an integral is a sum over its variable."""
-    return Reduce("sum", node.variable, node.body) if isinstance(node, Integral) and isinstance(node.variable, Sym) else node
+    return (
+        Reduce("sum", node.variable, node.body)
+        if isinstance(node, Integral) and isinstance(node.variable, Sym)
+        else node
+    )
 
 
 def harm() -> tuple[str, Counterexample]:
     """What minimising the negative of the divergence does, computed on two outcomes."""
 
     def printed_cost(other: tuple[Fraction, ...]) -> str:
-        cost = Neg(total(summand(Num(a), Num(b)) for a, b in zip(_EXAMPLE, other, strict=True)))
+        cost = Neg(total(term(Num(a), Num(b)) for a, b in zip(_EXAMPLE, other, strict=True)))
         return show(next(points(cost)).values[0], 3)
 
     def listed(distribution: tuple[Fraction, ...]) -> str:

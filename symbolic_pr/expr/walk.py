@@ -5,20 +5,19 @@ from dataclasses import fields
 from fractions import Fraction
 from functools import cache
 from itertools import chain, count
-from typing import Any
+from typing import Any, cast
 
 from .nodes import Add, Div, Expr, Label, Mul, Neg, Node, Num, Reduce, Sym, Trait
 
 
-
 @cache
-def _branches(kind: type[Expr]) -> tuple[str, ...]:
+def _branches(kind: type) -> tuple[str, ...]:
     return tuple(f.name for f in fields(kind) if any(name in str(f.type) for name in ("Expr", "Sym", "Rel")))
 
 
 def children(expr: Expr) -> tuple[Expr, ...]:
     found: list[Expr] = []
-    for name in _branches(type(expr)):
+    for name in _branches(cast(type, type(expr))):
         value = getattr(expr, name)
         if isinstance(value, tuple):
             found += value
@@ -47,7 +46,7 @@ def walk(*roots: Expr) -> list[Expr]:
 
 def map_children(expr: Node, change: Callable[[Expr], Expr]) -> Node:
     changed: dict[str, Any] = {}
-    for name in _branches(type(expr)):
+    for name in _branches(cast(type, type(expr))):
         old = getattr(expr, name)
         if isinstance(old, tuple):
             new = tuple(map(change, old))
@@ -98,7 +97,7 @@ def rename_index(node: Reduce, index: Sym) -> Reduce:
     return map_children(node, lambda child: substitute(child, {node.index: index}))
 
 
-def substitute(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
+def substitute(expr: Expr, values: Mapping[Any, Expr]) -> Expr:
     """Replace whole subtrees, all at once. A sum's index is renamed where it would capture a value."""
     if not values:
         return expr

@@ -118,7 +118,7 @@ def _statements(items: list[Item]) -> list[tuple[str, list[Item]]]:
             if current:
                 statements.append((lead, current))
                 current, lead = [], ""
-            if lead in {"", "row", "gap"} or item.kind in {"⇒", "text"} and lead != "⇒":
+            if lead in {"", "row", "gap"} or (item.kind in {"⇒", "text"} and lead != "⇒"):
                 lead = separator
     return [*statements, (lead, current)] if current else statements
 

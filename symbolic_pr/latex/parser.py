@@ -281,7 +281,9 @@ class _Parser:
                 return Func("binom", tuple(self._inner(part, item) for part in item.parts))
             case "sqrt":
                 radicand = self._inner(item.parts[0], item)
-                return radicand ** (1 / self._inner(item.parts[1], item)) if item.parts[1] else Func("sqrt", (radicand,))
+                return (
+                    radicand ** (1 / self._inner(item.parts[1], item)) if item.parts[1] else Func("sqrt", (radicand,))
+                )
             case "sum" | "prod":
                 return self._reduction(item)
             case "int":

@@ -43,13 +43,12 @@ _INFIX = {"dot": r"\cdot", "times": r"\times", "hadamard": r"\odot"}
 _ENCLOSING = {"abs": "|", "bars": "|", "det": "|", "norm": r"\|"}
 _BUILT_IN = {"lg", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan", "max", "min"}
 _SEPARATORS = {",": ", ", ";": "; ", "|": r" \mid ", "‖": r" \,\|\, "}
+_SIGNS = {sign: command for command, sign in GREEK.items()} | RELATION_COMMANDS | {"ᵀ": r"^\top", "×": r"\times"}
 _ESCAPES = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
     ">": r"\textgreater{}", "|": r"\textbar{}",
-} | {character: "\\" + character for character in "&%$#_{}"} | {
-    sign: rf"\ensuremath{{{command}}}"
-    for sign, command in [*((s, c) for c, s in GREEK.items()), *RELATION_COMMANDS.items(), ("ᵀ", r"^\top"), ("×", r"\times")]
-    if not sign.isascii()
+    **{character: "\\" + character for character in "&%$#_{}"},
+    **{sign: rf"\ensuremath{{{command}}}" for sign, command in _SIGNS.items() if not sign.isascii()},
 }  # fmt: skip
 HAN = re.compile("[\u3000-\u303f\u3400-\u9fff\uff01-\uff5e]")
 _TALL = re.compile(r"\\(?:frac|sum|prod|int|begin|binom)")
@@ -83,7 +82,9 @@ def to_latex(expr: Expr) -> str:
         case Identity():
             return r"\mathbf{I}"
         case Call(head, args, separators):
-            inside = "".join(_SEPARATORS.get(s, "") + to_latex(a) for s, a in zip(("", *separators), args, strict=False))
+            inside = "".join(
+                _SEPARATORS.get(s, "") + to_latex(a) for s, a in zip(("", *separators), args, strict=False)
+            )
             return to_latex(head) + _fenced(inside, *("[]" if head.name in STATISTICS else "()"))
         case Add((first, *others)):
             return _term(first) + "".join(_signed(term) for term in others)
@@ -115,7 +116,8 @@ def to_latex(expr: Expr) -> str:
         case Derivative(body, variable):
             return rf"\frac{{\partial}}{{\partial {to_latex(variable)}}} {_fenced(to_latex(body))}"
         case Integral(body, variable, lower, upper):
-            return rf"\int{_limits(lower and to_latex(lower), upper)} {to_latex(body)} \,\mathrm{{d}}{_base(variable)}"
+            limits = _limits(to_latex(lower) if lower else None, upper)
+            return rf"\int{limits} {to_latex(body)} \,\mathrm{{d}}{_base(variable)}"
         case Operator(name, under, body):
             below = _limits(", ".join(map(to_latex, under)), None)
             return rf"\operatorname*{{{escape(name)}}}{below} {to_latex(body)}"
@@ -167,7 +169,9 @@ def _indices(indices: tuple[Expr, ...]) -> str:
     texts = [to_latex(index) for index in indices]
     are_short = all(len(text) == 1 or text in GREEK or text == r"\mid " for text in texts)
     runs_together = all(text.isdigit() for text in texts) and ("0" in texts or len(texts) > 2)
-    joined = "".join(text + " " * (text in GREEK) for text in texts) if are_short and not runs_together else ",".join(texts)
+    joined = (
+        "".join(text + " " * (text in GREEK) for text in texts) if are_short and not runs_together else ",".join(texts)
+    )
     return joined.replace(r",\mid ,", r"\mid ").strip()
 
 
@@ -182,11 +186,13 @@ def _term(term: Expr, *, signed: bool = False) -> str:
 
 def _reaches_right(expr: Expr) -> bool:
     """Whether a factor that follows would be read as part of it."""
-    return isinstance(expr, Reduce | Operator) or (isinstance(expr, Derivative) and not isinstance(expr.body, Sym | Call))
+    return isinstance(expr, Reduce | Operator) or (
+        isinstance(expr, Derivative) and not isinstance(expr.body, Sym | Call)
+    )
 
 
 def _product(factors: tuple[Expr, ...]) -> str:
-    texts = []
+    texts: list[str] = []
     for position, factor in enumerate(factors, 1):
         is_last = position == len(factors)
         is_compound = isinstance(factor, Add | Neg | Mul) or (isinstance(factor, Func) and factor.name in _INFIX)

@@ -65,7 +65,7 @@ def _items(match: re.Match[str]) -> Iterator[Item]:
     source, span = match[0], Span(*match.span())
     if match["spaced_row"] is not None:
         yield Item("row", source, span)
-    elif match["space"] or source in INVISIBLE and not match["thousands"]:
+    elif match["space"] or (source in INVISIBLE and not match["thousands"]):
         return
     elif match["thousands"]:
         yield Item("digit", "", span)

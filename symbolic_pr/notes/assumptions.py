@@ -24,7 +24,11 @@ def standard_assumptions(sides: Sequence[Expr]) -> Iterator[tuple[str, list[Sym]
         if symbol.shape.is_scalar and (summed := normalised(sides, symbol)):
             yield f"the {name} sum to one", [symbol], summed
             if len(symbol.positions) == 2:
-                yield f"the {name} are symmetric and sum to one", [symbol], _giving(summed, [symbol], Trait.INTERCHANGEABLE)
+                yield (
+                    f"the {name} are symmetric and sum to one",
+                    [symbol],
+                    _giving(summed, [symbol], Trait.INTERCHANGEABLE),
+                )
         if _is_square(symbol) and symbol.name in _PROJECTION_LETTERS and not symbol.positions:
             axis = vector("axis", symbol.shape.rows, Trait.ORTHONORMAL_COLUMNS)
             yield f"{name} is a projection", [symbol], [substitute(side, {symbol: axis * axis.T}) for side in sides]
@@ -59,7 +63,10 @@ def _options(symbol: Sym) -> Iterator[tuple[str, frozenset[Trait]]]:
     elif symbol.traits & _STRUCTURE:
         return
     elif symbol.shape.is_vector:
-        yield "a unit vector", frozenset({Trait.ORTHONORMAL_COLUMNS if symbol.shape.columns == ONE else Trait.ORTHONORMAL_ROWS})
+        yield (
+            "a unit vector",
+            frozenset({Trait.ORTHONORMAL_COLUMNS if symbol.shape.columns == ONE else Trait.ORTHONORMAL_ROWS}),
+        )
     elif _is_square(symbol):
         yield "symmetric", frozenset({Trait.SYMMETRIC})
         yield "positive definite", frozenset({Trait.DEFINITE})
@@ -94,7 +101,9 @@ def normalised(sides: Sequence[Expr], symbol: Sym) -> list[Expr] | None:
             for child in children(node):
                 yield from enclosing(child, around)
 
-    member, ranges = max((f for side in sides for f in enclosing(side, ())), key=lambda f: len(f[1]), default=(symbol, []))
+    member, ranges = max(
+        (f for side in sides for f in enclosing(side, ())), key=lambda f: len(f[1]), default=(symbol, [])
+    )
     if not ranges:
         return None
     whole = member

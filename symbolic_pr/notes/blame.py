@@ -29,11 +29,16 @@ class Blame:
 def find_blame(context: ChainInContext, link: int) -> Blame | None:
     """The later member is suspected first. The earlier one is beyond suspicion if its own link holds."""
     before = context.comparison(link - 1)
-    suspects = [link + 1] if before and before.holds and context.claim(link - 1) is not Claim.NAMING else [link + 1, link]
-    return next(filter(None, (_blame(context, link, member) for member in suspects)), None)
+    is_anchored = before is not None and before.holds and context.claim(link - 1) is not Claim.NAMING
+    later = _blame(context, link, link + 1)
+    if is_anchored or (later and later.repair):
+        return later
+    # An error that the later members carry on is theirs, unless the earlier one plainly lacks a transpose.
+    earlier = _blame(context, link, link, only_transposes=later is not None)
+    return earlier if earlier and (earlier.repair or not later) else later
 
 
-def _blame(context: ChainInContext, link: int, member: int) -> Blame | None:
+def _blame(context: ChainInContext, link: int, member: int, *, only_transposes: bool = False) -> Blame | None:
     expr, other = context.members[member], context.members[2 * link + 1 - member]
     far_link = link + 1 if member > link else link - 1
     if expr is None or other is None:
@@ -47,7 +52,8 @@ def _blame(context: ChainInContext, link: int, member: int) -> Blame | None:
         return holds(link, edited) and (not _is_at_stake(context, far_link) or holds(far_link, edited))
 
     fallback = None
-    for edit in working_edits(expr, _candidates(context, link, member), lambda edited: holds(link, edited)):
+    candidates = edits(expr, other, ("transpose",)) if only_transposes else _candidates(context, link, member)
+    for edit in working_edits(expr, candidates, lambda edited: holds(link, edited)):
         is_trivial = _unordered(edit.applied_to(expr)) == _unordered(other)
         if mends_both(edit.applied_to(expr)) and (repair := _written(context, member, edit, mends_both)):
             links = [at for at in (link, far_link) if holds(at, repair.member)]
@@ -67,13 +73,15 @@ def _candidates(context: ChainInContext, link: int, member: int) -> Iterator[Edi
         return edits(expr, other)
     place = mismatch.span or context.chain.span
     by_shape = edits(expr, other, ("transpose", "order", "inverse"))
-    return iter(sorted(by_shape, key=lambda edit: not (edit.old.span and place.start <= edit.old.span.start < place.end)))
+    return iter(
+        sorted(by_shape, key=lambda edit: not (edit.old.span and place.start <= edit.old.span.start < place.end))
+    )
 
 
 def _is_at_stake(context: ChainInContext, link: int) -> bool:
     """Whether a fix must also satisfy this link: it holds now, or it is a step that could be judged."""
     comparison = context.comparison(link)
-    if comparison is None or context.claim(link) is Claim.NAMING:
+    if comparison is None:
         return False
     is_understood = context.claim(link) is Claim.STEP and not comparison.unmatched_symbols()
     return (is_understood and comparison.suspicion.verdict is Verdict.REFUTED) or comparison.holds

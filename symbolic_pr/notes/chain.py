@@ -60,7 +60,9 @@ class ChainInContext:
         """Whether the prose, since its last "then", asks for the equation and does not assert it."""
         clause = CUES["conclusion"].split(self.lead_in)[-1]
         earlier, _, last = clause.rpartition(FORMULA)
-        is_listed = bool(earlier) and bool(WORDS["conjunction"].fullmatch(last.strip())) and not self.passage.formula.is_display
+        is_listed = (
+            bool(earlier) and bool(WORDS["conjunction"].fullmatch(last.strip())) and not self.passage.formula.is_display
+        )
         return bool(CUES["condition"].search(clause if is_listed else CUES["premise"].sub("", earlier) + last))
 
     @cached_property
@@ -84,7 +86,9 @@ class ChainInContext:
             return None
         if link not in self._comparisons:
             is_step = self.claim(link) is Claim.STEP
-            self._comparisons[link] = Comparison(left, right, self.scope, sign == "≈", self.class_index, self.has_premises, is_step)
+            self._comparisons[link] = Comparison(
+                left, right, self.scope, sign == "≈", self.class_index, self.has_premises, is_step
+            )
         return self._comparisons[link]
 
     def with_member(self, link: int, member: int, expr: Expr, attempts: int) -> Comparison | None:
@@ -92,7 +96,9 @@ class ChainInContext:
         if comparison is None:
             return None
         left, right = (expr, comparison.right) if member == link else (comparison.left, expr)
-        return self._edited.setdefault((link, left, right), replace(comparison, left=left, right=right, attempts=attempts))
+        return self._edited.setdefault(
+            (link, left, right), replace(comparison, left=left, right=right, attempts=attempts)
+        )
 
     def shown(self, link: int) -> Sequence[Expr | None]:
         """The sides of a link for a reader: typed where that is possible, else as parsed."""

@@ -57,9 +57,11 @@ class _Checker:
     def run(self) -> Ledger:
         source = self.document.source
         for span in source.unclosed:
-            self.ledger.remark(span, Severity.WARNING, "unclosed-formula", "this formula is never closed, so it was not checked")
+            self.ledger.remark(
+                span, Severity.WARNING, "unclosed-formula", "this formula is never closed, so it was not checked"
+            )
         if not source.formulas:
-            message = r"no formulas were found; they are looked for in $…$, $$…$$, \(…\), \[…\] and environments"
+            message = r"no formulas were found between dollar signs, in \(...\) or \[...\], or in environments"
             self.ledger.remark(Span(0, 0), Severity.WARNING, "no-formulas", message)
         for passage in self.document.passages:
             if passage.formula.is_ignored:
@@ -73,7 +75,7 @@ class _Checker:
 
     def _whole(self, passage: Passage, decision: Decision) -> None:
         span = passage.formula.span
-        self.ledger.link(span, decision, Side(" ".join(self.document.source.math[slice(*span)].split())))
+        self.ledger.link(passage, span, decision, Side(" ".join(self.document.source.math[slice(*span)].split())))
 
     def _chain(self, context: ChainInContext) -> None:
         try:
@@ -92,13 +94,13 @@ class _Checker:
         if decision is None and member.problem and context.passage.formula.is_display and not is_words:
             decision = unchecked(str(member.problem))
         if decision:
-            self.ledger.link(member.span, decision, self.ledger.side(context, 0, 0))
+            self.ledger.link(context.passage, member.span, decision, self.ledger.side(context, 0, 0))
         else:
             self.divergences.note_quotation(context)
 
     def _links(self, context: ChainInContext) -> None:
         chain, ledger, judge = context.chain, self.ledger, LinkJudge(context, self.ledger)
-        named = {}
+        named: dict[int, Decision] = {}
         for member in range(len(chain.members)):
             if not named and (decision := self.divergences.judge(context, member)):
                 named[max(member - 1, 0)] = decision
@@ -113,4 +115,4 @@ class _Checker:
                 is_definition = context.comparison(link) is not None and context.defines_name(link)
                 if followed := self.equations.follow(context, link, is_definition=is_definition):
                     decision = followed[1]
-            ledger.link(place, decision, left, relation.text, right)
+            ledger.link(context.passage, place, decision, left, relation.text, right)

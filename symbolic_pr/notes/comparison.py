@@ -163,9 +163,9 @@ class Comparison:
         for view in self.views:
             yield from ((rival.proviso, []) for rival in view.readings.rivals() if self._holds(rival.sides))
         everything = list(self._definitions)
-        if (view := self._view(everything, everything)) and all(view.sides != v.sides for v in self.views):
-            extra = [fact for fact in view.used if all(fact not in v.used for v in self.views)] or view.used
-            if any(self._holds(reading.sides) for reading in view.readings.usual()):
+        if (widest := self._view(everything, everything)) and all(widest.sides != v.sides for v in self.views):
+            extra = [fact for fact in widest.used if all(fact not in v.used for v in self.views)] or widest.used
+            if any(self._holds(reading.sides) for reading in widest.readings.usual()):
                 yield f"{_cited(extra)} still applies", []
         for reading in self._readings():
             for words, symbols, sides in standard_assumptions(reading.sides):
@@ -224,12 +224,18 @@ class Comparison:
             shared = condition.symbols & symbols
             if shared == condition.symbols or (not strictly and len(shared) > 1 and self.scope.is_near(fact)):
                 return fact
-        untestable = (fact for d, fact in self._known.items() if d not in self._definitions and not self.scope.is_stale(fact))
+        untestable = (
+            fact for d, fact in self._known.items() if d not in self._definitions and not self.scope.is_stale(fact)
+        )
         if (self.has_premises or not strictly) and (defined := next(untestable, None)):
             return defined
         for symbol in (node for view in self.views for node in walk(*view.sides) if isinstance(node, Sym)):
             for fact, description, is_own in self.scope.declarations(symbol):
-                if is_own and self.scope.is_near(fact) and (description.unmodelled or (description.unknown and self.has_premises)):
+                if (
+                    is_own
+                    and self.scope.is_near(fact)
+                    and (description.unmodelled or (description.unknown and self.has_premises))
+                ):
                     return fact
         return None
 
@@ -264,7 +270,9 @@ def _symbols(side: Expr) -> dict[Expr, Sym]:
     symbols = [node for node in nodes if isinstance(node, Sym)]
     subscripts = {id(node) for symbol in symbols for node in walk(*symbol.positions)}
     unnamed = {node.index for node in nodes if isinstance(node, Reduce)} | _CONSTANT_LETTERS
-    found: dict[Expr, Sym] = {kin(s): s for s in symbols if id(s) not in subscripts and s not in unnamed and s.name != "I"}
+    found: dict[Expr, Sym] = {
+        kin(s): s for s in symbols if id(s) not in subscripts and s not in unnamed and s.name != "I"
+    }
     # Unknown functions are independent of each other only in our samples: p(x|y) and p(x, y) are not.
     return found | {transform(n, _as_kin): n.head for n in nodes if isinstance(n, Call) and is_probability(n)}
 
@@ -282,7 +290,12 @@ def _explained(reason: str, reading: Reading, view: View) -> str:
     symbols = {node.family: node for node in walk(*reading.sides) if isinstance(node, Sym)}.values()
     heads = {node.head for node in walk(*reading.sides) if isinstance(node, Call)}
     assumed = [f"${to_latex(s)}$ is {words}" for s in symbols if s not in heads and (words := _traits_in_words(s))]
-    parts = [reason, reading.notation.remark, view.used and f"using {_cited(view.used)}", assumed and f"where {' and '.join(assumed)}"]
+    parts = [
+        reason,
+        reading.notation.remark,
+        view.used and f"using {_cited(view.used)}",
+        assumed and f"where {' and '.join(assumed)}",
+    ]
     return ", ".join(str(part) for part in parts if part)
 
 

@@ -50,13 +50,21 @@ class Divergences:
         for first, second in orders:
             if decision := found.equals(found.divergence(first, second)):
                 self.last = context.scope.section, expr, first, second
-                return replace(decision, reason=f"the derived divergence of ${to_latex(first)}$ from ${to_latex(second)}$: {decision.reason}")
+                name = f"the derived divergence of ${to_latex(first)}$ from ${to_latex(second)}$"
+                return replace(decision, reason=f"{name}: {decision.reason}")
         for first, second in orders:
             if found.equals(Neg(found.divergence(first, second))):
                 self.last = context.scope.section, expr, first, second
                 words, example = catalog.harm()
                 reason = f"this is the negative of the divergence, so minimising it drives $Q$ away from $P$: {words}"
-                return self._accuse(context, member, naming, (first, second), "inverted-ratio", Decision(Verdict.REFUTED, reason, example))
+                return self._accuse(
+                    context,
+                    member,
+                    naming,
+                    (first, second),
+                    "inverted-ratio",
+                    Decision(Verdict.REFUTED, reason, example),
+                )
         if order and (decision := _differs(found, *order)):
             return self._accuse(context, member, naming, order, "named-formula", decision)
         return None
@@ -77,14 +85,22 @@ class Divergences:
             return None
         start = context.passage.formula.outer.start
         is_embedding = CUES["embedding"].search(context.document.source.prose, max(start - _REACH, 0), start)
-        is_bound = any(isinstance(n, Sym) and n.name in {r"\mathcal{L}", r"\mathcal{F}", "F"} for n in walk(*filter(None, earlier)))
+        is_bound = any(
+            isinstance(n, Sym) and n.name in {r"\mathcal{L}", r"\mathcal{F}", "F"} for n in walk(*filter(None, earlier))
+        )
         lead_in = context.document.source.lead_in(context.passage.formula, may_be_finished=True)
         is_called_so = is_embedding or (CUES["divergence"].search(lead_in) and not is_bound)
         is_stated = context.passage.formula.is_display or member
         return _Naming(None) if is_called_so and is_stated and not CUES["not_a_divergence"].search(lead_in) else None
 
     def _accuse(
-        self, context: ChainInContext, member: int, naming: _Naming, order: tuple[Expr, Expr], code: str, decision: Decision
+        self,
+        context: ChainInContext,
+        member: int,
+        naming: _Naming,
+        order: tuple[Expr, Expr],
+        code: str,
+        decision: Decision,
     ) -> Decision:
         expr = context.members[member]
         assert expr is not None
@@ -97,8 +113,10 @@ class Divergences:
         kinds = ("sign", "ratio") if isinstance(expr, Neg) and not naming.is_negated else ("ratio", "sign")
         edit = next(working_edits(expr, edits(expr, expr, kinds), works), None)
         source, place = self.ledger.source.math, context.chain.members[member]
-        repair = edit and written_out(edit, place, expr, source, context.settled, works)
-        self.ledger.accuse(context.passage, place.span, code, decision, repair, "with it, the formula is the derived divergence")
+        repair = written_out(edit, place, expr, source, context.settled, works) if edit else None
+        self.ledger.accuse(
+            context.passage, place.span, code, decision, repair, "with it, the formula is the derived divergence"
+        )
         return decision
 
     def note_quotation(self, context: ChainInContext) -> None:
@@ -110,10 +128,11 @@ class Divergences:
             return
         _, formula, first, second = self.last
         is_part_of_it = isinstance(formula, Neg) and expr in walk(formula)
-        term = catalog.summand(first, second)
+        term = catalog.term(first, second)
         for inverted in () if is_part_of_it else (Neg(term), Neg(term) / first):
             if (sides := catalog.typed(expr, inverted)) and seems_equal(*sides):
-                message = f"the text quotes the inverted ratio; a cost made of it is the negative of the divergence: {catalog.harm()[0]}"
+                message = "the text quotes the inverted ratio; a cost made of it is the negative of the divergence: "
+                message += catalog.harm()[0]
                 self.ledger.remark(context.chain.span, Severity.NOTE, "quoted-error", message)
 
 
@@ -121,7 +140,11 @@ def _differs(found: catalog.Candidate, first: Expr, second: Expr) -> Decision | 
     """Refuted only if it differs even for distributions that sum to one."""
     sides = found.sides(found.divergence(first, second))
     heads = [d.head if isinstance(d, Call) else d for d in (first, second)]
-    symbols = {n.family: n for n in walk(*sides or ()) if isinstance(n, Sym) and n.name in {getattr(h, "name", "") for h in heads}}
+    symbols = {
+        n.family: n
+        for n in walk(*sides or ())
+        if isinstance(n, Sym) and n.name in {getattr(h, "name", "") for h in heads}
+    }
     if sides is None or len(symbols) != 2:
         return None
     for symbol in symbols.values():

@@ -6,7 +6,23 @@ from fractions import Fraction
 
 from ..expr.build import negated, product
 from ..expr.definitions import is_position
-from ..expr.nodes import ONE, Add, Call, Derivative, Div, Expr, Func, Mul, Neg, Num, Pow, Reduce, Sym, Transpose, as_expr
+from ..expr.nodes import (
+    ONE,
+    Add,
+    Call,
+    Derivative,
+    Div,
+    Expr,
+    Func,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Reduce,
+    Sym,
+    Transpose,
+    as_expr,
+)
 from ..expr.walk import children, factors_of, map_children, rational, walk
 
 _TWO, _HALF, _INVERSE = as_expr(2), as_expr(Fraction(1, 2)), Neg(ONE)
@@ -25,7 +41,9 @@ class Edit:
 def edits(member: Expr, other: Expr, kinds: Sequence[str] | None = None) -> Iterator[Edit]:
     """The likeliest kinds first. `other` is the side that the member should equal, and lends its indices."""
     places = list(_places(member, None))
-    indices = list(dict.fromkeys(p for n in walk(member, other) if isinstance(n, Sym) for p in n.positions if is_position(p)))
+    indices = list(
+        dict.fromkeys(p for n in walk(member, other) if isinstance(n, Sym) for p in n.positions if is_position(p))
+    )
     changes: dict[str, Callable[[Expr, Expr | None], Iterator[Expr]]] = {
         "transpose": _transposes,
         "ratio": _ratios,
@@ -56,9 +74,12 @@ def _is_exponent(node: Expr, parent: Expr | None) -> bool:
 def _transposes(node: Expr, parent: Expr | None) -> Iterator[Expr]:
     if isinstance(node, Transpose):
         yield node.arg
-    elif isinstance(node, Sym | Add | Mul | Call) and not isinstance(parent, Transpose | Call | Div) and not _is_exponent(node, parent):
-        if parent is not None or not isinstance(node, Add | Mul):
-            yield Transpose(node)
+    elif (
+        isinstance(node, Sym | Add | Mul | Call)
+        and not isinstance(parent, Transpose | Call | Div)
+        and not _is_exponent(node, parent)
+    ) and (parent is not None or not isinstance(node, Add | Mul)):
+        yield Transpose(node)
     if isinstance(node, Mul):
         for n, (first, second) in enumerate(zip(node.factors, node.factors[1:], strict=False)):
             if isinstance(first, Transpose) != isinstance(second, Transpose):
@@ -77,7 +98,9 @@ def _inverses(node: Expr, parent: Expr | None) -> Iterator[Expr]:
             yield base if rational(exponent) == -1 else Pow(base, negated(exponent))
         case Transpose(arg):
             yield Pow(arg, _INVERSE)
-        case Sym() | Add() | Mul() if parent and not isinstance(parent, Pow | Call) and (isinstance(node, Sym) or isinstance(parent, Mul)):
+        case Sym() | Add() | Mul() if (
+            parent and not isinstance(parent, Pow | Call) and (isinstance(node, Sym) or isinstance(parent, Mul))
+        ):
             yield Pow(node, _INVERSE)
 
 
@@ -104,7 +127,11 @@ def _factors(node: Expr, parent: Expr | None) -> Iterator[Expr]:
     is_term = parent is None or isinstance(parent, Add | Neg | Div | Func) or _is_exponent(node, parent)
     if is_term and not isinstance(node, Add | Neg | Num) and rational(factors_of(node)[0]) is None:
         yield from (Mul((number, *factors_of(node))) for number in (_HALF, _TWO))
-    if isinstance(node, Sym | Add | Func) and not isinstance(parent, Pow | Call | Transpose) and (parent or not isinstance(node, Add)):
+    if (
+        isinstance(node, Sym | Add | Func)
+        and not isinstance(parent, Pow | Call | Transpose)
+        and (parent or not isinstance(node, Add))
+    ):
         yield Pow(node, _TWO)
 
 

@@ -54,7 +54,12 @@ class Equations:
         if any(equation.sides == earlier.sides for earlier in self.earlier):
             return None
         found = next(((e, d) for e in reversed(related) if (d := _follows(e, equation))), None)
-        if found is None and related and related[-1] is self.earlier[-1] and (decision := self._slip(self.earlier[-1], equation, link)):
+        if (
+            found is None
+            and related
+            and related[-1] is self.earlier[-1]
+            and (decision := self._slip(self.earlier[-1], equation, link))
+        ):
             found = self.earlier[-1], decision
         if not is_definition:
             holds = found is not None and found[1].verdict.holds
@@ -65,11 +70,17 @@ class Equations:
         """An error, if the equation is presented as the next step and one edit would make it that."""
         context = equation.context
         is_next_row = previous.context.passage is context.passage and previous.is_derived
-        says_so = context.chain.lead == "⇒" or bool(CUES["consequence"].search(context.lead_in)) and not context.is_supposed
+        says_so = context.chain.lead == "⇒" or (
+            bool(CUES["consequence"].search(context.lead_in)) and not context.is_supposed
+        )
         is_adjacent = previous.context.passage is context.passage or equation.line - previous.line <= 6
         is_alike = variables(previous.left, previous.right) == variables(equation.left, equation.right)
         members = context.chain.members[link : link + 2]
-        if previous.is_wrong or not (is_alike and is_adjacent and (is_next_row or says_so)) or any(m.guessed for m in members):
+        if (
+            previous.is_wrong
+            or not (is_alike and is_adjacent and (is_next_row or says_so))
+            or any(m.guessed for m in members)
+        ):
             return None
         for member, side, other in ((1, equation.right, equation.left), (0, equation.left, equation.right)):
 
@@ -91,7 +102,9 @@ class Equations:
                 repair = written_out(edit, members[member], side, self.ledger.source.math, context.settled, works)
                 reason = f"this equation does not follow from the one at line {previous.line}"
                 decision = replace(wrong.refutation, reason=reason)
-                self.ledger.accuse(context.passage, members[member].span, "wrong-equation", decision, repair, "with it, it does")
+                self.ledger.accuse(
+                    context.passage, members[member].span, "wrong-equation", decision, repair, "with it, it does"
+                )
                 return decision
         return None
 
@@ -133,4 +146,6 @@ def _solution(previous: Equation, equation: Equation) -> Comparison | None:
     if not variables(equation.right) <= variables(_residual(previous)):
         return None
     solved = [Definition(unknown, equation.right)]
-    return Comparison(unfold(previous.left, solved), unfold(previous.right, solved), previous.context.scope, attempts=12)
+    return Comparison(
+        unfold(previous.left, solved), unfold(previous.right, solved), previous.context.scope, attempts=12
+    )

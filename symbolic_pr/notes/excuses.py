@@ -35,7 +35,10 @@ def excuses(context: ChainInContext, link: int, comparison: Comparison) -> Itera
         if all(walk(side).count(constant) == 1 for side in (comparison.left, comparison.right)) and _is_log(context):
             yield f"${to_latex(constant)}$ may be a constant that takes in other terms"
     yield from (f"holds if {proviso}" for proviso, _ in comparison.excuses())
-    parses = [[side, *map(context.settled, m.rival_parses())] for side, m in zip((comparison.left, comparison.right), members, strict=True)]
+    parses = [
+        [side, *map(context.settled, m.rival_parses())]
+        for side, m in zip((comparison.left, comparison.right), members, strict=True)
+    ]
     for left, right in list(product(*parses))[1:]:
         if replace(comparison, left=left, right=right).holds:
             yield f"holds if it is read as ${to_latex(left)} = {to_latex(right)}$; brackets would settle it"
@@ -47,7 +50,9 @@ def _is_log(context: ChainInContext) -> bool:
     """Constants are left unspoken in logarithms and integrals, and where the prose speaks of them."""
     nodes = walk(*filter(None, context.members))
     is_spoken = CUES["constant"].search(context.document.source.around(context.passage.formula))
-    return bool(is_spoken) or any(isinstance(n, Integral) or (isinstance(n, Func) and n.name in {"ln", "log"}) for n in nodes)
+    return bool(is_spoken) or any(
+        isinstance(n, Integral) or (isinstance(n, Func) and n.name in {"ln", "log"}) for n in nodes
+    )
 
 
 def _loose_arithmetic(context: ChainInContext, link: int, comparison: Comparison) -> Iterator[str]:
@@ -61,16 +66,25 @@ def _loose_arithmetic(context: ChainInContext, link: int, comparison: Comparison
         return
     exact, printed = comparison.fullest.sides[0], comparison.right
     value = next(points(exact)).values[0]
-    if not printed.places and shape_of(exact).is_scalar and 1e-9 < abs(value - printed.value) < 1 - 1e-9 and printed.value > 1:
+    if (
+        not printed.places
+        and shape_of(exact).is_scalar
+        and 1e-9 < abs(value - printed.value) < 1 - 1e-9
+        and printed.value > 1
+    ):
         yield "the result may have been rounded to a whole number"
-    if any(item.kind == "%" for item in context.chain.members[link + 1].items):
-        if replace(comparison, left=comparison.left / 100).holds:
-            yield "holds if the left side is already in per cent"
+    is_percentage = any(item.kind == "%" for item in context.chain.members[link + 1].items)
+    if is_percentage and replace(comparison, left=comparison.left / 100).holds:
+        yield "holds if the left side is already in per cent"
 
 
 def _two_values(comparison: Comparison) -> Iterator[str]:
     sides = comparison.fullest.sides if comparison.fullest else []
-    numbers = (s for s in walk(*sides) if isinstance(s, Sym) and s.shape.is_scalar and not s.traits & {Trait.INDEX, Trait.COUNT})
+    numbers = (
+        s
+        for s in walk(*sides)
+        if isinstance(s, Sym) and s.shape.is_scalar and not s.traits & {Trait.INDEX, Trait.COUNT}
+    )
     for symbol in {s.family: s for s in numbers}.values():
         for pair in ((0, 1), (-1, 1)):
             if all(seems_equal(*(_fixed(side, symbol, value) for side in sides)) for value in pair):
@@ -78,7 +92,9 @@ def _two_values(comparison: Comparison) -> Iterator[str]:
 
 
 def _fixed(expr: Expr, symbol: Sym, value: int) -> Expr:
-    return transform(expr, lambda node: as_expr(value) if isinstance(node, Sym) and node.family == symbol.family else node)
+    return transform(
+        expr, lambda node: as_expr(value) if isinstance(node, Sym) and node.family == symbol.family else node
+    )
 
 
 def _has_decimals(expr: Expr) -> bool:
@@ -93,9 +109,13 @@ def _dropped_terms(context: ChainInContext, comparison: Comparison) -> Iterator[
     if reading is None or not isinstance(name, Call) or context.class_index is not None:
         return
     # A log-likelihood ℓ(θ) is often written without the terms that are free of θ.
-    typed = {replace(s, shape=Sym("").shape, traits=frozenset()): s for side in reading.sides for s in free_symbols(side)}
+    typed = {
+        replace(s, shape=Sym("").shape, traits=frozenset()): s for side in reading.sides for s in free_symbols(side)
+    }
     for arguments in _argument_groups(name):
-        varied: dict[Expr, Expr] = {s: replace(s, mark="other") for plain, s in typed.items() if plain in walk(*arguments)}
+        varied: dict[Expr, Expr] = {
+            s: replace(s, mark="other") for plain, s in typed.items() if plain in walk(*arguments)
+        }
         difference = reading.sides[0] - reading.sides[1]
         is_shorter = len(walk(comparison.right)) < len(walk(comparison.left))
         is_log = any(isinstance(node, Func) and node.name in {"ln", "log"} for node in walk(comparison.left))
@@ -127,7 +147,11 @@ def _same_decisions(context: ChainInContext, comparison: Comparison, letter: Sym
     other: dict[Expr, Expr] = {index: fresh_index(*reading.sides)}
     gaps = [side - substitute(side, other) for side in reading.sides]
     ratio = constant_ratio(*gaps)
-    if ratio is not None and abs(ratio - 1) > 1e-6 and seems_equal(gaps[0], as_expr(Fraction(ratio).limit_denominator(100)) * gaps[1]):
+    if (
+        ratio is not None
+        and abs(ratio - 1) > 1e-6
+        and seems_equal(gaps[0], as_expr(Fraction(ratio).limit_denominator(100)) * gaps[1])
+    ):
         yield "the sides differ by a factor, which leaves the decision surfaces the same"
 
 
@@ -142,11 +166,26 @@ def _other_meanings(context: ChainInContext, comparison: Comparison) -> Iterator
             yield f"${to_latex(symbol)}$ stands both bold and plain, and may be two symbols"
     counters = {node.index for node in nodes if isinstance(node, Reduce)} | {Sym("t")}
     for node in nodes:
-        if isinstance(node, Pow) and isinstance(node.base, Sym) and node.base.name != "e" and counters & set(walk(node.exponent)):
+        if (
+            isinstance(node, Pow)
+            and isinstance(node.base, Sym)
+            and node.base.name != "e"
+            and counters & set(walk(node.exponent))
+        ):
             yield f"the superscript of ${to_latex(node)}$ may be an index"
-        if isinstance(node, Func) and node.name in {"sin", "cos", "tan"} and isinstance(angle := node.args[0], Num) and angle.value > 7:
+        if (
+            isinstance(node, Func)
+            and node.name in {"sin", "cos", "tan"}
+            and isinstance(angle := node.args[0], Num)
+            and angle.value > 7
+        ):
             yield "an angle may be in degrees"
-        if isinstance(node, Sym) and node.name in {r"\Delta", r"\delta", "d"} and not node.indices and _precedes_letter(node, nodes):
+        if (
+            isinstance(node, Sym)
+            and node.name in {r"\Delta", r"\delta", "d"}
+            and not node.indices
+            and _precedes_letter(node, nodes)
+        ):
             yield f"${node.name}$ before a letter may be a difference and not a factor"
 
 

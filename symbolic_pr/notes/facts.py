@@ -157,7 +157,11 @@ class Scope:
                 traits &= {Trait.DEFINITE, Trait.POSITIVE} if len(symbol.positions) < 2 else set()
                 is_component = not is_capital(symbol) or len(symbol.positions) > 1
                 shape = None if is_component and symbol.indices and not symbol.bold else shape
-            is_new_meaning = shape and known.shape and (shape.is_scalar, shape.is_vector) != (known.shape.is_scalar, known.shape.is_vector)
+            is_new_meaning = (
+                shape
+                and known.shape
+                and (shape.is_scalar, shape.is_vector) != (known.shape.is_scalar, known.shape.is_vector)
+            )
             if is_new_meaning or (shape and self.facts.section(fact.span.start) != section):
                 known = Declared(known.shape, known.traits & {Trait.DEFINITE} if not is_new_meaning else frozenset())
             section = self.facts.section(fact.span.start)

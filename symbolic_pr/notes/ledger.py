@@ -16,12 +16,23 @@ class Ledger:
         self.findings: list[Finding] = []
 
     def side(self, context: ChainInContext, link: int, offset: int) -> Side:
-        member = context.chain.members[link + offset]
-        span = balanced(self.source.text, member.span)
-        return Side(" ".join(self.source.math[slice(*span)].split()) if member.items else "", lambda: context.shown(link)[offset])
+        """A side that is one of a list is quoted with the whole list."""
+        chain = context.chain
+        member = chain.members[link + offset]
+        listed = [
+            *chain.listed_before * (member is chain.members[0]),
+            member,
+            *chain.listed_after * (member is chain.members[-1]),
+        ]
+        span = balanced(self.source.text, Span(listed[0].span.start, listed[-1].span.end))
+        source = " ".join(self.source.math[slice(*span)].split()) if member.items else ""
+        return Side(source, lambda: context.shown(link)[offset]) if len(listed) == 1 else Side(source)
 
-    def link(self, at: Span, decision: Decision, left: Side, relation: str = "", right: Side | None = None) -> None:
-        self.links.append(Link(self.source.line_of(at.start), decision.verdict, decision.reason, left, relation, right))
+    def link(
+        self, passage: Passage, at: Span, decision: Decision, left: Side, relation: str = "", right: Side | None = None
+    ) -> None:
+        line, is_display = self.source.line_of(at.start), passage.formula.is_display
+        self.links.append(Link(line, decision.verdict, decision.reason, is_display, left, relation, right))
 
     def remark(
         self,
@@ -38,7 +49,9 @@ class Ledger:
         line, column = self.source.line_of(span.start), self.source.column_of(span.start)
         excerpt = self.source.text[slice(*self.source.line_span(line))]
         fix, fix_reason = (repair.text, fix_reason) if repair else (None, None)
-        self.findings.append(Finding(line, column, severity, code, message, span, excerpt, fix, fix_reason, counterexample))
+        self.findings.append(
+            Finding(line, column, severity, code, message, span, excerpt, fix, fix_reason, counterexample)
+        )
 
     def accuse(
         self,
@@ -52,5 +65,11 @@ class Ledger:
         """An error, unless the prose itself shows the formula as one."""
         severity, message = Severity.ERROR, decision.reason
         if is_quoted_as_wrong(self.document, passage):
-            severity, code, message = Severity.NOTE, "quoted-error", f"the text shows this as an error, and it is: {message}"
-        self.remark(span, severity, code, message, repair=repair, fix_reason=fix_reason, counterexample=decision.counterexample)
+            severity, code, message = (
+                Severity.NOTE,
+                "quoted-error",
+                f"the text shows this as an error, and it is: {message}",
+            )
+        self.remark(
+            span, severity, code, message, repair=repair, fix_reason=fix_reason, counterexample=decision.counterexample
+        )

@@ -22,7 +22,14 @@ from .statements import is_name
 
 NAMES = Decision(Verdict.DEFINITION, "it names something")
 STATES = Decision(Verdict.DEFINITION, "it states a condition")
-_CLAIMING_SIGNS = {"<": "inequalities", ">": "inequalities", "≤": "inequalities", "≥": "inequalities", "∝": "proportions", "↔": "transform pairs"}
+_CLAIMING_SIGNS = {
+    "<": "inequalities",
+    ">": "inequalities",
+    "≤": "inequalities",
+    "≥": "inequalities",
+    "∝": "proportions",
+    "↔": "transform pairs",
+}
 _EXAMPLE_LINES = 6
 
 
@@ -37,11 +44,20 @@ class LinkJudge:
         if comparison is None:
             return self._without_comparison(link)
         claim = context.claim(link)
-        is_new_name = claim is Claim.NAMING and len(comparison.views) == 1 and variables(comparison.left) != variables(comparison.right)
+        is_new_name = (
+            claim is Claim.NAMING
+            and len(comparison.views) == 1
+            and variables(comparison.left) != variables(comparison.right)
+        )
         if not is_new_name and comparison.confirmation:
             return comparison.confirmation
         if link in self.blamed and claim is not Claim.NAMING:
-            return comparison.refutation
+            is_refuted = comparison.refutation.verdict is Verdict.REFUTED
+            return (
+                replace(comparison.refutation, reason="its left side is the formula that is wrong")
+                if is_refuted
+                else comparison.refutation
+            )
         if claim is Claim.NAMING:
             return self._naming(link, comparison)
         decision = comparison.suspicion
@@ -56,14 +72,20 @@ class LinkJudge:
         context = self.context
         sign, (left, right) = context.chain.relations[link].text, context.members[link : link + 2]
         is_stipulated = sign in {":=", "←", "∈", "∼", "≻", "⪰"} or (is_name(left) and sign not in {"∝", "↔"})
-        if is_stipulated and (right is not None or sign != "=") and (sign not in _CLAIMING_SIGNS or isinstance(left, Sym)):
+        if (
+            is_stipulated
+            and (right is not None or sign != "=")
+            and (sign not in _CLAIMING_SIGNS or isinstance(left, Sym))
+        ):
             return NAMES if sign in {":=", "←"} else STATES
         if problem := next(filter(None, (m.problem for m in context.chain.members[link : link + 2])), None):
             return unchecked(str(problem))
         if sign in _CLAIMING_SIGNS:
             is_bound = context.is_supposed or (isinstance(right, Sym) and isinstance(left, Num))
             return STATES if is_bound else unchecked(f"{_CLAIMING_SIGNS[sign]} are not checked")
-        return STATES if sign == "≠" and is_name(right) else unchecked("only equations between two formulas are checked")
+        return (
+            STATES if sign == "≠" and is_name(right) else unchecked("only equations between two formulas are checked")
+        )
 
     def _naming(self, link: int, comparison: Comparison) -> Decision:
         """A definition cannot be wrong, unless the shapes that the text declares do not fit in it."""
@@ -73,20 +95,32 @@ class LinkJudge:
             if blame := fitting_edit(self.context, link, member):
                 return self._accuse(link, comparison, blame)
             return unchecked(f"the shapes do not fit as declared: {comparison.suspicion.reason}")
-        if all(any(isinstance(n, Call) and is_probability(n) for n in walk(side)) for side in sides) and not self.context.is_supposed:
-            if isinstance(comparison.left, Call) and is_probability(comparison.left) and not is_name(comparison.right):
-                return unchecked("the rules of probability are not checked")
+        if (
+            (
+                all(any(isinstance(n, Call) and is_probability(n) for n in walk(side)) for side in sides)
+                and not self.context.is_supposed
+            )
+            and isinstance(comparison.left, Call)
+            and is_probability(comparison.left)
+            and not is_name(comparison.right)
+        ):
+            return unchecked("the rules of probability are not checked")
         return STATES if not self.context.defines_name(link) else NAMES
 
     def _is_judged_elsewhere(self, member: int, link: int) -> bool:
         other = link + 1 if member > link else link - 1
-        return member in self.blamed or (self.context.comparison(other) is not None and self.context.claim(other) is Claim.STEP)
+        return member in self.blamed or (
+            self.context.comparison(other) is not None and self.context.claim(other) is Claim.STEP
+        )
 
     def _has_firm_mismatch(self, comparison: Comparison) -> bool:
         """Whether the shapes cannot fit, in a way that does not rest on a guess about any array."""
         declared = self.context.scope.declared
         symbols = [node for node in walk(comparison.left, comparison.right) if isinstance(node, Sym)]
-        if sum(bool((shape := declared(s).shape) and declared(s).firm and not shape.is_scalar) for s in set(symbols)) < 2:
+        if (
+            sum(bool((shape := declared(s).shape) and declared(s).firm and not shape.is_scalar) for s in set(symbols))
+            < 2
+        ):
             return False
         readings = comparison.as_written.readings
         if any(not reading.far_fetched for reading in readings.usual()) or isinstance(readings.obstacle, Unsupported):
@@ -100,7 +134,10 @@ class LinkJudge:
             return False
         scope, used = self.context.scope, comparison.views[-1].used
         if not used:
-            return not all(isinstance(side, Num) for side in (comparison.left, comparison.right)) or len(self.context.members) > 2
+            return (
+                not all(isinstance(side, Num) for side in (comparison.left, comparison.right))
+                or len(self.context.members) > 2
+            )
         line = self.ledger.source.line_of(self.context.chain.span.start)
         # "n - 1 = 19" may well open the next example, where a longer calculation goes on with this one.
         is_calculation = len(self.context.members) > 2
@@ -128,7 +165,9 @@ class LinkJudge:
         if is_number or (blame and self._is_evidence(blame, comparison, claim)):
             return self._accuse(link, comparison, blame)
         if decision.mismatch:
-            if self._has_firm_mismatch(comparison) and (blame := fitting_edit(context, link, link + 1) or fitting_edit(context, link, link)):
+            if self._has_firm_mismatch(comparison) and (
+                blame := fitting_edit(context, link, link + 1) or fitting_edit(context, link, link)
+            ):
                 return self._accuse(link, comparison, replace(blame, repair=None))
             return unchecked(f"no shapes were found that fit: {decision.reason}")
         if unmatched:
@@ -169,9 +208,12 @@ class LinkJudge:
             code, decision = "wrong-number", replace(decision, reason="the numbers do not agree")
         else:
             code = "wrong-step"
-            decision = replace(decision, reason=f"this does not equal the formula {'before' if member > link else 'after'} it")
+            decision = replace(
+                decision, reason=f"this does not equal the formula {'before' if member > link else 'after'} it"
+            )
         self.blamed.add(member)
-        self.ledger.accuse(context.passage, span, code, decision, blame and blame.repair, blame and blame.fix_reason)
+        repair, fix_reason = (blame.repair, blame.fix_reason) if blame else (None, None)
+        self.ledger.accuse(context.passage, span, code, decision, repair, fix_reason)
         names = {node.name for node in walk(*filter(None, context.members)) if isinstance(node, Sym)}
         context.scope.facts.distrust(context.chain.span, names)
         return decision
@@ -195,7 +237,9 @@ def _may_hide_relation(comparison: Comparison) -> bool:
     """x̄ beside x_i, sums over data and unknown functions all come with properties that prose may have given."""
     nodes = list(written(comparison.views[-1].sides))
     has_estimate = any(isinstance(node, Sym) and (node.accents or node.mark) for node in nodes)
-    return has_estimate or any(isinstance(node, Reduce) or (isinstance(node, Call) and not _is_prior(node)) for node in nodes)
+    return has_estimate or any(
+        isinstance(node, Reduce) or (isinstance(node, Call) and not _is_prior(node)) for node in nodes
+    )
 
 
 def _is_prior(call: Call) -> bool:

@@ -113,7 +113,9 @@ class _Reader:
                 found, position = found | Description(term[0].shape, term[0].traits, term[0].unmodelled), term[1].end()
             elif filler := WORDS["filler"].match(self.prose, at, limit):
                 position = filler.end()
-            elif piece[0] in "*_" or (piece[0] == "," and WORDS["filler"].match(self.prose, at + 2) is None and self._term_at(at + 2)):
+            elif piece[0] in "*_" or (
+                piece[0] == "," and WORDS["filler"].match(self.prose, at + 2) is None and self._term_at(at + 2)
+            ):
                 position = piece.end()
             else:
                 break
@@ -153,5 +155,7 @@ class _Reader:
         joints = list(re.compile(r"\b(?:and|with)\b").finditer(self.prose, start, stop))
         if following[:1] == FORMULA and joints:
             found = self._phrase(copula.end(), joints[-1].start())[0]
-        is_unknown = not is_complete and not re.match(r"let\b|\w+ \ue000", following) and not self.prose.endswith("and", 0, stop)
+        is_unknown = (
+            not is_complete and not re.match(r"let\b|\w+ \ue000", following) and not self.prose.endswith("and", 0, stop)
+        )
         return replace(found, unknown=is_unknown), bool(WORDS["plural"].fullmatch(copula[0]))

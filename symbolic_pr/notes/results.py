@@ -61,6 +61,7 @@ class Link:
     line: int
     verdict: Verdict
     reason: str
+    is_display: bool
     left: Side
     relation: str = ""
     right: Side | None = None
@@ -71,6 +72,11 @@ class FileResult:
     path: str
     findings: list[Finding]
     links: list[Link]
+
+    @property
+    def steps(self) -> list[Link]:
+        """The links worth a row in a report: all but the definitions that stand inside sentences."""
+        return [link for link in self.links if link.is_display or link.verdict is not Verdict.DEFINITION]
 
 
 @dataclass(frozen=True)

@@ -22,28 +22,32 @@ FORMULA = "\ue000"
 CASE_LEVEL = 7
 _IGNORE = "symbolic-pr: ignore"
 _NO_BLANK_LINE = r"(?:(?!\n[ \t]*\n)[\s\S])"
-_MARKUP = rf"""
-    (?P<comment><!--[\s\S]*?(?:-->|\Z){{tex_comment}})
-  | (?P<code>~~[^~\n]+~~(?!~)(?<=\$~~)|<(?P<tag>code|pre|script|del)\b[\s\S]*?</(?P=tag)>{{inline_code}}
-      | \\begin\{{{{(?P<verbatim>verbatim|lstlisting|minted|comment)\}}}}[\s\S]*?\\end\{{{{(?P=verbatim)\}}}}
-      | \\verb(?P<fence>[^\sa-z]).*?(?P=fence))
-  | (?P<environment>\\begin\{{{{(?P<name>(?:{"|".join(sorted(LAYOUT_ENVIRONMENTS))})\*?)\}}}}[\s\S]*?\\end\{{{{(?P=name)\}}}})
-  | \\\[(?P<bracketed>[\s\S]*?)(?<!\\)\\\]
-  | \\\((?P<rounded>{_NO_BLANK_LINE}*?)\\\)
-  | \$\$(?P<doubled>[\s\S]+?)\$\$
-  | (?P<unclosed>\$\$|\\\[|\\begin\{{{{(?:equation|align|gather)\*?\}}}})
-  | \\[\s\S]
-  | \$(?P<single>(?:\\[\s\S]|(?![$\\]){_NO_BLANK_LINE})+)\$(?!\d)
-"""
-_IN_TEX = re.compile(_MARKUP.format(tex_comment=r"|%[^\n]*", inline_code=""), re.VERBOSE)
-_IN_TEXT = re.compile(
-    _MARKUP.format(tex_comment=r"|^[ \t]*%[^\n]*", inline_code=rf"|(?<!`)(?P<ticks>`+)(?!`){_NO_BLANK_LINE}+?(?<!`)(?P=ticks)(?!`)"),
-    re.VERBOSE | re.MULTILINE,
-)
+_ENVIRONMENTS = "|".join(sorted(LAYOUT_ENVIRONMENTS))
+
+
+def _markup(line_comment: str, inline_code: str) -> re.Pattern[str]:
+    pattern = rf"""
+        (?P<comment><!--[\s\S]*?(?:-->|\Z)|{line_comment})
+      | (?P<code>~~[^~\n]+\$~~|<(?P<tag>code|pre|script|del)\b[\s\S]*?</(?P=tag)>|{inline_code}
+          | \\begin\{{(?P<verbatim>verbatim|lstlisting|minted|comment)\}}[\s\S]*?\\end\{{(?P=verbatim)\}})
+      | (?P<environment>\\begin\{{(?P<name>(?:{_ENVIRONMENTS})\*?)\}}[\s\S]*?\\end\{{(?P=name)\}})
+      | \\\[(?P<bracketed>[\s\S]*?)(?<!\\)\\\]
+      | \\\((?P<rounded>{_NO_BLANK_LINE}*?)\\\)
+      | \$\$(?P<doubled>[\s\S]+?)\$\$
+      | (?P<unclosed>\$\$|\\\[|\\begin\{{(?:equation|align|gather)\*?\}})
+      | \\[\s\S]
+      | \$(?P<single>(?:\\[\s\S]|(?![$\\]){_NO_BLANK_LINE})+)\$(?!\d)
+    """
+    return re.compile(pattern, re.VERBOSE | re.MULTILINE)
+
+
+_IN_TEX = _markup(r"%[^\n]*", r"\\verb(?P<fence>[^\sa-z]).*?(?P=fence)")
+_IN_TEXT = _markup(r"^[ \t]*%[^\n]*", rf"(?<!`)(?P<ticks>`+)(?!`){_NO_BLANK_LINE}+?(?<!`)(?P=ticks)(?!`)")
 _NOT_WORDS = re.compile(r"\\(?:text\w*|mbox|mathrm|operatorname|label|tag)\s*\{[^{}]*\}|\\[A-Za-z]+|%.*")
 _SENTENCE_INSIDE = re.compile(r"\b[A-Za-z]{2,} [a-z]{2,} [a-z]{2,}\b|[，。]\s*[\u3400-\u9fff]{4}|^#+ ", re.MULTILINE)
 _PLAIN_HEADING = re.compile(
-    r"^(?:\\(?P<tex>(?:sub)*)section\b|\\begin\{frame\}|(?P<number>\d+(?:\.\d+)+)[ \t]+[^\n。.]{1,40}$|[一二三四五六七八九十]+、)",
+    r"^(?:\\(?P<tex>(?:sub)*)section\b|\\begin\{frame\}|(?P<number>\d+(?:\.\d+)+)[ \t]+[^\n。.]{1,40}$"
+    r"|[一二三四五六七八九十]+、)",
     re.MULTILINE,
 )
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|[。！？]")
@@ -175,7 +179,10 @@ class Source:
         return [Heading(start, levels.get(start, CASE_LEVEL), start in cases) for start in sorted({*levels, *cases})]
 
     def _lines(self) -> Iterator[tuple[int, str]]:
-        return ((start, self.prose[start : min(self._start_of(row + 1), start + 80)]) for row, start in enumerate(self._line_starts))
+        return (
+            (start, self.prose[start : min(self._start_of(row + 1), start + 80)])
+            for row, start in enumerate(self._line_starts)
+        )
 
     def lead_in(self, formula: Formula, *, may_be_finished: bool = False) -> str:
         """The sentence that leads up to a formula, back to the display before it."""
@@ -202,4 +209,6 @@ def _runs_into_prose(content: str) -> bool:
 def _is_prose(content: str) -> bool:
     """The text between two prices."""
     has_margin = content != content.strip()
-    return has_margin and bool(re.search(r"\b[a-z]{2,}\s+[a-z]{2,}\b|^[\d.,]+\s+[a-z]{2,}", _NOT_WORDS.sub("", content)))
+    return has_margin and bool(
+        re.search(r"\b[a-z]{2,}\s+[a-z]{2,}\b|^[\d.,]+\s+[a-z]{2,}", _NOT_WORDS.sub("", content))
+    )

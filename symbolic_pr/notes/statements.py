@@ -57,7 +57,9 @@ def collect_facts(document: Document, until: Passage | None = None) -> Facts:
         between = source.prose[previous_end : formula.outer.start]
         follows_display = not in_where_clause and display_start >= 0
         is_one_sentence = not any(stop in between.strip(" \n.。") for stop in (". ", "。", "\n\n"))
-        in_where_clause = bool(follows_display and CUES["where"].match(between)) or (in_where_clause and is_one_sentence)
+        in_where_clause = bool(follows_display and CUES["where"].match(between)) or (
+            in_where_clause and is_one_sentence
+        )
         start = display_start if in_where_clause else formula.outer.start
         if not in_where_clause:
             display_start = formula.outer.start if any(chain.relations for chain in passage.chains) else -1
@@ -69,7 +71,7 @@ def collect_facts(document: Document, until: Passage | None = None) -> Facts:
 
 def is_quoted_as_wrong(document: Document, passage: Passage) -> bool:
     source, formula = document.source, passage.formula
-    words = source.lead_in(formula, may_be_finished=formula.is_display) + " " + source.follow_up(formula)
+    words = source.lead_in(formula, may_be_finished=True) + " " + source.follow_up(formula)
     return bool(CUES["quoted_error"].search(words)) or source.prose.startswith(("?", "？"), formula.outer.end)
 
 
@@ -86,10 +88,16 @@ def _add_passage(document: Document, facts: Facts, passage: Passage, said: Descr
         add(Declaration(symbol, said or Description()), formula.outer, start)
     for chain in passage.chains:
         is_aside = start < formula.outer.start or bool(CUES["where"].match(chain.lead))
-        for statement in _statements(chain, members_of(chain, document, Scope(facts, chain.span)), source.around(formula)):
+        for statement in _statements(
+            chain, members_of(chain, document, Scope(facts, chain.span)), source.around(formula)
+        ):
             is_definition = isinstance(statement, Definition | Retraction)
             is_later_step = isinstance(statement, Condition) and chain.lead in {"row", "⇒"}
-            add(statement, chain.span, chain.span.start + 1 if (is_definition or is_later_step) and not is_aside else start)
+            add(
+                statement,
+                chain.span,
+                chain.span.start + 1 if (is_definition or is_later_step) and not is_aside else start,
+            )
 
 
 def members_of(chain: Chain, document: Document, scope: Scope) -> list[Expr | None]:
@@ -120,12 +128,21 @@ def _statements(chain: Chain, members: list[Expr | None], prose: str) -> Iterato
                 yield from _declarations(subject, sign, right, prose) if subject else ()
     if not chain.listed_after and signs and set(signs) <= {"=", ":=", "≈", "∈"}:
         yield from _definitions(members[: signs.index("∈") + 1] if "∈" in signs else members)
-    elif signs[:1] in (["≠"], ["←"]) and isinstance(name := members[0], Sym | Call) and is_name(members[1]) == (signs[0] == "≠"):
+    elif (
+        signs[:1] in (["≠"], ["←"])
+        and isinstance(name := members[0], Sym | Call)
+        and is_name(members[1]) == (signs[0] == "≠")
+    ):
         yield Retraction(name)
     for sign, (left, right) in zip(signs, pairwise(members), strict=True):
-        if left is None or right is None or sign in {"≠", "∼", "→", "←"} or any(_declarations(left, sign, right, prose)):
+        if (
+            left is None
+            or right is None
+            or sign in {"≠", "∼", "→", "←"}
+            or any(_declarations(left, sign, right, prose))
+        ):
             continue
-        if sign != "=" or not (is_name(left) or (is_name(right) and len(members) == 2)):
+        if sign != "=" or not (is_name(left) or (is_name(right) and len(members) == 2 and right not in walk(left))):
             yield Condition((left, right))
 
 
@@ -172,7 +189,9 @@ def _declarations(left: Expr, sign: str, right: Expr, prose: str) -> Iterator[De
     match left, sign, right:
         case Sym() as symbol, "∈", _ if found := _space(right):
             yield Declaration(symbol, found)
-        case (Sym() as symbol, ">" | "≥", Num()) | (Num(), "<" | "≤", Sym() as symbol) if rational(left if symbol is right else right) == 0:
+        case (Sym() as symbol, ">" | "≥", Num()) | (Num(), "<" | "≤", Sym() as symbol) if (
+            rational(left if symbol is right else right) == 0
+        ):
             yield saying(symbol, Trait.POSITIVE)
         case Sym() as symbol, "≻" | "⪰", Num():
             yield saying(symbol, Trait.DEFINITE, shape=SQUARE)
@@ -207,7 +226,9 @@ def _structure(left: Expr, right: Expr) -> Iterator[tuple[Sym, frozenset[Trait]]
             yield symbol, frozenset({Trait.SYMMETRIC})
         case Transpose(Sym() as symbol), Pow(other, exponent) if other == symbol and rational(exponent) == -1:
             yield symbol, ORTHOGONAL
-        case Sym(indices=(first, second)) as symbol, _ if first != second and right == replace(symbol, indices=(second, first)):
+        case Sym(indices=(first, second)) as symbol, _ if first != second and right == replace(
+            symbol, indices=(second, first)
+        ):
             yield symbol, frozenset({Trait.INTERCHANGEABLE})
 
 

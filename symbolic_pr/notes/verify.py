@@ -45,9 +45,16 @@ def verify_claim(claim: str, given: str = "") -> Verification:
     decisions = [_judge(context, link) for link in range(len(context.chain.relations))]
     link = min(range(len(decisions)), key=lambda n: _WORST_FIRST.index(decisions[n].verdict))
     decision, fix = decisions[link], None
-    if decision.verdict is Verdict.REFUTED and (blame := find_blame(context, link)) and blame.repair and not blame.is_trivial:
+    if (
+        decision.verdict is Verdict.REFUTED
+        and (blame := find_blame(context, link))
+        and blame.repair
+        and not blame.is_trivial
+    ):
         text, whole = context.document.source.text, context.passage.formula.span
-        fix = (text[whole.start : blame.repair.span.start] + blame.repair.text + text[blame.repair.span.end : whole.end]).strip()
+        fix = (
+            text[whole.start : blame.repair.span.start] + blame.repair.text + text[blame.repair.span.end : whole.end]
+        ).strip()
     ledger = Ledger(context.document)
     left, right = (ledger.side(context, link, offset) for offset in (0, 1))
     return Verification(decision.verdict, decision.reason, decision.counterexample, fix, left, right)
@@ -60,7 +67,9 @@ def _read(claim: str, given: str) -> ChainInContext:
         if claim.startswith(opener) and claim.endswith(closer) and len(claim) > len(opener + closer):
             claim = claim[len(opener) : -len(closer)]
     if given.strip() and not Source(given, ".txt").formulas:
-        raise InputError('what is given names no symbol; put its mathematics between dollar signs, as in "$A$ is symmetric"')
+        raise InputError(
+            'what is given names no symbol; put its mathematics between dollar signs, as in "$A$ is symmetric"'
+        )
     prefix = given.strip() + "\n\n\\["
     document = Document(Source(f"{prefix}{' '.join(claim.split())} \\]", ".txt"))
     passage = document.passages[-1] if document.passages else None
@@ -103,10 +112,14 @@ def _doubt(context: ChainInContext, comparison: Comparison) -> str | None:
     if fact := comparison.reliance(strictly=False):
         stated = " ".join(context.document.source.text[slice(*fact.span)].strip("$").split())
         return f"it may rely on what is given of ${stated}$, which random values cannot be made to meet"
-    left, right = ({n for n in walk(side) if isinstance(n, Call) and is_probability(n)} for side in comparison.views[-1].sides)
+    left, right = (
+        {n for n in walk(side) if isinstance(n, Call) and is_probability(n)} for side in comparison.views[-1].sides
+    )
     if left != right:
         return "the rules of probability are not checked"
-    if head := may_hide_function([comparison.left, comparison.right], context.document.functions, context.scope.declared):
+    if head := may_hide_function(
+        [comparison.left, comparison.right], context.document.functions, context.scope.declared
+    ):
         return f"${to_latex(head)}$ may be a function"
     return None
 

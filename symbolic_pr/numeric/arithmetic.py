@@ -1,6 +1,7 @@
 """The two number systems that a formula is evaluated in: NumPy's floats and mpmath's long ones."""
 
 import math
+from collections.abc import Hashable
 from fractions import Fraction
 from functools import cache
 from typing import Any, Protocol
@@ -16,7 +17,7 @@ Value = Any
 _SINGULAR = 1e10
 
 
-class Arithmetic(Protocol):
+class Arithmetic(Hashable, Protocol):
     step: Value
     """Of finite differences."""
 

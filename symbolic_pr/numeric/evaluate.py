@@ -103,9 +103,9 @@ class Evaluator:
             case Entry(array, positions):
                 return self._value(array)[self._place(array, positions)]
             case Reduce(op):
-                terms = (self._value(expr.body) for _ in self._range(expr))
+                values = (self._value(expr.body) for _ in self._range(expr))
                 start = self.arithmetic.number(Fraction(op == "prod"))
-                return reduce(operator.add if op == "sum" else _multiply, terms, start)
+                return reduce(operator.add if op == "sum" else _multiply, values, start)
             case Derivative(body, variable):
                 return self._derivative(body, variable)
         raise Unsupported(f"{type(expr).__name__.lower()}s are not evaluated")
@@ -174,7 +174,9 @@ class Evaluator:
             phase = sum(number(Fraction(random.randint(9, 63), 64)) * x for x in (1, *inputs))
             return (2 + self.arithmetic.function("sin", phase)) / 3
 
-        value = np.array([[e * scale() for e in row] for row in base]) if isinstance(base, np.ndarray) else base * scale()
+        value = (
+            np.array([[e * scale() for e in row] for row in base]) if isinstance(base, np.ndarray) else base * scale()
+        )
         self.inputs.setdefault(replace(call, head=member, args=tuple(map(self._numbered, call.args))), value)
         return value
 
@@ -297,7 +299,9 @@ class Evaluator:
 
 
 @lru_cache(maxsize=20_000)
-def _converted(arithmetic: Arithmetic, member: Sym, size: tuple[int, int], number: int, small: bool, part: str) -> Value:
+def _converted(
+    arithmetic: Arithmetic, member: Sym, size: tuple[int, int], number: int, small: bool, part: str
+) -> Value:
     return arithmetic.array(draw(member, size, number, small=small, part=part))
 
 

@@ -49,7 +49,11 @@ def draw(member: Sym, size: tuple[int, int], number: int, *, small: bool, part: 
     random = Random(f"{number}{member.family}{[rational(position) for position in member.positions]}{part}")
 
     def entry() -> Fraction:
-        return Fraction(random.choice((-1, 0, 1, 1, 2))) if small else Fraction(random.choice((-1, 1)) * random.randint(2, 31), 16)
+        return (
+            Fraction(random.choice((-1, 0, 1, 1, 2)))
+            if small
+            else Fraction(random.choice((-1, 1)) * random.randint(2, 31), 16)
+        )
 
     if member.shape.is_scalar:
         return np.array([[_scalar(member.traits, number % 5, random, small=small)]])
@@ -73,13 +77,17 @@ def _integers(exprs: Sequence[Expr]) -> Iterator[Sym]:
     """The free counts and indices of the formulas and of their sizes."""
     sizes = [size for node in walk(*exprs) if isinstance(node, Sym) for size in node.shape]
     for expr in (*exprs, *dict.fromkeys(sizes)):
-        integers = (symbol for symbol in free_symbols(expr) if Trait.COUNT in symbol.traits or Trait.INDEX in symbol.traits)
+        integers = (
+            symbol for symbol in free_symbols(expr) if Trait.COUNT in symbol.traits or Trait.INDEX in symbol.traits
+        )
         yield from (symbol for symbol in integers if not any(map(free_symbols, symbol.positions)))
 
 
 def _array(traits: frozenset[Trait], rows: int, columns: int, entry: Callable[[], Fraction], random: Random) -> Exact:
     if Trait.ORTHONORMAL_COLUMNS in traits or Trait.ORTHONORMAL_ROWS in traits:
-        if (rows < columns and Trait.ORTHONORMAL_COLUMNS in traits) or (rows > columns and Trait.ORTHONORMAL_ROWS in traits):
+        if (rows < columns and Trait.ORTHONORMAL_COLUMNS in traits) or (
+            rows > columns and Trait.ORTHONORMAL_ROWS in traits
+        ):
             raise Undefined
         size = max(rows, columns)
         # One reflection is symmetric, which would hide a missing transpose.
@@ -101,7 +109,7 @@ def _array(traits: frozenset[Trait], rows: int, columns: int, entry: Callable[[]
 
 
 def _away_from_zero(values: Exact) -> Exact:
-    return np.where(values == 0, Fraction(3), values)
+    return np.asarray(values + 3 * (values == 0))
 
 
 def _orthogonal(size: int, reflections: int, random: Random) -> Exact:

@@ -92,6 +92,9 @@ class Derivation:
     def unfold(self, *names: Name, why: str) -> Derivation:
         return self.restate(self.unfolded(self.value, *names), why=why)
 
+    def unfold_and_expand(self, *names: Name, why: str) -> Derivation:
+        return self.restate(rewrite.expand(self.unfolded(self.value, *names), self.variable), why=why)
+
     def assuming(self, name: Name, value: Expr, *, why: str) -> Derivation:
         """Specialise the model, and put the value in."""
         special = self.given(name, value, why=why)

@@ -53,5 +53,7 @@ class Step:
 class WrongStep(Exception):
     def __init__(self, step: Step) -> None:
         example = step.decision.counterexample
-        super().__init__(f"the step ${step.latex}$ is wrong: {step.decision.reason}" + (f"; {example}" if example else ""))
+        super().__init__(
+            f"the step ${step.latex}$ is wrong: {step.decision.reason}" + (f"; {example}" if example else "")
+        )
         self.step = step

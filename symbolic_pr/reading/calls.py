@@ -1,5 +1,6 @@
 """Whether `A(x + y)` is a product or the value of a function."""
 
+import itertools
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -8,7 +9,9 @@ from ..expr.walk import factors_of, map_children, walk
 from ..latex.vocabulary import STATISTICS
 from .declared import Declarations
 
-_USUAL_FUNCTIONS = frozenset({"f", "g", "h", "p", "q", "P", "F", "G", "O", r"\mathcal{O}", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\Gamma"})
+_USUAL_FUNCTIONS = frozenset(
+    {"f", "g", "h", "p", "q", "P", "F", "G", "O", r"\mathcal{O}", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\Gamma"}
+)
 
 
 def is_surely_function(call: Call) -> bool:
@@ -20,7 +23,9 @@ def is_surely_function(call: Call) -> bool:
 def bare_names(exprs: Sequence[Expr]) -> set[Sym]:
     """The symbols that stand somewhere without a bracket after them."""
     nodes = walk(*exprs)
-    excused = {id(n.head) for n in nodes if isinstance(n, Call)} | {id(n.body) for n in nodes if isinstance(n, Derivative)}
+    excused = {id(n.head) for n in nodes if isinstance(n, Call)} | {
+        id(n.body) for n in nodes if isinstance(n, Derivative)
+    }
     return {node for node in nodes if isinstance(node, Sym) and id(node) not in excused}
 
 
@@ -73,10 +78,11 @@ def may_hide_function(exprs: Sequence[Expr], functions: Collection[str], declare
     leading: dict[int, Sym] = {}
     for node in walk(*exprs):
         factors = factors_of(node)
-        for first, second in zip(factors, factors[1:], strict=False):
+        for first, second in itertools.pairwise(factors):
             head = first.base if isinstance(first, Pow) else first
-            if isinstance(head, Sym) and isinstance(second, Add | Mul) and declared(head).shape is None:
-                if head is first or head.name in functions or head.name in _USUAL_FUNCTIONS:
-                    leading[id(head)] = head
+            if not (isinstance(head, Sym) and isinstance(second, Add | Mul) and declared(head).shape is None):
+                continue
+            if head is first or head.name in functions or head.name in _USUAL_FUNCTIONS:
+                leading[id(head)] = head
     others = {node for node in walk(*exprs) if isinstance(node, Sym) and id(node) not in leading}
     return next((head for head in leading.values() if head not in others), None)

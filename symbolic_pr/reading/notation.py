@@ -86,7 +86,9 @@ def applied(exprs: Sequence[Expr], notation: Notation, declared: Declarations) -
         constants[_E] = Const("e")
     if _is_pi(nodes) and not declared(_PI).firm:
         constants[_PI] = Const("pi")
-    is_complex = bool(notation.imaginary) or any(isinstance(n, Sym) and Trait.COMPLEX in declared(n).traits for n in nodes)
+    is_complex = bool(notation.imaginary) or any(
+        isinstance(n, Sym) and Trait.COMPLEX in declared(n).traits for n in nodes
+    )
 
     def change(node: Expr) -> Expr:
         _refuse(node, is_complex)

@@ -99,7 +99,11 @@ class Readings:
             except ShapeError as error:
                 self.obstacle = self.obstacle or _with_named_sizes(error, typist)
                 # Only other shapes for these very symbols can mend it.
-                names = {getattr(node, "name", "I").lower() for node in walk(*error.culprits) if isinstance(node, Sym | Identity)}
+                names = {
+                    getattr(node, "name", "I").lower()
+                    for node in walk(*error.culprits)
+                    if isinstance(node, Sym | Identity)
+                }
                 conflicts.append({unit: shape for unit, shape in shapes.items() if unit.name.lower() in names})
                 continue
             except Unsupported as obstacle:

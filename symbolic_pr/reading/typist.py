@@ -65,7 +65,9 @@ class Typist:
         """Letters that may be the name of a size that nothing declares, as the d of |2A| = 2^d |A|."""
         if not any(_is_unknown(self._resolved(size)) for size in self.unknowns):
             return []
-        scalars = {unit for unit, shape in self.chosen.items() if shape.is_scalar and not self.usage.statement(unit).firm}
+        scalars = {
+            unit for unit, shape in self.chosen.items() if shape.is_scalar and not self.usage.statement(unit).firm
+        }
         named = {size for shape in self.shapes.values() for size in shape}
         has_entries = any(unit.positions or unit.indices for unit in scalars)
         candidates = scalars | ({s for s in self.usage.counts if count(s.name) not in named} if has_entries else set())
@@ -159,16 +161,26 @@ class Typist:
         typed = self._build(expr)
         symbols = [node for node in walk(typed) if isinstance(node, Sym)]
         is_flat = not any(isinstance(node, Matrix | Identity) for node in walk(typed))
-        if is_flat and all(s.shape.is_scalar for s in symbols) and not any(self.usage.declared(s).firm for s in walk(expr) if isinstance(s, Sym)):
+        if (
+            is_flat
+            and all(s.shape.is_scalar for s in symbols)
+            and not any(self.usage.declared(s).firm for s in walk(expr) if isinstance(s, Sym))
+        ):
             raise ShapeError(complaint, (), (expr,))
         return typed
 
     def _symbol(self, symbol: Sym) -> Expr:
         usage = self.usage
-        if symbol in self.bound or symbol in usage.indices or (symbol in usage.bound and usage.unit(symbol) not in self.chosen):
+        if (
+            symbol in self.bound
+            or symbol in usage.indices
+            or (symbol in usage.bound and usage.unit(symbol) not in self.chosen)
+        ):
             return replace(symbol, indices=self._positions(symbol.indices), traits=frozenset({Trait.INDEX}))
         if symbol in usage.counts:
-            return replace(symbol, indices=self._positions(usage.labelled(symbol).indices), traits=frozenset({Trait.COUNT}))
+            return replace(
+                symbol, indices=self._positions(usage.labelled(symbol).indices), traits=frozenset({Trait.COUNT})
+            )
         unit = usage.unit(symbol)
         if self.chosen.get(unit) == IDENTITY:
             size = transform(symbol.indices[0], _as_count) if symbol.indices else self._unknown()
@@ -197,7 +209,9 @@ class Typist:
             raise Unsupported(f"${to_latex(symbol)}$ is used both as an index and as something else")
         shape, traits = self._shape(unit), self.usage.statement(unit).traits
         if shape.is_scalar:
-            implied = {Trait.DEFINITE: Trait.POSITIVE} | ({Trait.SYMMETRIC: Trait.INTERCHANGEABLE} if len(labelled.positions) == 2 else {})
+            implied = {Trait.DEFINITE: Trait.POSITIVE} | (
+                {Trait.SYMMETRIC: Trait.INTERCHANGEABLE} if len(labelled.positions) == 2 else {}
+            )
             traits = frozenset(implied.get(trait, trait) for trait in traits) & _SCALAR_TRAITS
         elif Trait.COMPLEX in traits:
             raise Unsupported("complex vectors and matrices are not checked")

@@ -81,7 +81,12 @@ class Usage:
 
     def _indices(self, symbols: list[Sym], sums: list[Reduce]) -> set[Sym]:
         subscripts = [p for symbol in symbols if symbol.name != "I" for p in symbol.positions]
-        chosen = [a for n in self.nodes if isinstance(n, Func) and n.name in {"delta", "component"} for a in n.args[n.name != "delta" :]]
+        chosen = [
+            a
+            for n in self.nodes
+            if isinstance(n, Func) and n.name in {"delta", "component"}
+            for a in n.args[n.name != "delta" :]
+        ]
         compared = [side for node in sums for c in node.conditions if c.op != "∈" for side in (c.left, c.right)]
         computed = [p for p in subscripts if not isinstance(p, Sym) or p.indices]
         letters = {p for p in subscripts if isinstance(p, Sym) and p.name in INDEX_LETTERS}
@@ -95,7 +100,9 @@ class Usage:
             return symbol
 
         def slot(subscript: Expr) -> Expr:
-            if isinstance(subscript, Sym) and not any(subscript in kind for kind in (self.bound, self.indices, self.counts)):
+            if isinstance(subscript, Sym) and not any(
+                subscript in kind for kind in (self.bound, self.indices, self.counts)
+            ):
                 return Label(subscript.name if subscript == Sym(subscript.name) else to_latex(subscript))
             if isinstance(subscript, Sym):
                 return replace(subscript, traits=frozenset({Trait.INDEX}))

@@ -49,7 +49,9 @@ def compile_pdf(source: bytes) -> bytes:
         Path(folder, "report.tex").write_bytes(source)
         command = [engine, "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "report.tex"]
         try:
-            run = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL, timeout=_TEX_SECONDS)
+            run = subprocess.run(
+                command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL, timeout=_TEX_SECONDS
+            )
         except subprocess.TimeoutExpired as error:
             raise InputError(f"XeLaTeX did not finish in {_TEX_SECONDS} s") from error
         log_file = Path(folder, "report.log")
@@ -63,7 +65,9 @@ def compile_pdf(source: bytes) -> bytes:
 def _place_for_source(pdf: Path) -> Path:
     """Beside the PDF, but never over a file of the user's: lecture.tex may be the lecture."""
     names = chain([pdf.with_suffix(".tex")], (pdf.with_name(f"{pdf.stem}-{n}.tex") for n in count(1)))
-    return next(path for path in names if not path.exists() or (path.is_file() and path.read_bytes().startswith(_SIGNATURE)))
+    return next(
+        path for path in names if not path.exists() or (path.is_file() and path.read_bytes().startswith(_SIGNATURE))
+    )
 
 
 def _write(target: Path, content: bytes) -> None:

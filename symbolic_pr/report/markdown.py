@@ -9,7 +9,7 @@ from ..latex.vocabulary import RELATION_COMMANDS
 from .messages import as_markdown, markdown_text, sentence
 
 if TYPE_CHECKING:
-    from ..notes.results import CheckResult, Side
+    from ..notes.results import CheckResult, Finding, Link, Side
     from ..notes.verify import Verification
     from ..proof.derivation import Derivation
     from ..proof.verdict import Counterexample
@@ -27,19 +27,22 @@ def _details(counterexample: Counterexample | None, fix: str | None) -> str:
     return "".join(" " + as_markdown(part) for part in parts if part)
 
 
+def _finding(finding: Finding) -> str:
+    heading = f"**Line {finding.line}, {finding.severity} ({finding.code}).**"
+    return f"{heading} {as_markdown(sentence(finding.message))}{_details(finding.counterexample, finding.fix)}"
+
+
+def _link(link: Link) -> str:
+    formula = _relation(link.left, link.relation, link.right)
+    return f"- Line {link.line}, **{link.verdict}**: {formula} ({as_markdown(link.reason)})"
+
+
 def check_report(result: CheckResult) -> str:
     blocks = [f"**{result.summary}**"]
     for file in result.files:
         blocks.append(f"## {markdown_text(file.path)}")
-        blocks += [
-            f"**Line {f.line}, {f.severity} ({f.code}).** {as_markdown(sentence(f.message))}{_details(f.counterexample, f.fix)}"
-            for f in file.findings
-        ]
-        rows = (
-            f"- Line {link.line}, **{link.verdict}**: {_relation(link.left, link.relation, link.right)} ({as_markdown(link.reason)})"
-            for link in file.links
-        )
-        blocks.append("\n".join(rows))
+        blocks += map(_finding, file.findings)
+        blocks.append("\n".join(map(_link, file.steps)))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 

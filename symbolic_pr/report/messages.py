@@ -8,7 +8,7 @@ from ..latex.printer import escape, to_latex
 from ..latex.tokens import Unreadable
 from ..latex.vocabulary import GREEK, RELATION_COMMANDS
 
-_MATH = re.compile(r"\$([^$…]+)\$")
+_MATH = re.compile(r"\$([^$]+)\$")
 _PLAIN = GREEK | {r"\times": "×", r"\top": "T", r"\mid": "|", r"\|": "‖", r"\,": "", r"\left": "", r"\right": ""}
 
 
@@ -47,7 +47,9 @@ def as_latex(message: str) -> str:
 
 
 def as_markdown(message: str) -> str:
-    return rendered(message, markdown_text, lambda source: f"${safe}$" if (safe := reprinted(source)) else markdown_text(source))
+    return rendered(
+        message, markdown_text, lambda source: f"${safe}$" if (safe := reprinted(source)) else markdown_text(source)
+    )
 
 
 def markdown_text(text: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
@@ -11,13 +12,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..latex.printer import HAN, escape, to_latex
 from ..latex.vocabulary import RELATION_COMMANDS
-from .messages import as_latex, sentence
+from .messages import as_latex, plain_math, sentence
 
 if TYPE_CHECKING:
     from ..notes.results import CheckResult, Link, Side
     from ..proof.derivation import Derivation
 
-_LONGEST_QUOTE = 600
+_LONGEST_QUOTE, _LONG_BRACKET = 600, 110
+_DELIMITER = re.compile(r"\\(left|right)(?![a-z])")
 
 
 @cache
@@ -36,7 +38,14 @@ def _templates() -> Environment:
         undefined=StrictUndefined,
     )
     environment.filters.update(
-        text=escape, message=as_latex, sentence=sentence, formula=to_latex, link=_link, quote=_quote, residual=_residual
+        text=escape,
+        message=as_latex,
+        sentence=sentence,
+        formula=lambda expr: breakable(to_latex(expr)),
+        breakable=breakable,
+        link=_link,
+        quote=_quote,
+        residual=_residual,
     )
     return environment
 
@@ -54,6 +63,18 @@ def derivations_report(derivations: Sequence[Derivation]) -> str:
     return _document("Derivations", "derivations.tex.j2", derivations=derivations)
 
 
+def breakable(latex: str) -> str:
+    """TeX cannot break a line between \\left and \\right, so long brackets get a fixed size."""
+    opened: list[re.Match[str]] = []
+    fixed: set[int] = set()
+    for delimiter in _DELIMITER.finditer(latex):
+        if delimiter[1] == "left":
+            opened.append(delimiter)
+        elif len(plain_math(inside := latex[(opener := opened.pop()).end() : delimiter.start()])) > _LONG_BRACKET:
+            fixed |= set() if r"\begin" in inside else {opener.start(), delimiter.start()}
+    return _DELIMITER.sub(lambda match: rf"\bigg{match[1][0]}" if match.start() in fixed else match[0], latex)
+
+
 def _quote(source: str) -> str:
     """Source text in typewriter type, which may break before any command."""
     shown = source if len(source) <= _LONGEST_QUOTE else source[:_LONGEST_QUOTE] + "..."
@@ -63,11 +84,13 @@ def _quote(source: str) -> str:
 def _side(side: Side, sign: str = "") -> str:
     if side.expr is None:
         return (f"${sign}$ " if sign else "") + _quote(side.source)
-    return rf"$\displaystyle {'{}' + sign if sign else ''} {side.latex}$"
+    return rf"$\displaystyle {'{}' + sign if sign else ''} {breakable(side.latex)}$"
 
 
 def _link(link: Link) -> str:
-    return _side(link.left) + (r"\allowbreak" + _side(link.right, RELATION_COMMANDS[link.relation]) if link.right else "")
+    return _side(link.left) + (
+        r"\allowbreak" + _side(link.right, RELATION_COMMANDS[link.relation]) if link.right else ""
+    )
 
 
 def _residual(derivation: Derivation) -> str:

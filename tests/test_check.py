@@ -1,0 +1,140 @@
+from pathlib import Path
+
+import pytest
+
+import symbolic_pr
+from symbolic_pr.notes.check import check_text
+
+WRONG = "$$2 + 2 = 5$$"
+
+
+def errors(text, path="notes.md"):
+    return [finding for finding in check_text(text, path).findings if finding.severity == "error"]
+
+
+def mended(text, finding):
+    return text[: finding.span.start] + finding.fix + text[finding.span.end :]
+
+
+def notes():
+    cases = Path(__file__).with_name("cases").joinpath("notes.txt").read_text(encoding="utf-8")
+    for case in cases.split("\n==== ")[1:]:
+        heading, text = case.split("\n", 1)
+        yield pytest.param(text, heading.split()[0], id=heading)
+
+
+@pytest.mark.parametrize(("text", "expected"), list(notes()))
+def test_notes(text, expected):
+    result, found = check_text(text), errors(text)
+    assert not [link.reason for link in result.links if "internal error" in link.reason]
+    assert len(found) == (expected == "one-error")
+    if expected in {"holds", "not-confirmed"}:
+        assert any(link.verdict.holds for link in result.links) == (expected == "holds")
+    if found and found[0].fix:
+        assert not errors(mended(text, found[0]))
+
+
+def test_the_example_has_its_two_planted_errors_and_their_fixes_mend_it(root):
+    text = (root / "examples/lecture.md").read_text(encoding="utf-8")
+    transpose, ratio = errors(text)
+    assert (transpose.line, transpose.column, transpose.code) == (14, 4, "shape")
+    assert transpose.fix == r"\mu_i^T \Sigma^{-1} x"
+    assert (ratio.code, ratio.fix) == ("inverted-ratio", r"\sum_{i \ne j} p_{ij} \log \frac{p_{ij}}{q_{ij}}")
+    assert not errors(mended(mended(text, ratio), transpose))
+
+
+def test_the_inverted_cost_is_explained_with_numbers():
+    (finding,) = errors(r"t-SNE minimises $$C = -\sum_{i \ne j} a_{ij} \ln \frac{a_{ij}}{b_{ij}}$$")
+    # 0.8 ln(0.5/0.8) + 0.2 ln(0.5/0.2), and the same at (0.01, 0.99).
+    assert all(part in finding.message for part in ("negative of the divergence", "-0.193", "-3.19"))
+
+
+def test_a_quoted_wrong_form_is_a_note():
+    text = r"$$KL(P\|Q) = \sum_k p_k \log\frac{p_k}{q_k}$$ One slide has $\log(q_k/p_k)$ there."
+    assert [(f.severity, f.code) for f in check_text(text).findings] == [("note", "quoted-error")]
+    assert [f.severity for f in check_text("A common mistake is $(AB)^T = A^T B^T$.").findings] == ["note"]
+
+
+def test_a_missing_transpose_that_shapes_cannot_show():
+    text = r"协方差矩阵的特征分解为 $\Sigma = U\Lambda U^T$。于是 $$S = U\Sigma U = U^TU\Lambda = \Lambda$$"
+    (finding,) = errors(text)
+    assert finding.fix == r"U^T\Sigma U"
+    assert "U" in finding.counterexample.values
+
+
+def test_successive_equations_and_rounded_coefficients():
+    text = "$$3(x_1-1)^2 - 7x_2 + 2 = 0$$\n\nThat is, $x_2 = 0.714 - 0.857 x_1 + %s x_1^2$."
+    assert check_text(text % "0.429").links[-1].verdict == "confirmed"
+    assert not check_text(text % "0.449").links[-1].verdict.holds
+
+
+def test_early_rounding_is_a_warning_with_the_value():
+    (finding,) = check_text(r"$$\frac{0.33}{0.67} = 0.500$$").findings
+    assert (finding.severity, finding.code) == ("warning", "rounding")
+    assert "33/67" in finding.message
+
+
+def test_a_definition_is_not_proved_by_its_own_repetition():
+    assert check_text("$$w = a + b$$ and again $$w = a + b$$").links[0].verdict == "definition"
+
+
+@pytest.mark.parametrize(
+    ("text", "path"),
+    [
+        ("$2+2=5$", "a.txt"),
+        (r"\(2+2=5\)", "a.txt"),
+        (r"\[2+2=5\]", "a.tex"),
+        (r"\begin{align*} 2+2 &= 5 \end{align*}", "a.md"),
+        ("```math\n2+2=5\n```", "a.md"),
+        ("> $$\n> 2+2\n> = 5\n> $$", "a.md"),
+        ("    $$2+2=5$$", "a.txt"),
+        ("It costs $5 or $6, and $2+2=5$.", "a.md"),
+        ("An open $$ display\n\nand then some more words\n\n$$2+2=5$$", "a.md"),
+    ],
+)
+def test_formulas_are_found(text, path):
+    assert [finding.fix for finding in errors(text, path)] == ["4"]
+
+
+@pytest.mark.parametrize(
+    ("text", "path"),
+    [
+        (f"```\n{WRONG}\n```", "a.md"),
+        (f"`{WRONG}`", "a.md"),
+        (f"<!-- {WRONG} -->", "a.md"),
+        (f"words % {WRONG}", "a.tex"),
+        (rf"\begin{{verbatim}}{WRONG}\end{{verbatim}}", "a.tex"),
+    ],
+)
+def test_code_and_comments_are_skipped(text, path):
+    assert [finding.code for finding in check_text(text, path).findings] == ["no-formulas"]
+
+
+def test_a_comment_silences_only_the_next_formula():
+    assert [finding.line for finding in errors(f"<!-- symbolic-pr: ignore -->\n{WRONG}\n\n{WRONG}")] == [4]
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"\frac{a = b",
+        r"a \unknown b = c + 1",
+        "(" * 3000 + "x" + ")" * 3000 + " = x + 0",
+        "9^{9^{9^9}} = 1 + 1",
+        r"\sum_{k=1}^{10^{12}} \sin k^2 = 1 + 0",
+    ],
+    ids=["brace", "command", "nesting", "tower", "sum"],
+)
+def test_a_bad_formula_is_unchecked_and_the_rest_is_checked(formula):
+    result = check_text(f"$${formula}$$\n\n{WRONG}")
+    assert [link.verdict for link in result.links] == ["unchecked", "refuted"]
+    assert "internal" not in result.links[0].reason
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_files_as_people_save_them(tmp_path, encoding, newline):
+    text = "# 梯度\n\n设 $A$ 是对称矩阵，我们来求这个二次型的梯度，则\n\n$$\\nabla_x x^TAx = Ax$$\n"
+    (tmp_path / "NOTES.MD").write_bytes(text.replace("\n", newline).encode(encoding))
+    (finding,) = symbolic_pr.check(tmp_path).findings
+    assert (finding.line, finding.column, finding.fix) == (5, 20, "2 A x")

@@ -1,0 +1,68 @@
+from contextlib import suppress
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from trees import GIVEN, B, S, formulas, scalars, x
+
+from symbolic_pr import verify
+from symbolic_pr.algebra.normal import Algebra
+from symbolic_pr.algebra.prove import proves_equal
+from symbolic_pr.errors import Unsupported
+from symbolic_pr.expr.nodes import Derivative, Mul
+from symbolic_pr.expr.shapes import ShapeError, common_shape
+from symbolic_pr.latex.printer import to_latex
+from symbolic_pr.notes.check import check_text
+from symbolic_pr.notes.edits import edits
+from symbolic_pr.numeric.compare import points, really_differs
+
+
+def numbers_refute(left, right):
+    with suppress(Unsupported):
+        return any(not point.agrees and really_differs(point) for point in points(left, right, wanted=3))
+    return False
+
+
+@given(formulas(3))
+def test_printing_and_parsing_round_trip(expr):
+    assert verify(f"{to_latex(expr)} = 0", GIVEN).left.expr == expr
+
+
+@given(formulas(3))
+def test_the_normal_form_has_the_value_of_the_formula(expr):
+    with suppress(Unsupported):
+        assert not numbers_refute(expr, Algebra().canonical(expr))
+
+
+@given(formulas(2))
+def test_a_formula_is_proved_equal_to_its_normal_form(expr):
+    with suppress(Unsupported):
+        assert proves_equal(expr, Algebra().canonical(expr))
+
+
+@settings(max_examples=250)
+@given(formulas(2), st.integers(0, 1000))
+def test_the_algebra_never_proves_what_the_numbers_refute(expr, pick):
+    """A near miss is where an unsound rule would show."""
+    slips = [edit.applied_to(expr) for edit in edits(expr, expr)]
+    with suppress(ShapeError):
+        other = slips[pick % len(slips)]
+        common_shape((expr, other), "")
+        assert not (proves_equal(expr, other) and numbers_refute(expr, other))
+
+
+@given(scalars(2), st.sampled_from([x, B, S]))
+def test_symbolic_gradients_agree_with_finite_differences(body, variable):
+    gradient = Derivative(Mul((body, x.T, B, S, x)), variable)
+    with suppress(Unsupported):
+        assert not numbers_refute(gradient, Algebra().canonical(gradient))
+
+
+PIECES = r"x y A 1 2 .5 = = + - / ^ _ ^T ^{-1} ( ) [ ] { } | \| , & \\ \frac \sum_i \ln \nabla \partial \int d \cdot '"
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from(PIECES.split()), min_size=1, max_size=12))
+def test_any_formula_leaves_the_next_one_checked(pieces):
+    result = check_text(f"$$ {' '.join(pieces)} $$\n\nAlso\n\n$$2 + 2 = 5$$")
+    assert not [link.reason for link in result.links if "internal error" in link.reason]
+    assert 5 in [finding.line for finding in result.findings]

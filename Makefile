@@ -13,7 +13,11 @@ $(READY): pyproject.toml
 # The example lecture has planted errors, so exit status 1 is the expected one.
 demo: $(READY)
 	$(BIN)/symbolic-pr check examples/lecture.md -o reports/lecture-check.tex; test $$? -eq 1
-	$(BIN)/symbolic-pr derive --all -o reports/derivations.tex
+	$(BIN)/symbolic-pr derive gaussian-shared tsne -o reports/demo.tex
+
+reports: demo
+	for lang in en zh; do for kind in tex pdf; do \
+	  $(BIN)/symbolic-pr derive --all --lang $$lang -o reports/handbook-$$lang.$$kind || exit; done; done
 
 test: $(READY)
 	$(BIN)/python -m pytest

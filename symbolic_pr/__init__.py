@@ -5,7 +5,7 @@ Each verb imports what it needs when it is called, so that importing the package
 
 from __future__ import annotations
 
-from os import PathLike
+from os import PathLike, fspath
 from typing import TYPE_CHECKING
 
 from .errors import InputError
@@ -32,9 +32,11 @@ def verify(claim: str, given: str = "") -> Verification:
     return verify_claim(claim, given)
 
 
-def derive(name: str) -> Derivation:
-    """Run a derivation from the library."""
-    from .derivations import derive as from_library
+def derive(name: str | PathLike[str]) -> Derivation:
+    """Run a derivation from the library, or the one in a `.py` file of your own."""
+    from .derivations import find
 
-    derivation: Derivation = from_library(name)
-    return derivation
+    found: list[Derivation] = find(fspath(name))
+    if len(found) > 1:
+        raise InputError(f"{fspath(name)} holds {len(found)} derivations; import it, and use the one you want")
+    return found[0]

@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from .errors import InputError
+from .proof.words import Language
 
 app = typer.Typer(
     help="Check the formulas in pattern recognition lectures, and derive them in closed form.",
@@ -80,15 +81,19 @@ def verify(
 
 @app.command("derive")
 def run_derivations(
-    names: Annotated[list[str] | None, typer.Argument(help="Derivations from the library.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(help="Names from the library, or .py files of your own.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Run the whole library.")] = False,
     list_only: Annotated[bool, typer.Option("--list", help="Name the derivations in the library.")] = False,
     output: OutputOption = None,
     output_format: FormatOption = Format.TEXT,
+    language: Annotated[
+        Language, typer.Option("--lang", help="Of the report.", case_sensitive=False)
+    ] = Language.ENGLISH,
 ) -> None:
     """Derive results from a model, and judge every step."""
-    from .derivations import LIBRARY, derive
-    from .report import data, files, markdown, terminal, tex
+    from .derivations import LIBRARY, find
+    from .proof.step import WrongStep
+    from .report import data, files, markdown, messages, terminal, tex
 
     if list_only:
         listed = [{"name": name, "summary": entry[-1]} for name, entry in LIBRARY.items()]
@@ -99,14 +104,30 @@ def run_derivations(
         raise InputError("name some derivations, or pass --all; --list shows them")
     if output:
         files.check_target(output)
-    results = [derive(name) for name in dict.fromkeys(names or LIBRARY)]
-    _print(output_format, lambda: data.derivations_data(results), [] if output else terminal.derivation_lines(results))
+    try:
+        results = [found for name in _with_progress(list(dict.fromkeys(names or LIBRARY))) for found in find(name)]
+    except WrongStep as error:
+        typer.echo(f"{error.place or 'symbolic-pr'}: {messages.as_text(str(error))}", err=True)
+        raise typer.Exit(1) from error
+    lines = [] if output else terminal.derivation_lines(results, language)
+    _print(output_format, lambda: data.derivations_data(results, language), lines)
     if output:
         files.write_report(
-            output, tex=lambda: tex.derivations_report(results), markdown=lambda: markdown.derivations_report(results)
+            output,
+            tex=lambda: tex.derivations_report(results, language),
+            markdown=lambda: markdown.derivations_report(results, language),
         )
         typer.echo(f"wrote {output}", err=True)
     raise typer.Exit(int(not all(result.holds for result in results)))
+
+
+def _with_progress(names: list[str]) -> Iterable[str]:
+    if len(names) < 2 or not sys.stderr.isatty():
+        return names
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(names, description="Deriving", console=Console(stderr=True), transient=True)
 
 
 def _print(output_format: Format, data: Callable[[], object], lines: Iterable[str]) -> None:

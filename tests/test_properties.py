@@ -2,13 +2,14 @@ from contextlib import suppress
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from trees import GIVEN, B, S, formulas, scalars, x
+from trees import GIVEN, B, S, a, formulas, j, k, n, scalars, x, z
 
 from symbolic_pr import verify
 from symbolic_pr.algebra.normal import Algebra
 from symbolic_pr.algebra.prove import proves_equal
 from symbolic_pr.errors import Unsupported
-from symbolic_pr.expr.nodes import Derivative, Mul
+from symbolic_pr.expr.build import delta, summation
+from symbolic_pr.expr.nodes import ONE, Derivative, Mul
 from symbolic_pr.expr.shapes import ShapeError, common_shape
 from symbolic_pr.latex.printer import to_latex
 from symbolic_pr.notes.check import check_text
@@ -66,3 +67,13 @@ def test_any_formula_leaves_the_next_one_checked(pieces):
     result = check_text(f"$$ {' '.join(pieces)} $$\n\nAlso\n\n$$2 + 2 = 5$$")
     assert not [link.reason for link in result.links if "internal error" in link.reason]
     assert 5 in [finding.line for finding in result.findings]
+
+
+_SUMMANDS = [z[j].T * z[k], delta(j, k), x.T * z[j], x.T * z[k], a, summation(k, z[k], n).T * z[j]]
+
+
+@given(st.lists(st.sampled_from(_SUMMANDS), min_size=1, max_size=3), st.sampled_from([z[j], z[k], ONE]), st.booleans())
+def test_nested_sums_keep_their_value_in_normal_form(factors, last, skips):
+    expr = summation(j, summation(k, Mul((*factors, last)), n, skipping=j if skips else None), n)
+    with suppress(Unsupported):
+        assert not numbers_refute(expr, Algebra().canonical(expr))

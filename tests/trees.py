@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from symbolic_pr.expr.build import count, det, exp, index, ln, matrix, norm, scalar, summation, trace, vector
 from symbolic_pr.expr.nodes import ORTHOGONAL, Add, Derivative, Div, Identity, Mul, Neg, Pow, Trait, Transpose, as_expr
 
-d, n, k = count("d"), count("n"), index("k")
+d, n, j, k = count("d"), count("n"), index("j"), index("k")
 a, b, s = scalar("a"), scalar(r"\beta"), scalar("s", Trait.POSITIVE)
 x, y, z = vector("x", d), vector(r"\mu", d), vector("z", d)
 A, B = matrix("A", d, d), matrix("B", d, d, Trait.INVERTIBLE)
@@ -46,6 +46,9 @@ def scalars(depth):
         st.builds(lambda p: summation(k, Mul((Transpose(z[k]), p)), n), column),
         st.builds(lambda p: Pow(p, as_expr(2)), same),
         st.builds(lambda p: Pow(norm(p), as_expr(2)), column),
+        st.builds(
+            lambda p, q: summation(j, Mul((Transpose(z[j]), p, Transpose(q), summation(k, z[k], n))), n), column, column
+        ),
         st.builds(trace, square),
         st.builds(det, square),
         st.builds(exp, leaves),

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..errors import Unsupported
-from ..expr.build import ln, product, total, trace
+from ..expr.build import PI, exp, ln, negated, product, sqrt, total, trace
 from ..expr.definitions import Definition
 from ..expr.nodes import (
     ONE,
@@ -18,6 +18,7 @@ from ..expr.nodes import (
     Expr,
     Func,
     Identity,
+    Integral,
     Label,
     Mul,
     Neg,
@@ -29,7 +30,7 @@ from ..expr.nodes import (
     as_expr,
 )
 from ..expr.shapes import shape_of
-from ..expr.walk import fresh_index, rational, rename_index, substitute, walk
+from ..expr.walk import fresh_index, rational, rename_bound, substitute, walk
 
 _SLOPES: dict[str, Callable[[Expr, Expr], Expr]] = {
     "exp": lambda x, y: y,
@@ -43,6 +44,7 @@ _SLOPES: dict[str, Callable[[Expr, Expr], Expr]] = {
     "sinh": lambda x, y: Func("cosh", (x,)),
     "cosh": lambda x, y: Func("sinh", (x,)),
     "tanh": lambda x, y: 1 - y**2,
+    "Phi": lambda x, y: exp(-(x**2 / 2)) / sqrt(2 * PI),
     "arctan": lambda x, y: 1 / (1 + x**2),
 }
 
@@ -92,10 +94,14 @@ class _Reverse:
             case Pow(base, exponent):
                 return self._power(expr, base, exponent, weight)
             case Reduce("sum"):
-                inner = rename_index(expr, fresh_index(expr, weight, self.variable))
+                inner = rename_bound(expr, fresh_index(expr, weight, self.variable))
                 return replace(inner, body=self.pull(inner.body, weight))
             case Reduce("prod") if shape_of(expr).is_scalar:
                 return self.pull(replace(expr, op="sum", body=ln(expr.body)), Mul((weight, expr)))
+            case Integral(body, over, lower, upper) if lower and upper:
+                inside = self.pull(body, weight)
+                ends = [self.pull(end, Mul((weight, substitute(body, {over: end})))) for end in (upper, lower)]
+                return total([ZERO if inside == ZERO else replace(expr, body=inside), ends[0], negated(ends[1])])
             case Func():
                 return self._function(expr, weight)
         raise Unsupported("the algebra has no rule for this derivative")

@@ -78,7 +78,8 @@ class _Exporter:
             case Identity(size):
                 return self._matrix(sympy.Identity(self.convert(size)))
             case Matrix():
-                return _as_scalar(sympy.ImmutableMatrix([[self.convert(e) for e in row] for row in expr.rows]))
+                rows = [[self.convert(entry) for entry in row] for row in expr.rows]
+                return sympy.BlockMatrix(rows) if _is_matrix(rows[0][0]) else _as_scalar(sympy.ImmutableMatrix(rows))
             case Entry(array, positions):
                 place = [self.convert(position) - 1 for position in positions]
                 place = place if len(place) == 2 else [0, *place] if shape_of(array).rows == ONE else [*place, 0]
@@ -158,6 +159,10 @@ class _Exporter:
                 return first**sympy.S.Half
             case "log":
                 return sympy.log(first, *others)
+            case "Phi":
+                return (1 + sympy.erf(first / sympy.sqrt(2))) / 2
+            case "E":
+                return _expectation(first)
             case "delta":
                 return sympy.KroneckerDelta(first, *others)
             case "diag":
@@ -171,6 +176,8 @@ class _Exporter:
             raise Unsupported("sums are not written out")
         body, index = self.convert(expr.body), self.convert(expr.index)
         limits = (index, self.convert(expr.lower or ONE), _ITEMS if expr.upper is None else self.convert(expr.upper))
+        if expr.op in {"max", "min"}:
+            return sympy.Function(expr.op)(sympy.Lambda(index, body), *limits[1:])
         condition = sympy.And(*map(self.convert, expr.conditions))
         sign, neutral = (sympy.Sum, 0) if expr.op == "sum" else (sympy.Product, 1)
 
@@ -182,6 +189,13 @@ class _Exporter:
         if expr.op == "prod":
             raise Unsupported("SymPy has no product of many matrices")
         return _entrywise(body.shape[0], body.shape[1], lambda r, c: reduced(body[r, c]))
+
+
+def _expectation(value: Any) -> Any:
+    mean = sympy.Function("E")
+    return (
+        _entrywise(value.shape[0], value.shape[1], lambda r, c: mean(value[r, c])) if _is_matrix(value) else mean(value)
+    )
 
 
 def _is_matrix(value: Any) -> bool:

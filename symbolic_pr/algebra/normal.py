@@ -20,6 +20,7 @@ from ..expr.nodes import (
     Expr,
     Func,
     Identity,
+    Integral,
     Label,
     Mul,
     Neg,
@@ -35,7 +36,7 @@ from ..expr.nodes import (
 from ..expr.shapes import shape_of
 from ..expr.walk import map_children, rational
 from ..latex.printer import to_latex
-from . import sums, words
+from . import bases, integrals, sums, words
 from .derivative import gradient
 from .scalars import CONSTANTS, Scalar, Scalars, assumptions, summands, times
 from .words import Letter, Word
@@ -64,6 +65,8 @@ class Algebra:
         self.scalars = Scalars()
         self._forms: dict[Expr, Form] = {}
         self._steps = 0
+        # The dimensions in which an orthonormal basis has been met.
+        self.basis_sizes: set[Expr] = set()
         self.inner_products: dict[Scalar, Word] = {}
 
     def is_zero(self, expr: Expr) -> bool:
@@ -130,6 +133,8 @@ class Algebra:
                 return self._function(expr)
             case Reduce():
                 return sums.reduction(self, expr)
+            case Integral():
+                return integrals.integral(self, expr)
             case Derivative(body, variable):
                 return self._derivative(body, variable)
         raise Unsupported(f"the algebra has no rule for this {type(expr).__name__.lower()}")
@@ -183,6 +188,10 @@ class Algebra:
             return self.form(lifted)
         if (stretch := words.inner_product(word)) is None:
             return {word: _UNIT}
+        if (pair := bases.indices_of_pair(word[stretch])) is not None:
+            self.basis_sizes.add(word[stretch.start].shape.rows)
+            rest = self.word_form(word[: stretch.start] + word[stretch.stop :])
+            return scaled(rest, self.scalar(Func("delta", pair)))
         inner = min(word[stretch], words.flipped(word[stretch]), key=words.order)
         atom = self.scalars.atom(words.word_tree(inner), **{"positive" if _is_square(inner) else "real": True})
         self.inner_products[atom] = inner
@@ -229,6 +238,8 @@ class Algebra:
         return lead, Letter(name, tree, shape, frozenset({Trait.SYMMETRIC} if is_symmetric else ()), transposed)
 
     def _power(self, base: Expr, exponent: Scalar) -> Form:
+        if (spectral := bases.power(base, self.scalars.tree(exponent))) is not None:
+            return self.form(spectral)
         shape, form = shape_of(base), self.form(base)
         if shape.is_scalar:
             is_whole = exponent.is_Integer and exponent >= 0
@@ -262,6 +273,8 @@ class Algebra:
         match expr.name:
             case "tr":
                 return added(scaled(self._trace(word, shape.rows), c) for word, c in self.form(first).items())
+            case "det" if (spectral := bases.determinant(first)) is not None:
+                return self.form(spectral)
             case "det":
                 return _constant(self._determinant(self.form(first), shape))
             case "sqrt":
@@ -271,12 +284,16 @@ class Algebra:
                 return _constant(self.scalars.power(self.scalar(square), sympy.S.Half))
             case "delta":
                 return self._delta(*sorted(map(self.canonical, expr.args), key=to_latex))
-            case "norm" | "diag" | "hadamard":
+            case "norm" | "diag" | "hadamard" | "E":
                 symmetric = Sym("", traits=frozenset({Trait.DIAGONAL} if expr.name == "diag" else ()))
                 return self.opaque(map_children(expr, self.canonical), symmetric)
         if not shape.is_scalar:
             raise Unsupported(f"the algebra has no rule for {expr.name} of a matrix")
-        argument = self._factored if expr.name in {"ln", "log"} else self.scalar
+        argument = (
+            self._factored
+            if expr.name in {"ln", "log"} or (expr.name == "abs" and self.scalar(first).is_real)
+            else self.scalar
+        )
         return _constant(self.scalars.function(expr.name, [argument(arg) for arg in expr.args]))
 
     def _delta(self, first: Expr, second: Expr) -> Form:
@@ -326,9 +343,20 @@ class Algebra:
         column = body if shape.columns == ONE else Transpose(body)
         probe = Sym("probe", shape=shape_of(column))
         form = self.form(gradient(Mul((Transpose(probe), column)), variable))
-        if shape_of(variable).columns != ONE or not all(word and word[-1].base == probe for word in form):
-            raise Unsupported("the algebra has no rule for this derivative of a vector")
-        return {word[:-1]: coefficient for word, coefficient in form.items()}
+        if shape_of(variable).columns != ONE:
+            raise Unsupported("the algebra has no rule for the derivative of a vector by a row")
+        return added(self._without(probe, *monomial) for monomial in self.monomials(form))
+
+    def _without(self, probe: Sym, coefficient: Scalar, word: Word) -> Form:
+        """The M of a term Mu, where u ends the word or stands in an inner product."""
+        if word and word[-1].base == probe:
+            return {word[:-1]: coefficient}
+        for factor in sympy.Mul.make_args(coefficient):
+            inner = self.inner_products.get(factor, ())
+            for oriented in (inner, words.flipped(inner)) if inner else ():
+                if oriented[-1].base == probe:
+                    return scaled(self.word_form(word + oriented[:-1]), coefficient / factor)
+        raise Unsupported("the algebra has no rule for this derivative of a vector")
 
 
 def _constant(value: Scalar) -> Form:

@@ -1,10 +1,14 @@
 """The questions that the algebra answers."""
 
+from dataclasses import replace
+
 import sympy
 
 from ..errors import Unsupported
-from ..expr.nodes import Expr, Matrix, Num, Pow, Sym
-from ..expr.walk import rational, walk
+from ..expr.build import delta
+from ..expr.nodes import Expr, Matrix, Num, Pow, Reduce, Rel, Sym
+from ..expr.shapes import shape_of
+from ..expr.walk import rational, transform, walk
 from .export import to_sympy
 from .normal import Algebra
 from .scalars import cleared, summands
@@ -17,9 +21,19 @@ def proves_equal(left: Expr, right: Expr) -> bool:
     try:
         if any(isinstance(node, Matrix) for node in walk(left, right)):
             return _entries_cancel(left - right)
-        return Algebra().is_zero(left - right)
+        difference = left - right
+        with_deltas = transform(difference, _skipping_as_delta)
+        return any(Algebra().is_zero(version) for version in dict.fromkeys((difference, with_deltas)))
     except (Unsupported, RecursionError):
         return False
+
+
+def _skipping_as_delta(node: Expr) -> Expr:
+    """A sum that skips j = i is the whole sum of (1 - δ_ij) times the term."""
+    match node:
+        case Reduce("sum", _, body, _, _, (Rel("≠", first, second),)):
+            return replace(node, body=(1 - delta(first, second)) * body, conditions=())
+    return node
 
 
 def _entries_cancel(difference: Expr) -> bool:
@@ -28,6 +42,8 @@ def _entries_cancel(difference: Expr) -> bool:
     is_symbolic = any(not isinstance(entry, Num) and rational(entry) is None for m in matrices for entry in m.entries)
     powers = [rational(node.exponent) for node in nodes if isinstance(node, Pow)]
     if sum(len(m.entries) for m in matrices) > _MAX_EXPLICIT_ENTRIES or any(p and abs(p) > 12 for p in powers):
+        return False
+    if not all(shape_of(entry).is_scalar for matrix in matrices for entry in matrix.entries):
         return False
     if is_symbolic and any(m.width > 3 for m in matrices):
         return False

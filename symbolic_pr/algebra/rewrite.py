@@ -6,15 +6,16 @@ from itertools import combinations
 
 import sympy
 
-from ..expr.build import ln, negated, product, total
+from ..expr.build import INFINITY, MINUS_INFINITY, expectation, ln, negated, product, total
 from ..expr.definitions import Definition
-from ..expr.nodes import ONE, ZERO, Add, Derivative, Div, Expr, Func, Mul, Neg, Pow, Reduce, Rel, Sym
+from ..expr.expectation import is_random
+from ..expr.nodes import ONE, ZERO, Add, Derivative, Div, Expr, Func, Integral, Mul, Neg, Pow, Reduce, Rel, Sym
 from ..expr.shapes import shape_of
-from ..expr.walk import factors_of, free_symbols, map_children, rename_index, substitute, terms_of, transform
+from ..expr.walk import factors_of, free_symbols, map_children, rename_bound, substitute, terms_of, transform, walk
 from .derivative import gradient
-from .present import Presenter, degree, positive_first
+from .present import Presenter, degree, opposite
 
-_KEPT_WHOLE = {"ln", "log", "exp"}
+_KEPT_WHOLE = {"ln", "log", "exp", "E", "Phi", "max", "min"}
 
 
 def _is_kept(node: Expr) -> bool:
@@ -22,7 +23,11 @@ def _is_kept(node: Expr) -> bool:
 
 
 def _is_bracket(node: Expr) -> bool:
-    return isinstance(node, Add | Reduce) or _is_kept(node) or (isinstance(node, Func) and node.name == "norm")
+    return (
+        isinstance(node, Add | Reduce | Integral)
+        or _is_kept(node)
+        or (isinstance(node, Func) and node.name in {"norm", "abs"})
+    )
 
 
 def signed_terms(expr: Expr) -> Iterator[Expr]:
@@ -38,7 +43,7 @@ def signed_terms(expr: Expr) -> Iterator[Expr]:
 
 def simplify(expr: Expr, variable: Sym | None = None) -> Expr:
     """Tidy each term and multiply out no bracket. Terms with the variable come first."""
-    if isinstance(expr, Sym | Rel):
+    if isinstance(expr, Sym | Rel) or expr in (INFINITY, MINUS_INFINITY):
         return expr
     terms: list[Expr] = []
     for term in signed_terms(expr):
@@ -62,7 +67,10 @@ def _is_summed(part: Expr, whole: Expr) -> bool:
 
 def differentiate(expr: Expr, variable: Sym, through: Sequence[Definition] = ()) -> Expr:
     presenter = Presenter(variable)
-    return presenter.tree(presenter.algebra.form(gradient(expr, variable, through)), variable.shape)
+    slope = gradient(expr, variable, through)
+    return presenter.tree(
+        presenter.form(slope, lambda node: isinstance(node, Reduce) and node in walk(expr)), variable.shape
+    )
 
 
 def taylor_coefficients(expr: Expr, variable: Sym) -> tuple[Expr, Expr, Expr]:
@@ -99,9 +107,8 @@ def factor(expr: Expr) -> Expr:
     prefix = next(iter(form))[:cut]
     lead = presenter.term(shared, prefix, shape if prefix else shape_of(ONE))
     bracket = presenter.tree(rest, shape)
-    if isinstance(lead, Neg) or all(isinstance(term, Neg) for term in terms_of(bracket)[:1]):
-        flipped = positive_first(total(map(negated, terms_of(bracket))))
-        lead, bracket = (negated(lead), flipped) if not isinstance(terms_of(flipped)[0], Neg) else (lead, bracket)
+    if isinstance(lead, Neg) and any(isinstance(term, Neg) for term in terms_of(bracket)):
+        lead, bracket = lead.arg, opposite(bracket)
     signed = product([*factors_of(lead.arg if isinstance(lead, Neg) else lead), bracket])
     return Neg(signed) if isinstance(lead, Neg) else signed
 
@@ -123,6 +130,8 @@ def expand_logs(expr: Expr) -> Expr:
                 return Mul((exponent, split(ln(base))))
             case Func("exp", (arg,)):
                 return arg
+            case Reduce("prod") as factors:
+                return replace(factors, op="sum", body=split(ln(factors.body)))
         return node
 
     return transform(expr, split)
@@ -158,12 +167,30 @@ def merge_sums(expr: Expr) -> Expr:
         if inner is None:
             return expr
         merged = merged or inner
-        renamed = rename_index(inner, merged.index)
+        renamed = rename_bound(inner, merged.index)
         if replace(renamed, body=merged.body) != merged:
             return expr
         body = product(renamed.body if f is inner else f for f in factors)
         bodies.append(Neg(body) if isinstance(term, Neg) else body)
     return expr if merged is None else replace(merged, body=simplify(total(bodies)))
+
+
+def split_expectations(expr: Expr, *, keeping_brackets: bool = False) -> Expr:
+    """By linearity, with what is not random taken outside."""
+
+    def split(node: Expr) -> Expr:
+        if not (isinstance(node, Func) and node.name == "E"):
+            return node
+        terms = []
+        for term in signed_terms((simplify if keeping_brackets else expand)(node.args[0])):
+            factors = list(factors_of(term.arg if isinstance(term, Neg) else term))
+            random = [n for n, part in enumerate(factors) if is_random(part)]
+            if random:
+                factors[random[0] : random[-1] + 1] = [expectation(product(factors[random[0] : random[-1] + 1]))]
+            terms.append(Neg(product(factors)) if isinstance(term, Neg) else product(factors))
+        return total(terms)
+
+    return transform(expr, split)
 
 
 def split_sums(expr: Expr) -> Expr:

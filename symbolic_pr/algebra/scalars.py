@@ -24,6 +24,7 @@ FUNCTIONS = {
     "sinh": sympy.sinh, "cosh": sympy.cosh, "tanh": sympy.tanh, "arcsin": sympy.asin, "arccos": sympy.acos,
     "arctan": sympy.atan, "gamma": sympy.gamma, "factorial": sympy.factorial, "binom": sympy.binomial,
     "max": sympy.Max, "min": sympy.Min, "conj": sympy.conjugate,
+    "Phi": sympy.Function("Phi", positive=True),
 }  # fmt: skip
 _NAMES = {function: name for name, function in FUNCTIONS.items()}
 
@@ -33,7 +34,7 @@ def assumptions(symbol: Sym) -> dict[str, bool]:
         return {"integer": True, "positive": True}
     if Trait.INDEX in symbol.traits:
         return {"integer": True}
-    if symbol.traits & {Trait.POSITIVE, Trait.PROBABILITY}:
+    if symbol.traits & {Trait.POSITIVE, Trait.PROBABILITY, Trait.DENSITY}:
         return {"positive": True}
     return {"complex" if Trait.COMPLEX in symbol.traits else "real": True}
 
@@ -66,6 +67,13 @@ class Scalars:
             self.symbols[tree] = sympy.Symbol(name, **(known or {"real": True}))
             self.trees[self.symbols[tree]] = tree
         return self.symbols[tree]
+
+    def kind(self, value: Scalar) -> Sym:
+        """A nameless symbol with the traits that a sum or integral of such values has."""
+        is_complex = value.has(sympy.I) or not all(atom.is_real for atom in value.free_symbols)
+        return Sym(
+            "", traits=frozenset({Trait.COMPLEX} if is_complex else {Trait.POSITIVE} if value.is_positive else ())
+        )
 
     def depends_on(self, value: Scalar, symbol: Sym) -> bool:
         return any(symbol in free_symbols(self.trees[atom]) for atom in value.free_symbols)
@@ -140,6 +148,11 @@ class Scalars:
             return sympy.Add(*map(sympy.conjugate, summands(args[0])))
         if name == "abs" and not args[0].is_real:
             return self.power(times(args[0], self.function("conj", args)), sympy.S.Half)
+        if name == "Phi" and (args[0] == 0 or args[0].could_extract_minus_sign()):
+            return 1 - FUNCTIONS[name](-args[0]) if args[0] != 0 else sympy.S.Half
+        if name in {"max", "min"} and len(args) == 2:
+            gap = times(abs(self.as_product(args[0] - args[1])), sympy.S.One if name == "max" else sympy.S.NegativeOne)
+            return times(args[0] + args[1] + gap, sympy.S.Half)
         if name == "exp":
             return self.exp(args[0])
         if name not in FUNCTIONS or (name in {"gamma", "factorial", "binom"} and args[0].is_Number and args[0] > 1000):

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import permutations
+from functools import partial
+from itertools import count, permutations
 from typing import TYPE_CHECKING
 
 import sympy
@@ -16,12 +17,12 @@ import sympy
 from ..errors import Unsupported
 from ..expr.build import index as new_index
 from ..expr.build import product, total
-from ..expr.nodes import ONE, Expr, Func, Pow, Reduce, Rel, Shape, Sym, Trait, as_expr
+from ..expr.nodes import ONE, ZERO, Expr, Func, Neg, Pow, Reduce, Rel, Shape, Sym, Trait, as_expr
 from ..expr.shapes import shape_of
-from ..expr.walk import map_children, mentions, rational, rename_index, substitute, walk
+from ..expr.walk import map_children, mentions, rational, rename_bound, substitute, walk
 from ..latex.printer import to_latex
-from . import normal
-from .scalars import Scalar
+from . import bases, normal
+from .scalars import Scalar, summands
 from .words import Word, word_tree
 
 if TYPE_CHECKING:
@@ -29,11 +30,17 @@ if TYPE_CHECKING:
 
 UNNAMED_COUNT = Sym("items", traits=frozenset({Trait.COUNT}))
 _MAX_WRITTEN_OUT = 60
-_MAX_DEPTH = 4
+_MAX_DEPTH, _MAX_OFFSET = 5, 3
+_SERIAL = count()
 _MIRRORED = {"≠": "≠", "<": ">", ">": "<", "≤": "≥", "≥": "≤"}
 
 
-def _numbered(prefix: str, *exprs: Expr) -> Sym:
+def unused_index() -> Sym:
+    """For a sum that is being worked on. No other formula has it, so it can capture nothing."""
+    return new_index(f"open{next(_SERIAL)}")
+
+
+def numbered(prefix: str, *exprs: Expr) -> Sym:
     """An index numbered above all those with this prefix."""
     names = [node.name for node in walk(*exprs) if isinstance(node, Sym)]
     return new_index(f"{prefix}{1 + max((int(n[len(prefix) :]) for n in names if n.startswith(prefix)), default=0)}")
@@ -43,7 +50,7 @@ def lift(word: Word, wrap: Callable[[Expr], Expr]) -> Reduce | None:
     """If the word holds a sum, `wrap(word)` with that sum outermost. `wrap` must be linear."""
     for position, letter in enumerate(word):
         if isinstance(letter.base, Reduce) and letter.base.op == "sum":
-            inner = rename_index(letter.base, _numbered("open", word_tree(word)))
+            inner = rename_bound(letter.base, unused_index())
             factors = [m.tree() for m in word]
             factors[position] = inner.body
             return replace(inner, body=wrap(product(factors)))
@@ -51,14 +58,18 @@ def lift(word: Word, wrap: Callable[[Expr], Expr]) -> Reduce | None:
 
 
 def reduction(algebra: Algebra, expr: Reduce) -> Form:
+    if expr.op in {"max", "min"}:
+        return _extremum(algebra, expr)
     if (terms := _written_out(expr)) is not None:
         return algebra.form(total(terms) if expr.op == "sum" else product(terms))
     if expr.op == "prod":
         return _product(algebra, expr)
+    if (from_one := _from_one(algebra, expr)) is not None:
+        return algebra.form(from_one)
     binders: list[Reduce] = []
     body: Expr = expr
-    while isinstance(body, Reduce) and body.op == "sum" and _written_out(body) is None:
-        binders.append(rename_index(body, _numbered("open", expr, *binders)))
+    while isinstance(body, Reduce) and body.op == "sum" and not (_written_out(body) or _from_one(algebra, body)):
+        binders.append(rename_bound(body, unused_index()))
         body = binders[-1].body
     shape = shape_of(body)
     monomials = algebra.monomials(algebra.form(body))
@@ -72,6 +83,37 @@ def _written_out(expr: Reduce) -> list[Expr] | None:
     return [substitute(expr.body, {expr.index: as_expr(value)}) for value in range(int(first), int(last) + 1)]
 
 
+def _from_one(algebra: Algebra, expr: Reduce) -> Expr | None:
+    """A sum in terms of sums from one to a limit without an offset, if it is not one itself."""
+    if expr.lower is None or expr.upper is None or expr.conditions:
+        return None
+    if expr.lower != ONE:
+        return replace(expr, lower=ONE) - replace(expr, lower=ONE, upper=algebra.canonical(expr.lower - 1))
+    offset, rest = algebra.scalar(expr.upper).as_coeff_Add()
+    if offset == 0 or not offset.is_Integer or abs(offset) > _MAX_OFFSET:
+        return ZERO if rest == 0 and offset == 0 else None
+    end = algebra.scalars.tree(rest)
+    edge = range(1, offset + 1) if offset > 0 else range(offset + 1, 1)
+    terms = total(substitute(expr.body, {expr.index: end + int(step)}) for step in edge)
+    return total([replace(expr, upper=end), terms if offset > 0 else Neg(terms)])
+
+
+def _extremum(algebra: Algebra, expr: Reduce) -> Form:
+    """Terms and positive factors that are free of the index come out, and a minimum is a negated maximum."""
+    if expr.op == "min":
+        return algebra.form(Neg(replace(expr, op="max", body=Neg(expr.body))))
+    expr = rename_bound(expr, unused_index())
+    terms = summands(algebra.scalar(expr.body))
+    varying = [term for term in terms if algebra.scalars.depends_on(term, expr.index)]
+    factors = sympy.Mul.make_args(varying[0]) if len(varying) == 1 else ()
+    scale = sympy.Mul(*(f for f in factors if f.is_positive and not algebra.scalars.depends_on(f, expr.index)))
+    inside = sympy.Add(*varying) / scale
+    named = replace(expr, body=algebra.scalars.tree(inside))
+    named = map_children(rename_bound(named, numbered("bound", named)), algebra.canonical)
+    largest = normal.scaled(algebra.opaque(named, algebra.scalars.kind(inside)), scale) if varying else {}
+    return normal.added([largest, {(): sympy.Add(*terms) - sympy.Add(*varying)}])
+
+
 def _product(algebra: Algebra, expr: Reduce) -> Form:
     """A product of positive numbers is the exponential of a sum, so the rules for sums serve it too."""
     if not shape_of(expr.body).is_scalar:
@@ -81,7 +123,7 @@ def _product(algebra: Algebra, expr: Reduce) -> Form:
         return algebra.form(Func("exp", (replace(expr, op="sum", body=Func("ln", (expr.body,))),)))
     if not algebra.scalars.depends_on(body, expr.index):
         return algebra.form(Pow(expr.body, replace(expr, op="sum", body=ONE)))
-    named = rename_index(expr, _numbered("bound", algebra.canonical(expr.body)))
+    named = rename_bound(expr, numbered("bound", algebra.canonical(expr.body)))
     return algebra.opaque(map_children(named, algebra.canonical))
 
 
@@ -90,10 +132,10 @@ def _simplest_order(algebra: Algebra, binders: list[Reduce], term: Scalar, word:
         inner = algebra.scalars.trees.get(factor)
         if isinstance(inner, Reduce) and inner.op == "sum" and any(mentions(inner, b.index) for b in binders):
             rest = algebra.term_tree(term / factor, word, shape)
-            inner = rename_index(inner, _numbered("open", inner, rest, *binders))
+            inner = rename_bound(inner, unused_index())
             return algebra.form(_nested([*binders, inner], product([inner.body, rest])))
     if lifted := lift(word, lambda tree: product([algebra.scalars.tree(term), tree])):
-        lifted = rename_index(lifted, _numbered("open", lifted, *binders))
+        lifted = rename_bound(lifted, unused_index())
         return algebra.form(_nested([*binders, lifted], lifted.body))
     if len(binders) > _MAX_DEPTH:
         raise Unsupported("sums are nested too deeply")
@@ -136,7 +178,7 @@ def _collapsed(algebra: Algebra, binders: list[Reduce], term: Scalar, word: Word
             continue
         for summed, other in (delta.args, delta.args[::-1]):
             binder = next((b for b in binders if b.index == summed), None)
-            if binder is None or not _covers(binder, other, binders):
+            if binder is None or not (_spans_basis(algebra, binder) or _covers(binder, other, binders)):
                 continue
             rest = [b for b in binders if b is not binder]
             body = algebra.term_tree(term / factor, word, shape)
@@ -146,8 +188,14 @@ def _collapsed(algebra: Algebra, binders: list[Reduce], term: Scalar, word: Word
                 body = product([*(ONE - Func("delta", (c.left, c.right)) for c in binder.conditions), body])
             elif binder.conditions:
                 rest[-1] = replace(rest[-1], conditions=(*rest[-1].conditions, *binder.conditions))
-            return substitute(_nested(rest, body), {summed: other})
+            # Part by part, because `other` may be the index of one of the remaining sums.
+            collapse = partial(substitute, values={summed: other})
+            return _nested([map_children(replace(b, body=ONE), collapse) for b in rest], collapse(body))
     return None
+
+
+def _spans_basis(algebra: Algebra, binder: Reduce) -> bool:
+    return binder.lower == ONE and binder.upper in algebra.basis_sizes
 
 
 def _covers(binder: Reduce, other: Expr, binders: list[Reduce]) -> bool:
@@ -175,8 +223,10 @@ def _bind(algebra: Algebra, binder: Reduce, term: Scalar, word: Word, shape: Sha
         size = UNNAMED_COUNT if binder.upper is None else binder.upper + 1 - (binder.lower or ONE)
         return algebra.multiply(algebra.form(size), outside)
     body = product([algebra.scalars.tree(inside), word_tree(word_inside)])
-    name = _numbered("bound", body, *binder.conditions)
-    renamed = rename_index(replace(binder, body=ONE), name)
+    if (contracted := bases.completed(replace(binder, body=body))) is not None:
+        return algebra.multiply(algebra.form(contracted), outside)
+    name = numbered("bound", body, *binder.conditions)
+    renamed = rename_bound(replace(binder, body=ONE), name)
     lower, upper = (limit and algebra.canonical(limit) for limit in (renamed.lower, renamed.upper))
     conditions = tuple(sorted({_facing(algebra, c, name) for c in renamed.conditions}, key=to_latex))
     parts = []
@@ -186,8 +236,7 @@ def _bind(algebra: Algebra, binder: Reduce, term: Scalar, word: Word, shape: Sha
         tree = Reduce(
             "sum", name, product([algebra.scalars.tree(rest), word_tree(part_word)]), lower, upper, conditions
         )
-        traits = frozenset({Trait.POSITIVE} if rest.is_positive and not part_word else ())
-        parts.append(normal.scaled(algebra.opaque(tree, Sym("", traits=traits)), number))
+        parts.append(normal.scaled(algebra.opaque(tree, None if part_word else algebra.scalars.kind(rest)), number))
     return normal.added(
         normal.scaled({inner or outer: a}, b)
         for inner, a in normal.added(parts).items()

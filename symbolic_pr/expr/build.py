@@ -7,8 +7,11 @@ from .nodes import (
     ZERO,
     Add,
     Const,
+    Derivative,
     Expr,
     Func,
+    Integral,
+    Matrix,
     Mul,
     Neg,
     Operand,
@@ -20,7 +23,8 @@ from .nodes import (
     as_expr,
 )
 
-PI = Const("pi")
+PI, IMAGINARY, INFINITY = Const("pi"), Const("i"), Const("infinity")
+MINUS_INFINITY, HALF = Neg(INFINITY), ONE / 2
 
 
 def scalar(name: str, *traits: Trait) -> Sym:
@@ -63,10 +67,69 @@ def norm(arg: Expr) -> Expr:
     return Func("norm", (arg,))
 
 
-def summation(over: Sym, body: Expr, upper: Expr | None = None, *, skipping: Sym | None = None) -> Reduce:
-    """The sum from one to `upper`, or over all items."""
+def sqrt(arg: Operand) -> Expr:
+    return Func("sqrt", (as_expr(arg),))
+
+
+def absolute(arg: Expr) -> Expr:
+    return Func("abs", (arg,))
+
+
+def conjugate(arg: Expr) -> Expr:
+    return Func("conj", (arg,))
+
+
+def normal_cdf(arg: Expr) -> Expr:
+    return Func("Phi", (arg,))
+
+
+def delta(first: Expr, second: Expr) -> Expr:
+    return Func("delta", (first, second))
+
+
+def expectation(arg: Expr) -> Expr:
+    """Over all the symbols that have the trait RANDOM."""
+    return Func("E", (arg,))
+
+
+def minimum(first: Operand, second: Operand) -> Expr:
+    return Func("min", (as_expr(first), as_expr(second)))
+
+
+def blocks(*rows: list[Expr]) -> Expr:
+    return Matrix(tuple(entry for row in rows for entry in row), len(rows[0]))
+
+
+def equation(left: Expr, right: Operand) -> Rel:
+    return Rel("=", left, as_expr(right))
+
+
+def at_most(left: Expr, right: Operand) -> Rel:
+    return Rel("≤", left, as_expr(right))
+
+
+def gradient(body: Expr, by: Sym) -> Expr:
+    return Derivative(body, by)
+
+
+def summation(
+    over: Sym, body: Expr, upper: Expr | None = None, *, lower: Operand = 1, skipping: Sym | None = None
+) -> Reduce:
+    """The sum up to `upper`, or over all items."""
     conditions = () if skipping is None else (Rel("≠", over, skipping),)
-    return Reduce("sum", over, body, None if upper is None else ONE, upper, conditions)
+    return Reduce("sum", over, body, None if upper is None else as_expr(lower), upper, conditions)
+
+
+def product_over(over: Sym, body: Expr, upper: Expr) -> Reduce:
+    return Reduce("prod", over, body, ONE, upper)
+
+
+def largest(over: Sym, body: Expr, upper: Expr) -> Reduce:
+    return Reduce("max", over, body, ONE, upper)
+
+
+def integral(body: Expr, over: Sym, lower: Operand = MINUS_INFINITY, upper: Operand = INFINITY) -> Integral:
+    return Integral(body, over, as_expr(lower), as_expr(upper))
 
 
 def total(terms: Iterable[Expr]) -> Expr:

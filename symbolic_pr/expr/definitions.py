@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from .nodes import Call, Derivative, Expr, Func, Label, Num, Reduce, Sym, Trait
-from .walk import children, map_children, substitute, walk
+from .nodes import Call, Derivative, Expr, Func, Label, Num, Sym, Trait
+from .walk import bound_by, children, map_children, substitute, walk
 
 INDEX_LETTERS = frozenset("ijklmnt")
 
@@ -40,7 +40,7 @@ class Definition:
         if type(pattern) is not type(use):
             return False
         if isinstance(pattern, Sym) and isinstance(use, Sym):
-            alike = pattern.family == use.family
+            alike = pattern.family == use.family and pattern.shape == use.shape
         elif isinstance(pattern, Call) and isinstance(use, Call):
             alike = pattern.separators == use.separators
         else:
@@ -49,12 +49,16 @@ class Definition:
 
     def _is_argument(self, symbol: Sym) -> bool:
         # p(x) and p(y) are different densities, so only their indices may vary.
-        return isinstance(self.name, Call) and not is_probability(self.name) and symbol in self.name.args
+        is_function = isinstance(self.name, Call) and not is_probability(self.name) and self.head.name != r"\mathbb{E}"
+        return is_function and symbol in children(self.name)
 
     def _is_variable(self, symbol: Sym) -> bool:
         if symbol.indices or symbol.upper or not (self._is_argument(symbol) or is_position(symbol)):
             return False
         # In Λ_n = A + Λ_0 the n is part of the name.
+        if isinstance(self.name, Call):
+            calls = (node for node in walk(self.value) if isinstance(node, Call))
+            return not any((c.head.family, c.separators) == (self.head.family, self.name.separators) for c in calls)
         return not any(isinstance(node, Sym) and node.family == self.head.family for node in walk(self.value))
 
 
@@ -82,7 +86,7 @@ def unfold(
     if isinstance(expr, Call):
         head = expr.head
         return map_children(expr, lambda child: child if child is head else unfold(child, definitions, wrap))
-    bound = expr.index if isinstance(expr, Reduce) else expr.variable if isinstance(expr, Derivative) else None
+    bound = expr.variable if isinstance(expr, Derivative) else bound_by(expr)
     if bound is not None:
         held = [node for node in walk(bound) if isinstance(node, Sym)]
         definitions = [d for d in definitions if all(d.applied_to(symbol) is None for symbol in held)]

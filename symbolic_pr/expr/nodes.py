@@ -33,6 +33,10 @@ class Trait(StrEnum):
     ORTHONORMAL_COLUMNS = "orthonormal in its columns"
     ORTHONORMAL_ROWS = "orthonormal in its rows"
     INTERCHANGEABLE = "symmetric in its indices"
+    BASIS = "one of an orthonormal basis"
+    RANDOM = "random"
+    DENSITY = "a density in its first argument"
+    DECAYING = "a function that vanishes quickly at infinity"
 
 
 ORTHOGONAL = frozenset({Trait.ORTHONORMAL_COLUMNS, Trait.ORTHONORMAL_ROWS})
@@ -76,7 +80,11 @@ class Expr:
         return as_expr(other) - self
 
     def __mul__(self, other: Operand) -> Expr:
-        return Mul((*(self.factors if isinstance(self, Mul) else (self,)), as_expr(other)))
+        right = as_expr(other)
+        # An inner product keeps its brackets: A(xᵀy) is not (Axᵀ)y.
+        is_plain = isinstance(right, Mul) and not any(isinstance(factor, Transpose) for factor in right.factors)
+        appended = right.factors if is_plain and isinstance(right, Mul) else (right,)
+        return Mul((*(self.factors if isinstance(self, Mul) else (self,)), *appended))
 
     def __rmul__(self, other: Operand) -> Expr:
         return as_expr(other) * self
@@ -89,6 +97,12 @@ class Expr:
 
     def __pow__(self, other: Operand) -> Expr:
         return Pow(self, as_expr(other))
+
+    def __lt__(self, other: Operand) -> Rel:
+        return Rel("<", self, as_expr(other))
+
+    def __gt__(self, other: Operand) -> Rel:
+        return Rel(">", self, as_expr(other))
 
     def __neg__(self) -> Expr:
         return Neg(self)
@@ -188,6 +202,14 @@ class Sym(Expr):
         listed = indices if isinstance(indices, tuple) else (indices,)
         return replace(self, indices=tuple(Label(i) if isinstance(i, str) else as_expr(i) for i in listed))
 
+    @property
+    def hat(self) -> Sym:
+        return replace(self, accents=(*self.accents, "hat"))
+
+    def marked(self, mark: str) -> Sym:
+        """A new symbol with a star or a prime. The mark "2" makes σ² a variable of its own."""
+        return replace(self, mark=mark)
+
     def __call__(self, *args: Expr, given: tuple[Expr, ...] = ()) -> Call:
         return Call(self, (*args, *given), (*"," * (len(args) - 1), *("|" + "," * (len(given) - 1) if given else "")))
 
@@ -250,7 +272,7 @@ class Identity(Expr):
 
 @node
 class Matrix(Expr):
-    """An explicit matrix, its entries row by row."""
+    """An explicit matrix, its entries or blocks row by row."""
 
     entries: tuple[Expr, ...]
     width: int
@@ -270,7 +292,7 @@ class Entry(Expr):
 
 @node
 class Rel(Expr):
-    """A relation inside a formula: the condition of a sum, or an event."""
+    """A relation inside a formula: the condition of a sum, an event, or a decision rule."""
 
     op: str
     left: Expr
@@ -279,7 +301,7 @@ class Rel(Expr):
 
 @node
 class Reduce(Expr):
-    """A `sum` or `prod` over one index. Those without limits all run over the same unnamed range."""
+    """A `sum`, `prod`, `max` or `min` over one index. Those without limits all run over the same unnamed range."""
 
     op: str
     index: Sym

@@ -16,6 +16,7 @@ from .nodes import (
     Expr,
     Func,
     Identity,
+    Integral,
     Matrix,
     Mul,
     Neg,
@@ -73,10 +74,10 @@ def shape_of(expr: Expr, same: SameSize = operator.eq) -> Shape:
             return _square(base, "{} has no inverse or power", same)
         case Reduce(op, _, body):
             return shape_of(body, same) if op == "sum" else _square(body, "{} cannot multiply its like", same)
-        case Matrix(entries, width):
-            for entry in entries:
-                _scalar(entry, "{} cannot be an entry of a matrix", same)
-            return Shape(as_expr(len(entries) // width), as_expr(width))
+        case Matrix():
+            return _block_shape(expr, same)
+        case Integral(body):
+            _scalar(body, "{} cannot be integrated", same)
         case Entry(array):
             shape_of(array, same)
         case Derivative():
@@ -121,6 +122,19 @@ def _product_shape(factors: tuple[Expr, ...], same: SameSize) -> Shape:
     return shape
 
 
+def _block_shape(matrix: Matrix, same: SameSize) -> Shape:
+    shapes = [[shape_of(entry, same) for entry in row] for row in matrix.rows]
+    for row in shapes:
+        for shape, above in zip(row, shapes[0], strict=True):
+            if not (same(shape.rows, row[0].rows) and same(shape.columns, above.columns)):
+                raise ShapeError("{} does not fit among the other blocks", (shape,), (matrix,))
+
+    def joined(sizes: list[Expr]) -> Expr:
+        return as_expr(len(sizes)) if set(sizes) == {ONE} else Add(tuple(sizes)) if sizes[1:] else sizes[0]
+
+    return Shape(joined([row[0].rows for row in shapes]), joined([shape.columns for shape in shapes[0]]))
+
+
 def _derivative_shape(expr: Derivative, same: SameSize) -> Shape:
     body, variable = shape_of(expr.body, same), shape_of(expr.variable, same)
     if variable.is_scalar:
@@ -147,7 +161,11 @@ def _function_shape(expr: Func, same: SameSize) -> Shape:
             shape_of(first, same)
         case "sqrt":
             return _square(first, "{} has no square root", same)
-        case "conj" | "hadamard":
+        case "eigenvectors":
+            return _square(first, "{} has no eigenvectors", same)
+        case "eigenvalues" | "column":
+            return Shape(shape_of(first, same).rows, ONE)
+        case "conj" | "hadamard" | "E":
             return common_shape(expr.args, "{} and {} cannot be multiplied entry by entry", same)
         case "diag":
             shape = shape_of(first, same)

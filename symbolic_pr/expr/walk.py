@@ -7,7 +7,7 @@ from functools import cache
 from itertools import chain, count
 from typing import Any, cast
 
-from .nodes import Add, Div, Expr, Label, Mul, Neg, Node, Num, Reduce, Sym, Trait
+from .nodes import Add, Const, Div, Expr, Integral, Label, Mul, Neg, Node, Num, Reduce, Sym, Trait
 
 
 @cache
@@ -69,20 +69,25 @@ def transform(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     return change(map_children(expr, lambda child: transform(child, change)))
 
 
+def bound_by(expr: Expr) -> Expr | None:
+    """The index of a sum, or the variable of an integral."""
+    return expr.index if isinstance(expr, Reduce) else expr.variable if isinstance(expr, Integral) else None
+
+
 def free_symbols(expr: Expr) -> list[Sym]:
-    """Every occurrence of a symbol that no sum binds, indices included."""
-    if not any(isinstance(node, Reduce) for node in walk(expr)):
-        return [node for node in walk(expr) if isinstance(node, Sym)]
+    """Every occurrence of a symbol that no sum or integral binds, indices included."""
+    nodes = walk(expr)
+    if not any(isinstance(node, Reduce | Integral) for node in nodes):
+        return [node for node in nodes if isinstance(node, Sym)]
     found = [expr] if isinstance(expr, Sym) else []
     for child in children(expr):
         found += free_symbols(child)
-    return [symbol for symbol in found if symbol != expr.index] if isinstance(expr, Reduce) else found
+    bound = bound_by(expr)
+    return found if bound is None else [symbol for symbol in found if symbol != bound]
 
 
 def mentions(expr: Expr, symbol: Expr) -> bool:
-    if isinstance(expr, Reduce) and expr.index == symbol:
-        return False
-    return expr == symbol or any(mentions(child, symbol) for child in children(expr))
+    return bound_by(expr) != symbol and (expr == symbol or any(mentions(child, symbol) for child in children(expr)))
 
 
 def fresh_index(*taken: Expr) -> Sym:
@@ -93,22 +98,26 @@ def fresh_index(*taken: Expr) -> Sym:
     return Sym(next(name for name in names if name not in used), traits=frozenset({Trait.INDEX}))
 
 
-def rename_index(node: Reduce, index: Sym) -> Reduce:
-    return map_children(node, lambda child: substitute(child, {node.index: index}))
+def rename_bound(node: Node, name: Sym) -> Node:
+    return map_children(node, lambda child: substitute(child, {bound_by(node): name}))
 
 
 def substitute(expr: Expr, values: Mapping[Any, Expr]) -> Expr:
-    """Replace whole subtrees, all at once. A sum's index is renamed where it would capture a value."""
+    """Replace whole subtrees, all at once. A bound symbol is renamed where it would capture a value."""
     if not values:
         return expr
     if (value := values.get(expr)) is not None:
         return value
-    if isinstance(expr, Reduce):
-        index = expr.index
-        values = {old: new for old, new in values.items() if not mentions(old, index)}
-        if any(mentions(new, index) for new in values.values()):
-            expr = rename_index(expr, fresh_index(expr, *values, *values.values()))
+    if isinstance(bound := bound_by(expr), Sym):
+        values = {old: new for old, new in values.items() if not mentions(old, bound)}
+        if any(mentions(new, bound) for new in values.values()):
+            expr = rename_bound(expr, altered(bound, name=fresh_index(expr, *values, *values.values()).name))
     return map_children(expr, lambda child: substitute(child, values))
+
+
+def is_complex(*exprs: Expr) -> bool:
+    unit = Const("i")
+    return any(node == unit or (isinstance(node, Sym) and Trait.COMPLEX in node.traits) for node in walk(*exprs))
 
 
 def terms_of(expr: Expr) -> tuple[Expr, ...]:

@@ -130,7 +130,7 @@ class _Parser:
         while self._kind() in {"+", "-"}:
             term, last = self._signed(), terms[-1]
             if self.reach is Reach.WIDE and isinstance(last, Reduce) and mentions(term, last.index):
-                terms[-1] = replace(last, body=last.body + term)
+                terms[-1] = _taking_in(last, term)
             else:
                 terms.append(term)
         return terms[0] if len(terms) == 1 else self._placed(Add(tuple(terms)), start)
@@ -522,6 +522,14 @@ class _Parser:
             raise Unreadable("a derivative that does not name its variable and order", item.span)
         gradient = Derivative(body if order is None else Derivative(body, variable), variable)
         return Transpose(gradient) if flipped else gradient
+
+
+def _taking_in(total: Reduce, term: Expr) -> Reduce:
+    inner = total.body
+    return replace(
+        total,
+        body=_taking_in(inner, term) if isinstance(inner, Reduce) and mentions(term, inner.index) else inner + term,
+    )
 
 
 def _are_arguments(items: Items) -> bool:

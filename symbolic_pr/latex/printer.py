@@ -50,7 +50,7 @@ _ESCAPES = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{sign: rf"\ensuremath{{{command}}}" for sign, command in _SIGNS.items() if not sign.isascii()},
 }  # fmt: skip
-HAN = re.compile("[\u3000-\u303f\u3400-\u9fff\uff01-\uff5e]")
+HAN = re.compile("[\u201c\u201d\u3000-\u303f\u3400-\u9fff\uff01-\uff5e]")
 _TALL = re.compile(r"\\(?:frac|sum|prod|int|begin|binom)")
 
 
@@ -117,7 +117,7 @@ def to_latex(expr: Expr) -> str:
             return rf"\frac{{\partial}}{{\partial {to_latex(variable)}}} {_fenced(to_latex(body))}"
         case Integral(body, variable, lower, upper):
             limits = _limits(to_latex(lower) if lower else None, upper)
-            return rf"\int{limits} {to_latex(body)} \,\mathrm{{d}}{_base(variable)}"
+            return rf"\int{limits} {_term(body)} \,\mathrm{{d}}{_base(variable)}"
         case Operator(name, under, body):
             below = _limits(", ".join(map(to_latex, under)), None)
             return rf"\operatorname*{{{escape(name)}}}{below} {to_latex(body)}"
@@ -207,6 +207,8 @@ def _product(factors: tuple[Expr, ...]) -> str:
 def _base(base: Expr) -> str:
     if isinstance(base, Sym) and (base.mark or base.upper):
         return _fenced(to_latex(base))
+    if isinstance(base, Func) and base.name == "E":
+        return to_latex(base)
     is_atom = isinstance(base, Sym | Num | Const | Identity | Call | Matrix) or (
         isinstance(base, Func) and base.name in _ENCLOSING
     )
@@ -235,6 +237,8 @@ def _function(expr: Func, *, followed: bool = False) -> str:
     match name:
         case "named":
             return to_latex(first)
+        case "E":
+            return r"\mathbb{E}" + _fenced(listed, "[", "]")
         case "sqrt":
             return rf"\sqrt{{{listed}}}"
         case "conj" | "overline":
@@ -259,7 +263,9 @@ def _function(expr: Func, *, followed: bool = False) -> str:
             if is_enclosed or (isinstance(first, Sym | Call | Num | Const) and not followed):
                 return f"{command} {to_latex(first)}"
             return command + _fenced(to_latex(first))
-    command = {"gamma": r"\Gamma"}.get(name, "\\" + name if name in _BUILT_IN else rf"\operatorname{{{name}}}")
+    command = {"gamma": r"\Gamma", "Phi": r"\Phi"}.get(
+        name, "\\" + name if name in _BUILT_IN else rf"\operatorname{{{name}}}"
+    )
     return command + _fenced(listed)
 
 
@@ -269,6 +275,8 @@ def _limits(below: str | None, upper: Expr | None) -> str:
 
 def _reduction(expr: Reduce) -> str:
     below = [to_latex(condition) for condition in expr.conditions]
+    if expr.op in {"max", "min"}:
+        return rf"\{expr.op}_{{{to_latex(expr.index)}}} {_term(expr.body, signed=True)}"
     if expr.lower is not None:
         below.insert(0, f"{to_latex(expr.index)}={to_latex(expr.lower)}")
     elif not below or expr.conditions[0].left != expr.index:

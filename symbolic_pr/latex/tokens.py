@@ -47,6 +47,7 @@ _TOKEN = re.compile(
     | (?P<digit>[0-9]|\.(?=[0-9]|\\(?:overline|bar|dot)(?![a-z])))
     | (?P<name>(?<![A-Za-z])const(?:ant)?(?![A-Za-z])|(?:Cov|Var)(?=\s*(?:\\left)?[(\[])
               |(?<![A-Za-z])(?:{_BARE_NAMES})(?=\s*(?:\\left|\\big)?(?:[(\[|]|\\\{{)|_)
+              |(?<![A-Za-z])[A-Za-z][a-z]{{2,}}(?=\(|\\left\()
               |(?<![A-Za-z])(?:log|ln|exp|sin|cos)(?![A-Za-z]))
     | (?P<han>[\u3400-\u9fff]+)
     | \\operatorname\*|\\not\s*=|\\[A-Za-z]+|\\[\s\S]|:=|<=|>=|\.\.\.|[\s\S]
@@ -72,6 +73,8 @@ def _items(match: re.Match[str]) -> Iterator[Item]:
     elif match["text"] or match["han"]:
         if words := (match["han"] or match["words"]).strip():
             yield Item("text", words, span)
+    elif source == "ᵀ":
+        yield from (Item("^", source, span), Item("top", source, span))
     elif match["environment"]:
         yield Item(match["environment"], match["which"], span)
     elif match["digit"]:

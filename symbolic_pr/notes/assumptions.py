@@ -10,6 +10,8 @@ from ..latex.printer import to_latex
 
 _STRUCTURE = {Trait.SYMMETRIC, Trait.DEFINITE, Trait.DIAGONAL, *ORTHOGONAL}
 _PROJECTION_LETTERS = {"H", "P", "M", r"\Pi"}
+# Covariances and data.
+_NEVER_ORTHOGONAL = {r"\Sigma", r"\Lambda", "X", "Y"}
 _INTEGER = {Trait.INDEX, Trait.COUNT}
 
 
@@ -70,9 +72,9 @@ def _options(symbol: Sym) -> Iterator[tuple[str, frozenset[Trait]]]:
     elif _is_square(symbol):
         yield "symmetric", frozenset({Trait.SYMMETRIC})
         yield "positive definite", frozenset({Trait.DEFINITE})
-        if symbol.name not in {r"\Sigma", r"\Lambda"}:
+        if symbol.name not in _NEVER_ORTHOGONAL:
             yield "orthogonal", ORTHOGONAL
-    else:
+    elif symbol.name not in _NEVER_ORTHOGONAL:
         yield "orthonormal in its columns", frozenset({Trait.ORTHONORMAL_COLUMNS})
         yield "orthonormal in its rows", frozenset({Trait.ORTHONORMAL_ROWS})
 

@@ -8,6 +8,7 @@ from ..expr.nodes import Add, Expr, Mul
 from ..expr.walk import transform
 from ..proof.verdict import Verdict
 from .chain import ChainInContext, Claim
+from .comparison import members
 from .edits import Edit, edits
 from .repair import Repair, recomputed, working_edits, written_out
 
@@ -24,6 +25,8 @@ class Blame:
     fix_reason: str = ""
     # The edit only makes the two sides the same formula, as it would for the condition AB = BA.
     is_trivial: bool = False
+    # The link on the member's far side failed too, and the edit mends that as well.
+    is_corroborated: bool = False
 
 
 def find_blame(context: ChainInContext, link: int) -> Blame | None:
@@ -54,10 +57,15 @@ def _blame(context: ChainInContext, link: int, member: int, *, only_transposes: 
     fallback = None
     candidates = edits(expr, other, ("transpose",)) if only_transposes else _candidates(context, link, member)
     for edit in working_edits(expr, candidates, lambda edited: holds(link, edited)):
+        # Σ_1 + Σ_2 = 2Σ_1 is true of equal covariances, and no slip of an index.
+        if members(edit.applied_to(expr)) | members(other) < members(expr) | members(other) and not _is_at_stake(
+            context, far_link
+        ):
+            continue
         is_trivial = _unordered(edit.applied_to(expr)) == _unordered(other)
         if mends_both(edit.applied_to(expr)) and (repair := _written(context, member, edit, mends_both)):
             links = [at for at in (link, far_link) if holds(at, repair.member)]
-            return Blame(member, repair, _fix_reason(context, member, repair, links), is_trivial)
+            return Blame(member, repair, _fix_reason(context, member, repair, links), is_trivial, len(links) == 2)
         fallback = fallback or Blame(member, None, is_trivial=is_trivial)
     return fallback
 

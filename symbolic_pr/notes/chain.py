@@ -110,7 +110,7 @@ class ChainInContext:
         """False for g_i(x) = g_j(x), which sets two defined things equal."""
         left, right = self.members[link : link + 2]
         is_boundary = isinstance(left, Call) and isinstance(right, Call) and variables(left) == variables(right)
-        return self.claim(link) is Claim.NAMING and not is_boundary
+        return _is_name_or_square(left) and not is_boundary
 
     def claim(self, link: int) -> Claim:
         left, right = self.members[link : link + 2]

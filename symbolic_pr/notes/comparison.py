@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 from ..errors import Unsupported
 from ..expr.definitions import Definition, is_probability, unfold
@@ -48,6 +49,12 @@ class View:
             return list(dict.fromkeys(symbol for key, symbol in side.items() if key not in other and key not in sizes))
 
         return own(left, right), own(right, left)
+
+    @property
+    def unmatched_members(self) -> list[Sym]:
+        """Where both sides use one family: the m_2 of ‖x - m_1‖ = ‖x - m_2‖."""
+        left, right = (members(side) for side in self.sides)
+        return sorted(left ^ right, key=to_latex)
 
 
 @dataclass(frozen=True)
@@ -126,16 +133,23 @@ class Comparison:
                 as_matrices = view.readings.as_matrices(reading)
                 if as_matrices and not self._holds(as_matrices.sides) and _can_be_evaluated(as_matrices.sides):
                     return unchecked(f"holds if {as_matrices.proviso}, but not for matrices")
+                if reading.is_doubtful:
+                    return unchecked(f"holds if {reading.guess}")
                 if reading.notation.numerator_layout and _is_by_matrix(reading.sides):
                     return unchecked("holds in numerator layout, which is unusual for a derivative by a matrix")
                 return replace(decision, reason=_explained(decision.reason, reading, view))
-            if view is self.as_written and not any(view.readings.usual()):
+            if view is self.as_written and self._has_shape_error:
                 break
         return None
 
     @property
     def holds(self) -> bool:
         return self.confirmation is not None and self.confirmation.verdict.holds
+
+    @property
+    def _has_shape_error(self) -> bool:
+        readings = self.as_written.readings
+        return not any(readings.usual()) and isinstance(readings.obstacle, ShapeError)
 
     def _holds(self, sides: Sequence[Expr]) -> Decision | None:
         if seems_equal(*sides) and (decision := decide(*sides)).verdict.holds:
@@ -151,7 +165,9 @@ class Comparison:
     # Excusing
 
     def _readings(self) -> Iterator[Reading]:
-        return (reading for view in reversed(self.views) for reading in view.readings.usual())
+        return (
+            reading for view in reversed(self.views) for reading in view.readings.usual() if not reading.far_fetched
+        )
 
     @cached_property
     def is_rounded_early(self) -> bool:
@@ -180,8 +196,15 @@ class Comparison:
         fitting = [reading for reading in self.as_written.readings.usual() if not reading.far_fetched]
         obstacle = self.as_written.readings.obstacle
         if not fitting and isinstance(obstacle, ShapeError):
-            return mismatched(obstacle)
-        if not fitting and obstacle:
+            is_function = (
+                obstacle.template.endswith(("exponent", "denominator")) or "needs a number" in obstacle.template
+            )
+            return (
+                unchecked("functions of whole vectors and matrices are not checked")
+                if is_function
+                else mismatched(obstacle)
+            )
+        if not fitting and obstacle and self.fullest is None:
             return unchecked(str(obstacle))
         if self.fullest is None:
             view = self.views[-1]
@@ -211,7 +234,7 @@ class Comparison:
     def unmatched_symbols(self) -> list[Sym]:
         """Symbols that one side lacks, in the view with the fewest. They may be related in ways that are not known."""
         trusted = [view for view in self.views if all(f.is_trusted and self.scope.is_near(f) for f in view.used)]
-        return min(([*left, *right] for left, right in (view.unmatched for view in trusted)), key=len)
+        return min(([*chain(*view.unmatched)] or view.unmatched_members for view in trusted), key=len)
 
     def may_be_mended(self) -> bool:
         """No edit adds or removes a symbol, so one side's own symbols would have to cancel, or be dropped."""
@@ -277,6 +300,15 @@ def _symbols(side: Expr) -> dict[Expr, Sym]:
     return found | {transform(n, _as_kin): n.head for n in nodes if isinstance(n, Call) and is_probability(n)}
 
 
+def members(side: Expr) -> set[Sym]:
+    """The indexed symbols that no sum runs over."""
+    nodes = written([side])
+    bound = {node.index for node in nodes if isinstance(node, Reduce)}
+    return {
+        node for node in nodes if isinstance(node, Sym) and node.positions and bound.isdisjoint(walk(*node.positions))
+    }
+
+
 def _as_kin(node: Expr) -> Expr:
     return kin(node) if isinstance(node, Sym) else node
 
@@ -293,6 +325,7 @@ def _explained(reason: str, reading: Reading, view: View) -> str:
     parts = [
         reason,
         reading.notation.remark,
+        reading.guess and f"taking it that {reading.guess}",
         view.used and f"using {_cited(view.used)}",
         assumed and f"where {' and '.join(assumed)}",
     ]

@@ -65,7 +65,7 @@ class Divergences:
                     "inverted-ratio",
                     Decision(Verdict.REFUTED, reason, example),
                 )
-        if order and (decision := _differs(found, *order)):
+        if order and not CUES["up_to_constant"].search(context.lead_in) and (decision := _differs(found, *order)):
             return self._accuse(context, member, naming, order, "named-formula", decision)
         return None
 

@@ -8,7 +8,7 @@ from ..expr.nodes import ZERO, Expr, Sym, as_expr
 from ..expr.walk import mentions
 from ..latex.printer import to_latex
 from ..numeric.compare import constant_ratio
-from ..proof.verdict import Decision, Verdict
+from ..proof.verdict import Decision, Verdict, unchecked
 from .chain import ChainInContext
 from .comparison import Comparison
 from .edits import edits
@@ -18,6 +18,7 @@ from .lexicon import CUES
 from .repair import working_edits, written_out
 
 _REMEMBERED = 3
+_CONSTANTS = {Sym("e"), Sym(r"\pi")}
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Equations:
             bool(CUES["consequence"].search(context.lead_in)) and not context.is_supposed
         )
         is_adjacent = previous.context.passage is context.passage or equation.line - previous.line <= 6
-        is_alike = variables(previous.left, previous.right) == variables(equation.left, equation.right)
+        is_alike = variables(*previous.sides) - _CONSTANTS == variables(*equation.sides) - _CONSTANTS
         members = context.chain.members[link : link + 2]
         if (
             previous.is_wrong
@@ -97,8 +98,10 @@ class Equations:
                 wrong = wrong or _solution(previous, equation)
                 if wrong is None or wrong.refutation.verdict is not Verdict.REFUTED:
                     continue
-                if wrong.is_rounded_early or next(wrong.excuses(), None):
-                    return None
+                if wrong.is_rounded_early:
+                    return unchecked("it follows only if its numbers were rounded early")
+                if excuse := next(wrong.excuses(), None):
+                    return unchecked(f"it follows from line {previous.line} if {excuse[0]}")
                 repair = written_out(edit, members[member], side, self.ledger.source.math, context.settled, works)
                 reason = f"this equation does not follow from the one at line {previous.line}"
                 decision = replace(wrong.refutation, reason=reason)
@@ -143,7 +146,7 @@ def _solution(previous: Equation, equation: Equation) -> Comparison | None:
     unknown = equation.left
     if not isinstance(unknown, Sym) or mentions(equation.right, unknown) or not mentions(_residual(previous), unknown):
         return None
-    if not variables(equation.right) <= variables(_residual(previous)):
+    if not variables(equation.right) - _CONSTANTS <= variables(_residual(previous)):
         return None
     solved = [Definition(unknown, equation.right)]
     return Comparison(

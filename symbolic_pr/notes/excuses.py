@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import pairwise, product
 
 from ..expr.definitions import is_probability
-from ..expr.nodes import Call, Expr, Func, Integral, Mul, Num, Pow, Reduce, Sym, Trait, as_expr
+from ..expr.nodes import ZERO, Call, Expr, Func, Integral, Mul, Num, Pow, Reduce, Sym, Trait, as_expr
 from ..expr.shapes import shape_of
 from ..expr.walk import free_symbols, fresh_index, map_children, substitute, terms_of, transform, walk
 from ..latex.printer import to_latex
@@ -27,6 +27,12 @@ def excuses(context: ChainInContext, link: int, comparison: Comparison) -> Itera
         yield "the layout leaves open where a side begins or ends"
     if comparison.approximate and not (comparison.is_arithmetic and _has_decimals(comparison.right)):
         yield "approximations are not checked"
+    if (
+        CUES["up_to_constant"].search(context.lead_in)
+        and not comparison.suspicion.mismatch
+        and context.class_index is None
+    ):
+        yield "the text says that it holds only up to a constant"
     if comparison.is_arithmetic:
         yield from _loose_arithmetic(context, link, comparison)
     elif CUES["two_valued"].search(context.document.source.around(context.passage.formula, 400)):
@@ -42,8 +48,19 @@ def excuses(context: ChainInContext, link: int, comparison: Comparison) -> Itera
     for left, right in list(product(*parses))[1:]:
         if replace(comparison, left=left, right=right).holds:
             yield f"holds if it is read as ${to_latex(left)} = {to_latex(right)}$; brackets would settle it"
+    ratio = constant_ratio(*comparison.fullest.sides) if comparison.fullest and context.members[-1] == ZERO else None
+    if (
+        ratio
+        and link < len(context.members) - 2
+        and replace(comparison, right=_nearest(ratio) * comparison.right).holds
+    ):
+        yield f"the sides differ by the factor ${to_latex(_nearest(ratio))}$, which does not move their zeros"
     yield from _dropped_terms(context, comparison)
     yield from _other_meanings(context, comparison)
+
+
+def _nearest(ratio: float) -> Expr:
+    return as_expr(Fraction(ratio).limit_denominator(100))
 
 
 def _is_log(context: ChainInContext) -> bool:
@@ -58,6 +75,11 @@ def _is_log(context: ChainInContext) -> bool:
 def _loose_arithmetic(context: ChainInContext, link: int, comparison: Comparison) -> Iterator[str]:
     if CUES["other_arithmetic"].search(context.lead_in):
         yield "the text may mean another arithmetic"
+    if (
+        CUES["unit"].match(context.document.source.prose, context.passage.formula.outer.end)
+        and link == len(context.members) - 2
+    ):
+        yield "the unit after the formula may belong to the number"
     if printed_numbers(comparison.left) and printed_numbers(comparison.right):
         yield "nothing is computed between these printed numbers, so the sign may stand for a change of form"
     if any(isinstance(node, Func) and node.name.startswith("arc") for node in walk(comparison.left)):
@@ -147,11 +169,7 @@ def _same_decisions(context: ChainInContext, comparison: Comparison, letter: Sym
     other: dict[Expr, Expr] = {index: fresh_index(*reading.sides)}
     gaps = [side - substitute(side, other) for side in reading.sides]
     ratio = constant_ratio(*gaps)
-    if (
-        ratio is not None
-        and abs(ratio - 1) > 1e-6
-        and seems_equal(gaps[0], as_expr(Fraction(ratio).limit_denominator(100)) * gaps[1])
-    ):
+    if ratio is not None and abs(ratio - 1) > 1e-6 and seems_equal(gaps[0], _nearest(ratio) * gaps[1]):
         yield "the sides differ by a factor, which leaves the decision surfaces the same"
 
 

@@ -206,6 +206,12 @@ class Scope:
                     introduced_in = max(introduced_in, self.facts.section(fact.span.start))
         return following
 
+    def with_arguments(self, name: Sym) -> Expr:
+        """J(w) for the J of ∂J/∂w, if that is how it was last defined."""
+        defined = (f.statement for f in self._in_force(name.name) if f.span != self.chain and not self.is_stale(f))
+        names = [d.name for d in defined if isinstance(d, Definition) and d.head == name]
+        return replace(names[-1], span=name.span) if names else name
+
     def conditions(self, symbols: frozenset[Sym]) -> list[tuple[Condition, Fact]]:
         facts = {fact for symbol in symbols for fact in self._in_force(symbol.name) if fact.span != self.chain}
         found = [(f.statement, f) for f in facts if isinstance(f.statement, Condition)]

@@ -105,7 +105,7 @@ class LinkJudge:
             and not is_name(comparison.right)
         ):
             return unchecked("the rules of probability are not checked")
-        return STATES if not self.context.defines_name(link) else NAMES
+        return NAMES if self.context.defines_name(link) or not is_name(comparison.left) else STATES
 
     def _is_judged_elsewhere(self, member: int, link: int) -> bool:
         other = link + 1 if member > link else link - 1
@@ -183,9 +183,9 @@ class LinkJudge:
 
     def _is_evidence(self, blame: Blame, comparison: Comparison, claim: Claim) -> bool:
         """An equation that one edit turns into an identity was meant as one, unless it is to be solved."""
-        if claim is Claim.STEP or comparison.suspicion.mismatch or _applies_operator(comparison.left):
+        if blame.is_corroborated or comparison.suspicion.mismatch or _applies_operator(comparison.left):
             return True
-        return not blame.is_trivial and len(variables(comparison.left, comparison.right)) > 1
+        return not blame.is_trivial and (claim is Claim.STEP or len(variables(comparison.left, comparison.right)) > 1)
 
     def _rounded_early(self, link: int, comparison: Comparison) -> Decision:
         reason = "it agrees only if the numbers in it were themselves rounded, or the result was cut off"

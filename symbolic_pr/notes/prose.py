@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ..expr.nodes import ONE, Const, Expr, Func, Num, Shape, Sym, Trait
-from ..reading.declared import MATRIX, SQUARE
+from ..expr.nodes import ONE, ORTHOGONAL, Const, Expr, Func, Num, Shape, Sym, Trait
+from ..reading.declared import MATRIX, SQUARE, is_capital
 from .document import Document, Passage
 from .lexicon import TERMS, WORDS
 from .source import FORMULA
@@ -60,10 +60,22 @@ def descriptions(document: Document) -> Iterator[tuple[Passage, Description]]:
     for group in reader.groups():
         before, is_plural = reader.before(group[0])
         after, is_shared = reader.after(group[-1])
+        if reader.is_possessor(group[0]):
+            after = Description()
         for passage in group:
             takes_after = passage is group[-1] or is_shared
             takes_before = passage is group[0] or (is_plural and not (takes_after and after.shape))
             description = (before if takes_before else Description()) | (after if takes_after else Description())
+            if description.traits >= ORTHOGONAL and not any(map(is_capital, subjects(passage))):
+                # Orthogonal vectors are perpendicular to each other.
+                description = replace(description, traits=description.traits - ORTHOGONAL, unmodelled=True)
+            is_whole = all(is_capital(symbol) and len(symbol.indices) < 2 for symbol in subjects(passage))
+            if (
+                is_whole
+                and not description.shape
+                and (Trait.SYMMETRIC in description.traits or description.traits >= ORTHOGONAL)
+            ):
+                description = replace(description, shape=SQUARE)
             if description != Description():
                 yield passage, description
 
@@ -141,6 +153,11 @@ class _Reader:
             previous = piece[0]
         return Description(), False
 
+    def is_possessor(self, passage: Passage) -> bool:
+        """In "the covariance of $X$ is diagonal" it is not X that is diagonal."""
+        start = passage.formula.outer.start
+        return bool(WORDS["possessive"].fullmatch("".join(self.prose[max(start - 12, 0) : start].split()[-1:])))
+
     def after(self, passage: Passage) -> tuple[Description, bool]:
         start = passage.formula.outer.end
         piece = _PIECE.search(self.prose, start, start + 3)
@@ -155,6 +172,9 @@ class _Reader:
         joints = list(re.compile(r"\b(?:and|with)\b").finditer(self.prose, start, stop))
         if following[:1] == FORMULA and joints:
             found = self._phrase(copula.end(), joints[-1].start())[0]
+        is_owned = copula[0].startswith("ha") and following[:1] == FORMULA and not joints
+        if is_owned or re.match(r",? ?respectively", following):
+            return Description(unknown=not is_owned), True
         is_unknown = (
             not is_complete and not re.match(r"let\b|\w+ \ue000", following) and not self.prose.endswith("and", 0, stop)
         )

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from ..errors import Unsupported
-from ..expr.nodes import Add, Expr, Matrix, Neg, Num, Reduce, Span, Transpose
+from ..expr.nodes import Add, Div, Expr, Matrix, Neg, Num, Reduce, Span, Transpose, as_expr
 from ..expr.walk import mentions, terms_of, walk
 from ..latex.chains import Member, parse
 from ..latex.printer import to_latex
@@ -35,13 +35,18 @@ class Repair:
 def working_edits(member: Expr, candidates: Iterable[Edit], works: Callable[[Expr], bool]) -> Iterator[Edit]:
     for edit in islice(candidates, MAX_EDITS):
         edited = edit.applied_to(member)
-        if _idle_sums(edited) <= _idle_sums(member) and works(edited):
+        if _oddities(edited) <= _oddities(member) and works(edited):
             yield edit
 
 
-def _idle_sums(expr: Expr) -> int:
-    """A sum that never uses its index is a slip itself, and no fix should make one."""
-    return sum(isinstance(node, Reduce) and not mentions(node.body, node.index) for node in walk(expr))
+def _oddities(expr: Expr) -> int:
+    """An idle sum, a - a and a/a are slips themselves, and no fix should make one."""
+    return sum(
+        (isinstance(node, Reduce) and not mentions(node.body, node.index))
+        or (isinstance(node, Add) and any(Neg(term) in node.terms for term in node.terms))
+        or (isinstance(node, Div) and node.top == node.bottom)
+        for node in walk(expr)
+    )
 
 
 def written_out(
@@ -76,6 +81,8 @@ def _spellings(edit: Edit, part: Expr, text: str, place: Span) -> Iterator[str]:
     printed = printed.replace(r"^\top", transpose).strip()
     if part is edit.old and edit.new == Transpose(part) and ("^" not in source or source.endswith(")")):
         yield source + transpose.strip()
+    if isinstance(edit.new, Num) and part is edit.old and source.endswith("%"):
+        yield to_latex(Num(edit.new.value * 100, max(edit.new.places - 2, 0))) + r"\%"
     if isinstance(part, Add) and (brackets := _BRACKETED.fullmatch(source)):
         yield brackets[1] + printed + brackets[2]
     yield printed
@@ -118,7 +125,12 @@ def recomputed(member: Expr, other: Expr) -> Iterator[Edit]:
 def _literal(value: float, places: int) -> Expr:
     near = Fraction(abs(value)).limit_denominator(64)
     if not places and abs(near - abs(value)) < 1e-12:
-        size: Expr = Num(Fraction(near.numerator)) / near.denominator if near.denominator > 1 else Num(near)
+        size: Expr = as_expr(near)
     else:
-        size = Num(Fraction(f"{abs(value):.{places or 4}f}"), places or 4)
+        # 0.25 is better than a rounded 0.2, and nobody wants a result with one digit.
+        shown = next(
+            (p for p in range(places, places + 3) if abs(round(value, p) - value) < 1e-12),
+            max(places, 2) if places else 4,
+        )
+        size = Num(Fraction(f"{abs(value):.{shown}f}"), shown)
     return Neg(size) if value < 0 else size

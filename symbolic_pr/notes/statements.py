@@ -1,5 +1,6 @@
 """The facts that formulas and prose state: declarations, definitions and conditions."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise, takewhile
@@ -12,6 +13,7 @@ from ..expr.nodes import (
     ZERO,
     Call,
     Const,
+    Derivative,
     Expr,
     Func,
     Label,
@@ -25,7 +27,7 @@ from ..expr.nodes import (
     Trait,
     Transpose,
 )
-from ..expr.walk import rational, walk
+from ..expr.walk import rational, transform, walk
 from ..latex.chains import Chain
 from ..latex.vocabulary import STATISTICS
 from ..reading.calls import bare_names, resolve_calls
@@ -56,7 +58,7 @@ def collect_facts(document: Document, until: Passage | None = None) -> Facts:
         formula = passage.formula
         between = source.prose[previous_end : formula.outer.start]
         follows_display = not in_where_clause and display_start >= 0
-        is_one_sentence = not any(stop in between.strip(" \n.。") for stop in (". ", "。", "\n\n"))
+        is_one_sentence = not re.search(r"\.\s|。|\n\s*[\n#]", between)
         in_where_clause = bool(follows_display and CUES["where"].match(between)) or (
             in_where_clause and is_one_sentence
         )
@@ -107,8 +109,15 @@ def members_of(chain: Chain, document: Document, scope: Scope) -> list[Expr | No
 
 
 def settle(exprs: list[Expr], document: Document, scope: Scope) -> list[Expr]:
+    def completed(node: Expr) -> Expr:
+        if isinstance(node, Derivative) and isinstance(node.body, Sym):
+            return replace(node, body=scope.with_arguments(node.body))
+        return node
+
     bare = bare_names(exprs)
-    return with_all_indices([resolve_calls(expr, bare, document.functions, scope.declared) for expr in exprs])
+    return with_all_indices(
+        [transform(resolve_calls(e, bare, document.functions, scope.declared), completed) for e in exprs]
+    )
 
 
 def is_name(expr: Expr | None) -> bool:

@@ -107,7 +107,7 @@ def _judge(context: ChainInContext, link: int) -> Decision:
 
 
 def _doubt(context: ChainInContext, comparison: Comparison) -> str | None:
-    if comparison.suspicion.mismatch:
+    if comparison.suspicion.mismatch and not any(isinstance(n, Call) for n in walk(comparison.left, comparison.right)):
         return None
     if fact := comparison.reliance(strictly=False):
         stated = " ".join(context.document.source.text[slice(*fact.span)].strip("$").split())
@@ -117,6 +117,9 @@ def _doubt(context: ChainInContext, comparison: Comparison) -> str | None:
     )
     if left != right:
         return "the rules of probability are not checked"
+    for call in walk(*comparison.views[-1].sides):
+        if isinstance(call, Call) and not is_probability(call) and call.head.name not in {"f", "g", "h", r"\Gamma"}:
+            return f"it is not known what the function ${to_latex(call.head)}$ is"
     if head := may_hide_function(
         [comparison.left, comparison.right], context.document.functions, context.scope.declared
     ):

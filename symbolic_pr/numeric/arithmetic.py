@@ -1,9 +1,10 @@
 """The two number systems that a formula is evaluated in: NumPy's floats and mpmath's long ones."""
 
 import math
-from collections.abc import Hashable
+import operator
+from collections.abc import Callable, Hashable
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
 from typing import Any, Protocol
 
 import mpmath
@@ -20,6 +21,8 @@ _SINGULAR = 1e10
 class Arithmetic(Hashable, Protocol):
     step: Value
     """Of finite differences."""
+    nodes: int
+    """Of an integral, for each unit of the transformed variable."""
 
     def number(self, value: Fraction) -> Value: ...
     def array(self, values: Exact) -> Value: ...
@@ -31,7 +34,7 @@ class Arithmetic(Hashable, Protocol):
 
 
 class Floats:
-    step = 1e-5
+    step, nodes = 1e-5, 64
 
     def number(self, value: Fraction) -> Value:
         return float(value)
@@ -66,6 +69,7 @@ class LongFloats:
     def __init__(self, digits: int) -> None:
         self.context = mpmath.mp.clone()
         self.context.dps = digits
+        self.nodes = 64 + 2 * digits
         self.step = self.context.mpf(10) ** -(digits // 4)
 
     def number(self, value: Fraction) -> Value:
@@ -78,7 +82,7 @@ class LongFloats:
         return +{"pi": self.context.pi, "e": self.context.e, "i": self.context.j}[name]
 
     def function(self, name: str, value: Value) -> Value:
-        return getattr(self.context, name.replace("arc", "a"))(value)
+        return np.frompyfunc(getattr(self.context, name.replace("arc", "a")), 1, 1)(value)
 
     def inverse(self, matrix: Value) -> Value:
         return np.array(self.context.inverse(self.context.matrix(matrix.tolist())).tolist(), dtype=object)
@@ -89,6 +93,24 @@ class LongFloats:
     def eigen(self, matrix: Value, *, symmetric: bool) -> tuple[Value, Value]:
         values, vectors = (self.context.eigsy if symmetric else self.context.eig)(self.context.matrix(matrix.tolist()))
         return np.array(list(values), dtype=object), np.array(vectors.tolist(), dtype=object)
+
+
+def collapsed(array: Value) -> Value:
+    return array[0, 0] if array.shape == (1, 1) else array
+
+
+def multiply(left: Value, right: Value) -> Value:
+    if isinstance(left, np.ndarray):
+        return collapsed(left @ right) if isinstance(right, np.ndarray) else left * right
+    return right * left
+
+
+def combined(
+    op: str, terms: list[Value], arithmetic: Arithmetic, times: Callable[[Value, Value], Value] = multiply
+) -> Value:
+    if op in {"max", "min"}:
+        return reduce(np.maximum if op == "max" else np.minimum, terms)
+    return reduce(operator.add if op == "sum" else times, terms, arithmetic.number(Fraction(op == "prod")))
 
 
 FLOATS = Floats()

@@ -1,26 +1,28 @@
 """Whether two formulas take the same values, and a small counterexample if they do not."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from ..errors import Unsupported
-from ..expr.nodes import Derivative, Expr, Num, Sym, Trait
-from ..expr.walk import free_symbols, walk
+from ..expr.nodes import Derivative, Expr, Integral, Num, Sym, Trait
+from ..expr.walk import free_symbols, is_complex, walk
 from .arithmetic import FLOATS, Arithmetic, Value, long_floats
-from .evaluate import Evaluator, is_complex
+from .evaluate import Evaluator
 from .samples import Sample, Undefined
 
 SAMPLES = 6
 RECHECK_DIGITS = 60
 # Plain arithmetic is evaluated only once, and can afford more.
 ARITHMETIC_DIGITS = 400
+INTEGRAL_DIGITS = 20
 _FEWEST_SAMPLES = 3
-_TRIES = 60
+_TRIES = 90
 _FLOAT_TOLERANCE = 1e-7
 
 
@@ -81,6 +83,20 @@ def points(*exprs: Expr, wanted: int = SAMPLES) -> Iterator[Point]:
         raise Unsupported("it is undefined or too large at the values that were tried")
 
 
+def has_integral(*exprs: Expr) -> bool:
+    return any(isinstance(node, Integral) for node in walk(*exprs))
+
+
+def value_at(expr: Expr, values: Mapping[Any, Value], sizes: Mapping[Sym, int] | None = None) -> Value:
+    """The value in floats at given values of all the symbols, which have numbers as indices."""
+    evaluator = Evaluator(Sample([expr], 0), FLOATS, allow_complex=is_complex(expr))
+    evaluator.inputs, evaluator.bound = dict(values), dict(sizes or {})
+    result = evaluator.evaluate(expr)
+    if missing := evaluator.inputs.keys() - values.keys():
+        raise ValueError(f"no value is given for {missing}")
+    return result
+
+
 def seems_equal(left: Expr, right: Expr) -> bool:
     """A quick screen in floats, for searches. It never gives a verdict."""
     tolerance = 1e-3 if any(isinstance(node, Derivative) for node in walk(left, right)) else _FLOAT_TOLERANCE
@@ -93,6 +109,8 @@ def seems_equal(left: Expr, right: Expr) -> bool:
 def really_differs(point: Point) -> Point | None:
     """Recheck with mpmath. A real difference stays the same when the precision doubles; rounding does not."""
     digits = RECHECK_DIGITS if point.evaluator.inputs else ARITHMETIC_DIGITS
+    if has_integral(*point.exprs):
+        digits = INTEGRAL_DIGITS
     with suppress(Undefined):
         coarse = point.at_precision(digits)
         if coarse.gap * 10 ** (digits - 8) <= coarse.scale:

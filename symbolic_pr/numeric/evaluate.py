@@ -21,6 +21,7 @@ from ..expr.nodes import (
     Expr,
     Func,
     Identity,
+    Integral,
     Label,
     Matrix,
     Mul,
@@ -35,17 +36,15 @@ from ..expr.nodes import (
     Transpose,
     as_expr,
 )
-from ..expr.walk import rational, walk
-from .arithmetic import Arithmetic, Value
-from .samples import Sample, Undefined, draw
+from ..expr.walk import free_symbols, rational
+from .arithmetic import Arithmetic, Value, collapsed, combined, multiply
+from .functions import unknown_function
+from .quadrature import Quadrature
+from .samples import Sample, Style, Undefined, draw
 
 MAX_OPERATIONS = 300_000
 MAX_SIZE = 50
 _COMPARISONS = {"≠": operator.ne, "<": operator.lt, ">": operator.gt, "≤": operator.le, "≥": operator.ge}
-
-
-def is_complex(*exprs: Expr) -> bool:
-    return any(node == Const("i") or (isinstance(node, Sym) and Trait.COMPLEX in node.traits) for node in walk(*exprs))
 
 
 class Evaluator:
@@ -56,18 +55,19 @@ class Evaluator:
         self.inputs: dict[Expr, Value] = {}
         self.shifted_literals: dict[Span | None, Fraction] = {}
         self.operations = 0
+        self._sums: dict[tuple[object, ...], Value] = {}
 
     def evaluate(self, expr: Expr) -> Value:
         try:
             with np.errstate(all="raise", under="ignore"):
-                value = self._value(expr)
+                value = self.value(expr)
                 if not np.isfinite(np.asarray(value, dtype=complex)).all():
                     raise Undefined
         except (ArithmeticError, ValueError) as error:
             raise Undefined from error
         return value
 
-    def _value(self, expr: Expr) -> Value:
+    def value(self, expr: Expr) -> Value:
         self.operations += 1
         if self.operations > MAX_OPERATIONS:
             raise Unsupported(f"evaluating it takes more than {MAX_OPERATIONS:,} operations")
@@ -78,18 +78,18 @@ class Evaluator:
                 shift = self.shifted_literals.get(expr.span)
                 return self.arithmetic.number(value + shift if shift else value)
             case Mul(factors):
-                return reduce(_multiply, map(self._value, factors))
+                return reduce(multiply, map(self.value, factors))
             case Add(terms):
-                return reduce(operator.add, map(self._value, terms))
+                return reduce(operator.add, map(self.value, terms))
             case Neg(arg):
-                return -self._value(arg)
+                return -self.value(arg)
             case Div(top, bottom):
-                return self._value(top) * (1 / self._value(bottom))
+                return self.value(top) * (1 / self.value(bottom))
             case Transpose(arg):
-                value = self._value(arg)
+                value = self.value(arg)
                 return value.T if isinstance(value, np.ndarray) else value
             case Pow(base, exponent):
-                return self._power(self._value(base), self._value(exponent))
+                return self._power(self.value(base), self.value(exponent))
             case Func():
                 return self._function(expr)
             case Call():
@@ -99,13 +99,13 @@ class Evaluator:
             case Identity(size):
                 return self._identity(self._size(size))
             case Matrix():
-                return _collapsed(np.array([[self._value(entry) for entry in row] for row in expr.rows]))
+                return collapsed(np.block([[np.atleast_2d(self.value(entry)) for entry in row] for row in expr.rows]))
             case Entry(array, positions):
-                return self._value(array)[self._place(array, positions)]
-            case Reduce(op):
-                values = (self._value(expr.body) for _ in self._range(expr))
-                start = self.arithmetic.number(Fraction(op == "prod"))
-                return reduce(operator.add if op == "sum" else _multiply, values, start)
+                return self.value(array)[self._place(array, positions)]
+            case Reduce():
+                return self._reduction(expr)
+            case Integral():
+                return Quadrature(self).integral(expr)
             case Derivative(body, variable):
                 return self._derivative(body, variable)
         raise Unsupported(f"{type(expr).__name__.lower()}s are not evaluated")
@@ -115,7 +115,7 @@ class Evaluator:
             return self.bound[expr]
         if isinstance(expr, Num) and expr.value.denominator == 1:
             return expr.value.numerator
-        value = self._value(expr)
+        value = self.value(expr)
         if isinstance(value, np.ndarray) or value.imag or value != int(value):
             raise Unsupported("an index or size is not a whole number")
         return int(value)
@@ -129,10 +129,10 @@ class Evaluator:
         return size
 
     def _identity(self, size: int) -> Value:
-        return _collapsed(self.arithmetic.array(np.eye(size, dtype=int) * Fraction(1)))
+        return collapsed(self.arithmetic.array(np.eye(size, dtype=int) * Fraction(1)))
 
     def _place(self, array: Expr, positions: tuple[Expr, ...]) -> tuple[int, ...]:
-        rows, columns = np.shape(self._value(array))
+        rows, columns = np.shape(self.value(array))
         place = tuple(self._integer(position) - 1 for position in positions)
         place = place if len(place) == 2 else (0, *place) if rows == 1 else (*place, 0)
         if not (0 <= place[0] < rows and 0 <= place[1] < columns):
@@ -156,29 +156,39 @@ class Evaluator:
 
     def _draw(self, member: Sym) -> Value:
         sample, size = self.sample, (self._size(member.shape.rows), self._size(member.shape.columns))
-        value = _converted(self.arithmetic, member, size, sample.number, sample.small, "real")
+        value = _converted(self.arithmetic, member, size, sample.number, sample.style, "real")
         if Trait.COMPLEX in member.traits:
-            imaginary = _converted(self.arithmetic, member, size, sample.number, sample.small, "imaginary")
+            imaginary = _converted(self.arithmetic, member, size, sample.number, sample.style, "imaginary")
             value = value + imaginary * self.arithmetic.constant("i")
-        return _collapsed(value)
+        return collapsed(value)
 
     def _call(self, call: Call) -> Value:
-        """An unknown function is a smooth one with random coefficients and the sign of its head's sample."""
-        member = self._member(call.head)
-        base, number = self._draw(member), self.arithmetic.number
-        random = Random(f"{self.sample.number}{member.family}{call.separators}")
         sides = [side for arg in call.args for side in _sides(arg)]
-        inputs = [entry for side in sides for entry in np.ravel(self._value(side))]
-
-        def scale() -> Value:
-            phase = sum(number(Fraction(random.randint(9, 63), 64)) * x for x in (1, *inputs))
-            return (2 + self.arithmetic.function("sin", phase)) / 3
-
-        value = (
-            np.array([[e * scale() for e in row] for row in base]) if isinstance(base, np.ndarray) else base * scale()
-        )
-        self.inputs.setdefault(replace(call, head=member, args=tuple(map(self._numbered, call.args))), value)
+        value = self.apply(call, [entry for side in sides for entry in np.ravel(self.value(side))])
+        named = replace(call, head=self._member(call.head), args=tuple(map(self._numbered, call.args)))
+        self.inputs.setdefault(named, value)
         return value
+
+    def apply(self, call: Call, inputs: list[Value]) -> Value:
+        """The unknown function of `call` at other values."""
+        member = self._member(call.head)
+        base, random = self._draw(member), Random(f"{self.sample.number}{member.family}{call.separators}")
+
+        def scaled(entry: Value) -> Value:
+            return unknown_function(member.traits, entry, inputs, random, self.arithmetic)
+
+        return (
+            np.array([[scaled(entry) for entry in row] for row in base])
+            if isinstance(base, np.ndarray)
+            else scaled(base)
+        )
+
+    def _reduction(self, expr: Reduce) -> Value:
+        """Remembered, because a normaliser is the same in every term of the sum around it."""
+        key = (expr, *(self.bound.get(index) for index in _free_indices(expr)))
+        if key not in self._sums:
+            self._sums[key] = combined(expr.op, [self.value(expr.body) for _ in self.terms(expr)], self.arithmetic)
+        return self._sums[key]
 
     def _numbered(self, arg: Expr) -> Expr:
         if isinstance(arg, Sym):
@@ -197,7 +207,7 @@ class Evaluator:
             if abs(exponent) > MAX_SIZE:
                 raise Unsupported(f"a matrix is raised to a power above {MAX_SIZE}")
             factor = self.arithmetic.inverse(base) if exponent < 0 else base
-            return reduce(_multiply, [factor] * abs(int(exponent))) if exponent else self._identity(len(base))
+            return reduce(multiply, [factor] * abs(int(exponent))) if exponent else self._identity(len(base))
         # The principal power, which needs positive eigenvalues.
         values, vectors = self.arithmetic.eigen(base, symmetric=bool((base == base.T).all()))
         if any(value.real <= 1e-12 * abs(values).max() or abs(value.imag) > 1e-12 * value.real for value in values):
@@ -209,8 +219,8 @@ class Evaluator:
         if expr.name == "delta":
             return self.arithmetic.number(Fraction(len({self._integer(arg) for arg in expr.args}) == 1))
         if expr.name == "norm":
-            return self._norm(np.atleast_2d(self._value(expr.args[0])), expr.args[1:])
-        first, *others = map(self._value, expr.args)
+            return self._norm(np.atleast_2d(self.value(expr.args[0])), expr.args[1:])
+        first, *others = map(self.value, expr.args)
         apply = self.arithmetic.function
         match expr.name:
             case "tr":
@@ -225,6 +235,13 @@ class Evaluator:
                 return np.conj(first)
             case "diag":
                 return self._identity(first.size) * first.reshape(-1, 1)
+            case "Phi":
+                return apply("erfc", -first / apply("sqrt", self.arithmetic.number(Fraction(2)))) / 2
+            case "eigenvalues" | "eigenvectors":
+                values, vectors = self.arithmetic.eigen((first + first.T) / 2, symmetric=True)
+                return values[::-1].reshape(-1, 1) if expr.name == "eigenvalues" else vectors[:, ::-1]
+            case "column":
+                return first[:, int(others[0]) - 1 : int(others[0])]
             case "hadamard":
                 return first * others[0]
             case "ln" | "log":
@@ -251,7 +268,7 @@ class Evaluator:
             raise Unsupported("this norm is not evaluated")
         return (sizes ** self.arithmetic.number(power)).sum() ** self.arithmetic.number(1 / power)
 
-    def _range(self, expr: Reduce) -> Iterator[None]:
+    def terms(self, expr: Reduce) -> Iterator[None]:
         """Bind the index to each value that meets the conditions."""
         first = 1 if expr.lower is None else self._integer(expr.lower)
         last = self.sample.unnamed_count if expr.upper is None else self._integer(expr.upper)
@@ -281,12 +298,16 @@ class Evaluator:
             raise Unsupported("a derivative is not by a continuous variable")
         centre, member, step = self._symbol(array), self._member(array), self.arithmetic.step
 
+        def move(to: Value) -> None:
+            self.inputs[member] = to
+            self._sums.clear()
+
         def slope(direction: Value) -> Value:
-            self.inputs[member] = centre + direction * step
-            ahead = self._value(body)
-            self.inputs[member] = centre - direction * step
-            behind = self._value(body)
-            self.inputs[member] = centre
+            move(centre + direction * step)
+            ahead = self.value(body)
+            move(centre - direction * step)
+            behind = self.value(body)
+            move(centre)
             return (ahead - behind) * (1 / (2 * step))
 
         if not isinstance(centre, np.ndarray):
@@ -300,9 +321,9 @@ class Evaluator:
 
 @lru_cache(maxsize=20_000)
 def _converted(
-    arithmetic: Arithmetic, member: Sym, size: tuple[int, int], number: int, small: bool, part: str
+    arithmetic: Arithmetic, member: Sym, size: tuple[int, int], number: int, style: Style, part: str
 ) -> Value:
-    return arithmetic.array(draw(member, size, number, small=small, part=part))
+    return arithmetic.array(draw(member, size, number, style, part))
 
 
 @lru_cache(maxsize=20_000)
@@ -312,17 +333,12 @@ def _numbered_member(symbol: Sym, is_bold: bool, numbers: tuple[int, ...]) -> Sy
     return replace(symbol, indices=indices, upper=tuple(ordered), bold=is_bold)
 
 
+@lru_cache(maxsize=2000)
+def _free_indices(expr: Expr) -> tuple[Sym, ...]:
+    return tuple(dict.fromkeys(symbol for symbol in free_symbols(expr) if Trait.INDEX in symbol.traits))
+
+
 def _sides(arg: Expr) -> list[Expr]:
     if isinstance(arg, Rel):
         return _sides(arg.left) + _sides(arg.right)
     return [ZERO] if isinstance(arg, Label) else [arg]
-
-
-def _collapsed(array: Value) -> Value:
-    return array[0, 0] if array.shape == (1, 1) else array
-
-
-def _multiply(left: Value, right: Value) -> Value:
-    if isinstance(left, np.ndarray):
-        return _collapsed(left @ right) if isinstance(right, np.ndarray) else left * right
-    return right * left

@@ -4,14 +4,16 @@ They are exact fractions, so an orthogonal matrix is still orthogonal when mpmat
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, auto
 from fractions import Fraction
+from functools import lru_cache
 from random import Random
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..expr.nodes import Entry, Expr, Reduce, Sym, Trait
+from ..expr.nodes import Add, Entry, Expr, Integral, Reduce, Sym, Trait
 from ..expr.walk import free_symbols, rational, walk
 
 Exact = NDArray[Any]
@@ -21,31 +23,58 @@ class Undefined(Exception):
     """The sample lies outside the domain of the formula."""
 
 
+class Style(Enum):
+    VARIED = auto()
+    SMALL = auto()
+    """Whole numbers, for a reader."""
+    TAME = auto()
+    """Between a half and two in size, so that a fixed grid resolves every integrand."""
+
+
+def _has(node: Expr, *traits: Trait) -> bool:
+    return isinstance(node, Sym) and not node.traits.isdisjoint(traits)
+
+
 class Sample:
     """The sizes and free indices of one trial. A `small` one is meant to be read by a person."""
 
     def __init__(self, exprs: Sequence[Expr], number: int, *, small: bool = False) -> None:
-        self.number, self.small = number, small
+        nodes = walk(*exprs)
+        self.number = number
+        is_integrated = any(isinstance(node, Integral) or _has(node, Trait.DENSITY, Trait.DECAYING) for node in nodes)
+        self.style = Style.TAME if is_integrated else Style.SMALL if small else Style.VARIED
         symbols = list(dict.fromkeys(_integers(exprs)))
         counts = [s for s in symbols if Trait.COUNT in s.traits]
         indices = [s for s in symbols if Trait.INDEX in s.traits]
         random = Random(number)
-        least = max(2, len(indices)) + (number // 8 if small else number % 3)
+        # A free index must also lie within a sum that ends at n - 1.
+        stops_short = bool(indices) and any(isinstance(node, Reduce) and isinstance(node.upper, Add) for node in nodes)
+        least = max(2, len(indices) + stops_short) + (number // 8 if small else number % 3)
         if small:
             sizes = [least + (random.randrange(2) if number % 8 > 3 else 0) for _ in range(len(counts) + 1)]
         else:
             sizes = random.sample(range(least, least + len(counts) + 2), len(counts) + 1)
         self.unnamed_count = sizes[-1]
-        is_bounded = any(isinstance(node, Reduce | Entry) for node in walk(*exprs))
-        positions = range(1, (min(sizes) if is_bounded or small else len(indices) + 6) + 1)
+        is_bounded = any(isinstance(node, Reduce | Entry) or _has(node, Trait.BASIS) for node in nodes)
+        positions = range(1, (min(sizes) - stops_short if is_bounded or small else len(indices) + 6) + 1)
         chosen = positions if small and number % 2 == 0 else random.sample(positions, len(indices))
         self.integers = dict(zip(counts, sizes, strict=False)) | dict(zip(indices, chosen, strict=False))
-        if number % 4 == 2 and len(indices) > 1 and any(getattr(n, "name", "") == "delta" for n in walk(*exprs)):
+        if (
+            number % 4 == 2
+            and len(indices) > 1
+            and any(getattr(n, "name", "") == "delta" or _has(n, Trait.BASIS) for n in nodes)
+        ):
             self.integers |= dict.fromkeys(indices, chosen[0])
 
 
-def draw(member: Sym, size: tuple[int, int], number: int, *, small: bool, part: str) -> Exact:
+def draw(member: Sym, size: tuple[int, int], number: int, style: Style, part: str) -> Exact:
     """The value of a symbol with numbered indices. It depends on nothing else in the formula."""
+    small = style is Style.SMALL
+    if Trait.BASIS in member.traits:
+        place = rational(member.positions[0]) or 0
+        if not 0 < place <= size[0]:
+            raise Undefined
+        return _basis(size[0], f"{number}{member.family}")[:, int(place) - 1 : int(place)]
     random = Random(f"{number}{member.family}{[rational(position) for position in member.positions]}{part}")
 
     def entry() -> Fraction:
@@ -56,18 +85,23 @@ def draw(member: Sym, size: tuple[int, int], number: int, *, small: bool, part: 
         )
 
     if member.shape.is_scalar:
-        return np.array([[_scalar(member.traits, number % 5, random, small=small)]])
-    return _array(member.traits, *size, entry, random)
+        return np.array([[_scalar(member.traits, number % 5, random, style)]])
+    return _array(
+        member.traits, *size, entry, random, reflects=number % 2 == 1 if number < 2 else random.random() < 0.4
+    )
 
 
-def _scalar(traits: frozenset[Trait], turn: int, random: Random, *, small: bool) -> Fraction:
+def _scalar(traits: frozenset[Trait], turn: int, random: Random, style: Style) -> Fraction:
     """Samples take turns: positive, either sign, within (0, 1), negative, large."""
     if Trait.COUNT in traits:
         return Fraction(random.randint(2, 5))
-    if turn == 2 or Trait.PROBABILITY in traits:
+    small, is_tame = style is Style.SMALL, style is Style.TAME
+    if (turn == 2 and not is_tame) or Trait.PROBABILITY in traits:
         return Fraction(random.randint(1, 9), 10) if small else Fraction(random.randint(3, 61), 64)
     size = Fraction(random.randint(1, 4)) if small else Fraction(random.randint(9, 191), 64)
-    if turn == 4:
+    if is_tame:
+        size = Fraction(random.randint(9, 28), 16)
+    elif turn == 4:
         return size * 10 + 1
     is_negative = turn == 3 or (turn == 1 and random.random() < 0.5)
     return -size if is_negative and Trait.POSITIVE not in traits else size
@@ -83,7 +117,9 @@ def _integers(exprs: Sequence[Expr]) -> Iterator[Sym]:
         yield from (symbol for symbol in integers if not any(map(free_symbols, symbol.positions)))
 
 
-def _array(traits: frozenset[Trait], rows: int, columns: int, entry: Callable[[], Fraction], random: Random) -> Exact:
+def _array(
+    traits: frozenset[Trait], rows: int, columns: int, entry: Callable[[], Fraction], random: Random, *, reflects: bool
+) -> Exact:
     if Trait.ORTHONORMAL_COLUMNS in traits or Trait.ORTHONORMAL_ROWS in traits:
         if (rows < columns and Trait.ORTHONORMAL_COLUMNS in traits) or (
             rows > columns and Trait.ORTHONORMAL_ROWS in traits
@@ -91,7 +127,7 @@ def _array(traits: frozenset[Trait], rows: int, columns: int, entry: Callable[[]
             raise Undefined
         size = max(rows, columns)
         # One reflection is symmetric, which would hide a missing transpose.
-        reflections = 1 if Trait.SYMMETRIC in traits else 2 + (size > 2) * random.randrange(2) + (random.random() < 0.2)
+        reflections = 1 if Trait.SYMMETRIC in traits else 2 * max(size // 2, 1) + reflects
         return _orthogonal(size, reflections, random)[:rows, :columns]
     values = np.array([[entry() for _ in range(columns)] for _ in range(rows)])
     eye = np.eye(rows, columns, dtype=int)
@@ -106,6 +142,11 @@ def _array(traits: frozenset[Trait], rows: int, columns: int, entry: Callable[[]
         lower, pivots = np.tril(values, -1) + eye, eye * _away_from_zero(values)
         return np.asarray(lower @ (pivots @ lower.T if Trait.SYMMETRIC in traits else np.triu(values, 1) + pivots))
     return np.triu(values) + np.triu(values, 1).T if Trait.SYMMETRIC in traits else values
+
+
+@lru_cache(maxsize=100)
+def _basis(size: int, seed: str) -> Exact:
+    return _orthogonal(size, max(size - 1, 2), Random(seed))
 
 
 def _away_from_zero(values: Exact) -> Exact:

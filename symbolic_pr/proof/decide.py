@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from ..algebra.prove import only_drops_terms, proves_equal
 from ..errors import Unsupported
+from ..expr.expectation import as_weighted_sums
 from ..expr.nodes import Expr, Sym
 from ..expr.shapes import UNEQUAL_SHAPES, ShapeError, common_shape
 from ..expr.walk import fresh_index, substitute
 from ..latex.printer import describe_mismatch, to_latex
-from ..numeric.compare import Point, points, really_differs, simplest_difference
+from ..numeric.compare import Point, has_integral, points, really_differs, simplest_difference
 from .counterexample import counterexample_at
 from .verdict import Decision, Verdict, unchecked
 
@@ -19,6 +20,7 @@ class InternalError(Exception):
 
 def decide(left: Expr, right: Expr) -> Decision:
     """Judge `left = right` as an identity under the traits of its symbols."""
+    left, right = as_weighted_sums(left), as_weighted_sums(right)
     try:
         common_shape((left, right), UNEQUAL_SHAPES)
     except ShapeError as error:
@@ -34,9 +36,11 @@ def decide(left: Expr, right: Expr) -> Decision:
     if is_proved:
         return Decision(Verdict.PROVED, "equal by exact algebra", residual=residual)
     # Floats cannot see a difference in the sixteenth digit, and no proof rules one out.
-    difference = difference or next(filter(None, map(really_differs, tried[:2])), None)
+    rechecked = [] if has_integral(left, right) else tried[:2]
+    difference = difference or next(filter(None, map(really_differs, rechecked)), None)
     if difference:
-        example = counterexample_at(simplest_difference(left, right) or difference)
+        simplest = None if has_integral(left, right) else simplest_difference(left, right)
+        example = counterexample_at(simplest or difference)
         return Decision(Verdict.REFUTED, "the two sides differ", example)
     where = f"at {len(tried)} random samples" if len(tried) > 1 else "to hundreds of digits"
     return Decision(Verdict.CONFIRMED, f"no proof was found, but the sides agree {where}", residual=residual)
@@ -57,6 +61,7 @@ def _cross_check(left: Expr, right: Expr) -> tuple[list[Point], Point | None]:
 
 def decide_dropping(before: Expr, after: Expr, index: Sym) -> Decision:
     """Judge a step that leaves out terms which are the same for every value of `index`."""
+    before, after = as_weighted_sums(before), as_weighted_sums(after)
     dropped = before - after
     decision = decide(dropped, substitute(dropped, {index: fresh_index(dropped)}))
     free = f"terms that do not depend on ${to_latex(index)}$"

@@ -6,14 +6,16 @@ from typing import Any
 from ..algebra.export import to_sympy
 from ..expr.nodes import Expr
 from ..latex.printer import to_latex
+from ..latex.vocabulary import RELATION_COMMANDS
 
 
 @dataclass(frozen=True)
 class Formula:
-    """A value, and the `name` that it goes by, if it has one."""
+    """A value, and the `name` that it goes by or is a bound of, if there is one."""
 
     expr: Expr
     name: Expr | None = None
+    relation: str = "="
 
     @property
     def latex(self) -> str:
@@ -21,7 +23,11 @@ class Formula:
 
     @property
     def equation(self) -> str:
-        return self.latex if self.name is None else f"{to_latex(self.name)} = {self.latex}"
+        return (
+            self.latex
+            if self.name is None
+            else f"{to_latex(self.name)} {RELATION_COMMANDS[self.relation]} {self.latex}"
+        )
 
     def to_sympy(self) -> Any:
         return to_sympy(self.expr)

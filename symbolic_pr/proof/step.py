@@ -1,59 +1,65 @@
 """One line of a derivation."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from ..algebra.export import to_sympy
-from ..expr.definitions import Definition, unfold
-from ..expr.nodes import Expr, Rel, Sym
+from ..expr.nodes import Expr, Rel
 from ..latex.printer import to_latex
-from .decide import decide, decide_dropping
 from .verdict import Decision, Verdict
+
+SIGNS = {"=": "=", "≐": r"\doteq", "≤": r"\le", "≥": r"\ge", "⇔": r"\Leftrightarrow", "⇒": r"\Rightarrow", "": ""}
 
 
 @dataclass(frozen=True)
 class Step:
-    """`subject = value`. The claim is that `value` equals the `previous` line; without one it is a definition."""
+    """`subject` stands in `relation` to `value`. A rule or equation has no subject, and is the value itself.
 
-    subject: Expr
+    `judge` gives the verdict on a value; a definition has none. If the step carries on the line above it,
+    `link` is the relation of that line to this one.
+    """
+
+    subject: Expr | None
+    relation: str
     value: Expr
     why: str
-    previous: Expr | None = None
-    definitions: tuple[Definition, ...] = ()
-    # Terms that do not depend on this index were left out.
-    dropping: Sym | None = None
+    judge: Callable[[Expr], Decision] | None = field(default=None, repr=False)
+    link: str | None = None
+    theorem: str | None = None
 
     @cached_property
     def decision(self) -> Decision:
-        if self.previous is None:
-            return Decision(Verdict.DEFINITION, "it names something")
-        before, after = (unfold(side, self.definitions) for side in (self.previous, self.value))
-        return decide(before, after) if self.dropping is None else decide_dropping(before, after, self.dropping)
+        return Decision(Verdict.DEFINITION, "it names something") if self.judge is None else self.judge(self.value)
 
     @property
     def verdict(self) -> Verdict:
         return self.decision.verdict
 
     @property
-    def relation(self) -> str:
-        return "=" if self.dropping is None else r"\doteq"
+    def latex(self) -> str:
+        value = to_latex(self.value)
+        return value if self.subject is None else f"{to_latex(self.subject)} {SIGNS[self.relation]} {value}"
 
     @property
-    def latex(self) -> str:
-        return f"{to_latex(self.subject)} {self.relation} {to_latex(self.value)}"
+    def continued_latex(self) -> str:
+        """As it is printed under the step before it."""
+        return self.latex if self.link is None else rf"\quad {SIGNS[self.link]} {to_latex(self.value)}"
 
     def to_sympy(self) -> Any:
-        return to_sympy(Rel("=", self.subject, self.value))
+        op = self.relation.replace("≐", "=")
+        return to_sympy(self.value if self.subject is None else Rel(op, self.subject, self.value))
 
     def _repr_latex_(self) -> str:
         return rf"$\displaystyle {self.latex}$"
 
 
 class WrongStep(Exception):
-    def __init__(self, step: Step) -> None:
+    def __init__(self, step: Step, number: int) -> None:
         example = step.decision.counterexample
-        super().__init__(
-            f"the step ${step.latex}$ is wrong: {step.decision.reason}" + (f"; {example}" if example else "")
-        )
+        message = f"step {number}, ${step.latex}$, is wrong: {step.decision.reason}"
+        super().__init__(message + (f"; {example}" if example else ""))
         self.step = step
+        # The file and line, when the step is a user's.
+        self.place = ""

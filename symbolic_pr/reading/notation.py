@@ -81,6 +81,9 @@ def _imaginary_letter(nodes: list[Expr], declared: Declarations) -> Sym | None:
 def applied(exprs: Sequence[Expr], notation: Notation, declared: Declarations) -> list[Expr]:
     """Raises `Unsupported` for what has no meaning that the engine can test."""
     nodes = walk(*exprs)
+    is_selective = any(isinstance(n, Derivative) or (isinstance(n, Sym) and n.name == r"\delta") for n in nodes)
+    if is_selective and any(isinstance(n, Reduce) and n.lower and rational(n.lower) not in {0, 1} for n in nodes):
+        raise Unsupported("it is not known whether a free index lies in the range of a partial sum")
     constants: dict[Expr, Expr] = {notation.imaginary: Const("i")} if notation.imaginary else {}
     if _is_euler(nodes) and not declared(_E).firm:
         constants[_E] = Const("e")

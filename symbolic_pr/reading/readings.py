@@ -6,9 +6,9 @@ from heapq import heappop, heappush
 from itertools import islice
 
 from ..errors import Unsupported
-from ..expr.nodes import Expr, Identity, Shape, Sym
-from ..expr.shapes import ShapeError
-from ..expr.walk import walk
+from ..expr.nodes import Expr, Identity, Mul, Pow, Shape, Sym
+from ..expr.shapes import ShapeError, shape_of
+from ..expr.walk import rational, walk
 from ..latex.printer import to_latex
 from .declared import COLUMN, ROW, Declarations, is_capital
 from .notation import Notation, applied, notations
@@ -29,6 +29,10 @@ class Reading:
     proviso: str = ""
     # It fits only with a small letter as a matrix, or the like.
     far_fetched: bool = False
+    # How its shapes differ from those that the letters and fonts suggest.
+    guess: str = ""
+    # It fits only if a capital is a vector and (XᵀX)⁻¹ a number, which would hide factors in the wrong order.
+    is_doubtful: bool = False
 
 
 @dataclass
@@ -111,9 +115,19 @@ class Readings:
                 return
             best = best or (cost, shapes)
             guess = _difference(usage, best[1], shapes)
+            unusual = _difference(usage, {unit: options[0][1] for unit, options in choices.items()}, shapes)
             for number, letter in enumerate([*typist.size_letters(), None]):
                 proviso = guess or ("the sizes are named otherwise" if number else "")
-                yield Reading(typist.finish(built, letter), notation, proviso, far_fetched=cost >= _FAR_FETCHED)
+                sides = typist.finish(built, letter)
+                yield Reading(
+                    sides, notation, proviso, cost >= _FAR_FETCHED, unusual, bool(unusual) and _inverts_number(sides)
+                )
+
+
+def _inverts_number(sides: list[Expr]) -> bool:
+    inverted = (node.base for node in walk(*sides) if isinstance(node, Pow) and rational(node.exponent) == -1)
+    products = (base for base in inverted if isinstance(base, Mul) and shape_of(base).is_scalar)
+    return any(isinstance(s, Sym) and is_capital(s) and s.shape.is_vector for s in walk(*products))
 
 
 def _by_cost(choices: dict[Sym, Choices]) -> Iterator[tuple[int, dict[Sym, Shape]]]:

@@ -7,6 +7,8 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from ..latex.printer import to_latex
+from ..proof.words import Language
+from .messages import step_reason
 
 if TYPE_CHECKING:
     from ..notes.results import CheckResult, Finding
@@ -36,11 +38,14 @@ def verification_data(result: Verification) -> dict[str, Any]:
     return {"verdict": result.verdict, "reason": result.reason, "counterexample": example, "fix": result.fix}
 
 
-def derivations_data(derivations: Sequence[Derivation]) -> dict[str, Any]:
+def derivations_data(derivations: Sequence[Derivation], language: Language) -> dict[str, Any]:
     listed = [
         {
             "name": derivation.name,
-            "steps": [{"latex": step.latex, "why": step.why, "verdict": step.verdict} for step in derivation.steps],
+            "steps": [
+                {"latex": step.latex, "why": step_reason(step, language), "verdict": step.verdict}
+                for step in derivation.steps
+            ],
             "results": {
                 key: {"latex": formula.latex, "symbol": formula.name and to_latex(formula.name)}
                 for key, formula in derivation.results.items()

@@ -16,7 +16,7 @@ _SIGNATURE = b"% Written by symbolic-pr."
 _TEX_SECONDS = 300
 _INSTALL = (
     "XeLaTeX was not found. Install TeX Live (on Debian or Ubuntu: apt install texlive-xetex texlive-lang-chinese "
-    "lmodern), MacTeX or MiKTeX"
+    "texlive-pictures lmodern), MacTeX or MiKTeX"
 )
 
 
@@ -48,18 +48,22 @@ def compile_pdf(source: bytes) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "report.tex").write_bytes(source)
         command = [engine, "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "report.tex"]
-        try:
-            run = subprocess.run(
-                command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL, timeout=_TEX_SECONDS
-            )
-        except subprocess.TimeoutExpired as error:
-            raise InputError(f"XeLaTeX did not finish in {_TEX_SECONDS} s") from error
-        log_file = Path(folder, "report.log")
-        log = (log_file.read_bytes() if log_file.exists() else run.stdout).decode(errors="replace")
-        # A missing glyph is only a warning to TeX, but it makes a formula wrong.
-        if (problem := re.search(r"^! .*|^Missing character.*", log, re.MULTILINE)) or run.returncode:
-            raise InputError(f"XeLaTeX failed: {problem[0] if problem else 'it gave no reason'}".rstrip("."))
+        # A table of contents is right only on the second run.
+        for _ in range(1 + (rb"\tableofcontents" in source)):
+            _run_tex(command, Path(folder))
         return Path(folder, "report.pdf").read_bytes()
+
+
+def _run_tex(command: list[str], folder: Path) -> None:
+    try:
+        run = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL, timeout=_TEX_SECONDS)
+    except subprocess.TimeoutExpired as error:
+        raise InputError(f"XeLaTeX did not finish in {_TEX_SECONDS} s") from error
+    log_file = folder / "report.log"
+    log = (log_file.read_bytes() if log_file.exists() else run.stdout).decode(errors="replace")
+    # A missing glyph is only a warning to TeX, but it makes a formula wrong.
+    if (problem := re.search(r"^! .*|^Missing character.*", log, re.MULTILINE)) or run.returncode:
+        raise InputError(f"XeLaTeX failed: {problem[0] if problem else 'it gave no reason'}".rstrip("."))
 
 
 def _place_for_source(pdf: Path) -> Path:

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..latex.vocabulary import RELATION_COMMANDS
-from .messages import as_markdown, markdown_text, sentence
+from ..proof.words import Language, spoken
+from .messages import as_markdown, markdown_text, sentence, sentence_gap, step_reason
+from .phrases import RESULTS, VERDICTS
 
 if TYPE_CHECKING:
     from ..notes.results import CheckResult, Finding, Link, Side
@@ -51,11 +53,15 @@ def verification_report(result: Verification) -> str:
     return f"{_relation(result.left, '=', result.right)}\n\n{verdict}{_details(result.counterexample, result.fix)}\n"
 
 
-def derivations_report(derivations: Sequence[Derivation]) -> str:
+def derivations_report(derivations: Sequence[Derivation], language: Language) -> str:
+    def said(text: str) -> str:
+        return as_markdown(spoken(text, language))
+
     blocks = []
     for derivation in derivations:
-        blocks += [f"## {markdown_text(derivation.title)}", " ".join(map(as_markdown, derivation.assumptions))]
+        blocks += [f"## {said(derivation.title)}", sentence_gap(language).join(map(said, derivation.assumptions))]
         for number, step in enumerate(derivation.steps, 1):
-            blocks += [f"**{number}.** {as_markdown(step.why)} *({step.verdict})*", f"$${step.latex}$$"]
-        blocks += ["**Results**", *(f"$${result.equation}$$" for result in derivation.results.values())]
+            reason = as_markdown(step_reason(step, language))
+            blocks += [f"**{number}.** {reason} *({said(VERDICTS[step.verdict])})*", f"$${step.continued_latex}$$"]
+        blocks += [f"**{said(RESULTS)}**", *(f"$${result.equation}$$" for result in derivation.results.values())]
     return "\n\n".join(blocks) + "\n"

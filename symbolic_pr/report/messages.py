@@ -3,13 +3,27 @@
 import re
 from collections.abc import Callable
 
+from ..expr.nodes import Expr, Matrix
+from ..expr.walk import children
 from ..latex.chains import read_chains
 from ..latex.printer import escape, to_latex
 from ..latex.tokens import Unreadable
 from ..latex.vocabulary import GREEK, RELATION_COMMANDS
+from ..proof.step import Step
+from ..proof.words import Language, spoken
+from .phrases import CITED
 
 _MATH = re.compile(r"\$([^$]+)\$")
-_PLAIN = GREEK | {r"\times": "×", r"\top": "T", r"\mid": "|", r"\|": "‖", r"\,": "", r"\left": "", r"\right": ""}
+_PLAIN = GREEK | {
+    r"\times": "×",
+    r"\top": "T",
+    r"\mid": "|",
+    r"\|": "‖",
+    r"\,": "",
+    r"\quad": "",
+    r"\left": "",
+    r"\right": "",
+}
 
 
 def rendered(message: str, words: Callable[[str], str], math: Callable[[str], str]) -> str:
@@ -38,8 +52,22 @@ def reprinted(source: str) -> str | None:
         exprs = [member.expr for member in chain.members if member.expr is not None]
         if len(exprs) < len(signs) or chain.listed_before or chain.listed_after:
             return None
-        printed.append(" ".join(f"{sign} {to_latex(expr)}" for sign, expr in zip(signs, exprs, strict=True)).strip())
+        printed.append(" ".join(f"{sign} {_inline(expr)}" for sign, expr in zip(signs, exprs, strict=True)).strip())
     return ", ".join(printed) or None
+
+
+def _inline(expr: Expr) -> str:
+    is_tuple = isinstance(expr, Matrix) and expr.width == len(expr.entries)
+    return f"({', '.join(map(to_latex, children(expr)))})" if is_tuple else to_latex(expr)
+
+
+def step_reason(step: Step, language: Language) -> str:
+    cited = spoken(CITED, language).format(spoken(step.theorem, language)) if step.theorem else ""
+    return f"{cited}{sentence_gap(language)}{spoken(step.why, language)}".strip()
+
+
+def sentence_gap(language: Language) -> str:
+    return " " if language is Language.ENGLISH else ""
 
 
 def as_latex(message: str) -> str:

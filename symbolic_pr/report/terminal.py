@@ -9,7 +9,8 @@ from rich.cells import cell_len
 from typer import style
 
 from ..proof.verdict import Verdict
-from .messages import as_text, plain_math
+from ..proof.words import Language, spoken
+from .messages import as_text, plain_math, step_reason
 
 if TYPE_CHECKING:
     from ..notes.results import CheckResult, Finding
@@ -69,14 +70,15 @@ def verification_lines(result: Verification) -> Iterator[str]:
         yield f"   = fix: {style(result.fix, fg='green')}"
 
 
-def derivation_lines(derivations: Sequence[Derivation]) -> Iterator[str]:
+def derivation_lines(derivations: Sequence[Derivation], language: Language) -> Iterator[str]:
     for derivation in derivations:
-        yield style(f"{derivation.title} ({derivation.name})", bold=True)
-        yield from (f"  {as_text(assumption)}" for assumption in derivation.assumptions)
+        yield style(f"{spoken(derivation.title, language)} ({derivation.name})", bold=True)
+        yield from (f"  {as_text(spoken(assumption, language))}" for assumption in derivation.assumptions)
         yield ""
         for number, step in enumerate(derivation.steps, 1):
-            yield f"{number:4}. {plain_math(step.latex)}"
-            yield f"      {_label(step.verdict, ':')} {as_text(step.why)}"
+            yield f"{number:4}. {plain_math(step.continued_latex)}"
+            doubt = f" ({as_text(step.decision.reason)})" if step.verdict is Verdict.UNCHECKED else ""
+            yield f"      {_label(step.verdict, ':')} {as_text(step_reason(step, language))}{doubt}"
         yield ""
         yield from (f"  {key}:  {plain_math(result.equation)}" for key, result in derivation.results.items())
         yield ""

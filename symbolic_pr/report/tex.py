@@ -10,20 +10,30 @@ from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..latex.printer import HAN, escape, to_latex
+from ..latex.printer import HAN, escape
 from ..latex.vocabulary import RELATION_COMMANDS
-from .messages import as_latex, plain_math, sentence
+from ..proof.figure import Points
+from ..proof.words import Language, spoken
+from . import phrases
+from .messages import as_latex, plain_math, sentence, sentence_gap, step_reason
 
 if TYPE_CHECKING:
     from ..notes.results import CheckResult, Link, Side
     from ..proof.derivation import Derivation
 
 _LONGEST_QUOTE, _LONG_BRACKET = 600, 110
+_STYLES = {
+    "line": "{}, thick",
+    "dashed": "{}, dashed",
+    "arrow": "{}, -stealth",
+    "area": "draw=none, fill={}, fill opacity=0.3",
+    "dots": "{}, only marks, mark size=1pt",
+}
 _DELIMITER = re.compile(r"\\(left|right)(?![a-z])")
 
 
 @cache
-def _templates() -> Environment:
+def _templates(language: Language) -> Environment:
     environment = Environment(
         loader=PackageLoader("symbolic_pr.report", ""),
         block_start_string="((*",
@@ -37,30 +47,40 @@ def _templates() -> Environment:
         keep_trailing_newline=True,
         undefined=StrictUndefined,
     )
+    environment.globals.update(phrases=phrases, space=sentence_gap(language), language=language)
     environment.filters.update(
+        said=lambda text: as_latex(spoken(text, language)),
+        reason=lambda step: step_reason(step, language),
         text=escape,
         message=as_latex,
         sentence=sentence,
-        formula=lambda expr: breakable(to_latex(expr)),
         breakable=breakable,
         link=_link,
         quote=_quote,
         residual=_residual,
+        style=lambda mark: _STYLES[mark.kind].format(f"shade{mark.shade}"),
+        coordinates=_coordinates,
     )
     return environment
 
 
-def _document(title: str, template: str, **values: object) -> str:
-    body = _templates().get_template(template).render(**values)
-    return _templates().get_template("document.tex.j2").render(title=title, body=body, has_chinese=HAN.search(body))
+def _document(title: str, template: str, language: Language = Language.ENGLISH, **values: object) -> str:
+    body = _templates(language).get_template(template).render(**values)
+    page = _templates(language).get_template("document.tex.j2")
+    return page.render(title=title, body=body, has_chinese=HAN.search(body), has_figures="tikzpicture" in body)
 
 
 def check_report(result: CheckResult) -> str:
     return _document("Check of the formulas", "check.tex.j2", result=result)
 
 
-def derivations_report(derivations: Sequence[Derivation]) -> str:
-    return _document("Derivations", "derivations.tex.j2", derivations=derivations)
+def derivations_report(derivations: Sequence[Derivation], language: Language) -> str:
+    return _document(phrases.TITLE, "derivations.tex.j2", language, derivations=derivations)
+
+
+def _coordinates(points: Points) -> str:
+    # Adding zero turns -0.0 into 0.0, so the text does not depend on rounding noise.
+    return " ".join(f"({round(x, 3) + 0.0:g},{round(y, 3) + 0.0:g})" for x, y in points)
 
 
 def breakable(latex: str) -> str:
@@ -96,4 +116,4 @@ def _link(link: Link) -> str:
 def _residual(derivation: Derivation) -> str:
     """Only its order of magnitude means anything, and a floor keeps the report the same on every machine."""
     largest = max((step.decision.residual or 0.0 for step in derivation.steps), default=0.0)
-    return f"10^{{{max(-12, 3 * math.ceil(math.log10(max(largest, 1e-15)) / 3))}}}"
+    return f"$10^{{{max(-12, 3 * math.ceil(math.log10(max(largest, 1e-15)) / 3))}}}$"

@@ -1,0 +1,69 @@
+"""The spectral theorem, in the two forms that derivations cite."""
+
+from symbolic_pr.expr.nodes import Entry, Func
+from symbolic_pr.model import (
+    ORTHOGONAL,
+    Derivation,
+    Expr,
+    Sym,
+    Trait,
+    count,
+    equation,
+    index,
+    matrix,
+    say,
+    scalar,
+    summation,
+    vector,
+)
+
+d, i = count("d"), index("i")
+phi, eigenvalue = vector(r"\phi", d, Trait.BASIS), scalar(r"\lambda", Trait.POSITIVE)
+U, Lambda = matrix("U", d, d, *ORTHOGONAL), matrix(r"\Lambda", d, d, Trait.DIAGONAL, Trait.POSITIVE)
+THEOREM = say("The spectral theorem", "谱分解定理")
+
+
+def eigenvalues(symmetric: Expr) -> Expr:
+    """Computed numerically, largest first. Only cited theorems use this."""
+    return Func("eigenvalues", (symmetric,))
+
+
+def eigenvectors(symmetric: Expr) -> Expr:
+    return Func("eigenvectors", (symmetric,))
+
+
+def diagonal(entries: Expr) -> Expr:
+    return Func("diag", (entries,))
+
+
+def nth_eigenvalue(symmetric: Expr, number: Sym) -> Expr:
+    return Entry(eigenvalues(symmetric), (number,))
+
+
+def with_eigenvalues(value: Expr) -> Expr:
+    return summation(i, value * phi[i] * phi[i].T, d)
+
+
+def as_sum(derivation: Derivation, symmetric: Sym) -> Derivation:
+    """Cite the theorem, and from then on take the matrix to be Σ λ_i φ_i φ_iᵀ."""
+    computed = {eigenvalue[i]: nth_eigenvalue(symmetric, i), phi[i]: Func("column", (eigenvectors(symmetric), i))}
+    why = say(
+        r"The eigenvectors $\boldsymbol{\phi}_i$ are an orthonormal basis, and the eigenvalues $\lambda_i$ descend.",
+        r"特征向量 $\boldsymbol{\phi}_i$ 构成标准正交基，特征值 $\lambda_i$ 按降序排列。",
+    )
+    expansion = with_eigenvalues(eigenvalue[i])
+    cited = derivation.forget(symmetric).cite(THEOREM, equation(symmetric, expansion), tried_on=computed, why=why)
+    return cited.assume(having={symmetric: expansion})
+
+
+def as_product(derivation: Derivation, symmetric: Sym) -> Derivation:
+    """Cite the theorem, and from then on take the matrix to be U Λ Uᵀ."""
+    computed = {U: eigenvectors(symmetric), Lambda: diagonal(eigenvalues(symmetric))}
+    why = say(
+        r"$\mathbf{U}$ is orthogonal, and $\boldsymbol{\Lambda}$ is diagonal and holds the eigenvalues.",
+        r"$\mathbf{U}$ 是正交矩阵，$\boldsymbol{\Lambda}$ 是由特征值构成的对角矩阵。",
+    )
+    cited = derivation.forget(symmetric).cite(
+        THEOREM, equation(symmetric, U * Lambda * U.T), tried_on=computed, why=why
+    )
+    return cited.assume(having={symmetric: U * Lambda * U.T})

@@ -1,0 +1,25 @@
+"""Sentences for the reader, in English and Chinese."""
+
+from enum import StrEnum
+
+
+class Language(StrEnum):
+    ENGLISH = "en"
+    CHINESE = "zh"
+
+
+class Words(str):
+    """An English sentence that carries its Chinese version."""
+
+    chinese: str
+
+
+def say(english: str, chinese: str) -> Words:
+    words = Words(english)
+    words.chinese = chinese
+    return words
+
+
+def spoken(text: str, language: Language) -> str:
+    """A plain string is the same in both languages."""
+    return text.chinese if language is Language.CHINESE and isinstance(text, Words) else str(text)

@@ -33,7 +33,8 @@ def autoencoder() -> Derivation:
         Derivation(say("The autoencoder", "自编码器"))
         .assume(
             say(
-                r"Each of $m$ hidden units has the input weights $\mathbf{u}_j$, the bias $b_j$ and the output weights $\mathbf{v}_j$.",
+                r"Each of $m$ hidden units has the input weights $\mathbf{u}_j$, "
+                r"the bias $b_j$ and the output weights $\mathbf{v}_j$.",
                 r"$m$ 个隐单元的输入权向量为 $\mathbf{u}_j$，偏置为 $b_j$，输出权向量为 $\mathbf{v}_j$。",
             )
         )
@@ -72,8 +73,10 @@ def _linear(derivation: Derivation) -> Derivation:
             E,
             expectation(norm(x - V * W * x) ** 2),
             why=say(
-                r"Now drop the activation, and centre the data. The decoder $\mathbf{V}$ may be taken orthonormal, since the encoder $\mathbf{W}$ can undo any change of basis.",
-                r"现去掉激活函数，并设数据已中心化。基的变换可由编码矩阵 $\mathbf{W}$ 抵消，故不妨设解码矩阵 $\mathbf{V}$ 的各列标准正交。",
+                r"Now drop the activation, and centre the data. The decoder $\mathbf{V}$ may be taken orthonormal, "
+                r"since the encoder $\mathbf{W}$ can undo any change of basis.",
+                r"现去掉激活函数，并设数据已中心化。基的变换可由编码矩阵 $\mathbf{W}$ 抵消，"
+                r"故不妨设解码矩阵 $\mathbf{V}$ 的各列标准正交。",
             ),
         )
         .restate(
@@ -90,13 +93,14 @@ def _linear(derivation: Derivation) -> Derivation:
         .unfold(
             W, then=(expand,), why=say("The error is the variance that they miss.", "误差就是未被这些方向保留的方差。")
         )
-        .result("linear_error")
+        .result("linear_error", case=say("linear", "线性自编码器"))
         .cite(
             say("Ky Fan's theorem", "樊畿定理"),
             at_most(trace(V.T * Sigma * V), summation(i, eigenvalue[i], m)),
             tried_on={eigenvalue[i]: nth_eigenvalue(Sigma, i)},
             why=say(
-                "The $m$ largest eigenvalues are the most that can be kept. So the best decoder spans the principal subspace.",
+                "The $m$ largest eigenvalues are the most that can be kept. "
+                "So the best decoder spans the principal subspace.",
                 "能保留的方差至多是最大的 $m$ 个特征值之和，所以最优的解码矩阵张成主成分子空间。",
             ),
         )

@@ -119,7 +119,7 @@ def minimum_error() -> Derivation:
             1 / (likelihood(2) * prior(1)),
             why=say("The likelihood ratio is compared with a threshold.", "化为似然比与阈值的比较。"),
         )
-        .result("likelihood_ratio")
+        .result("likelihood_ratio", case=say("choose the first class", "判为第一类"))
         .take_logs(why=say("The logarithm is increasing.", "对数函数单调递增。"))
         .result("log_form")
     )

@@ -75,20 +75,23 @@ def error_bounds() -> Derivation:
             say("The Gaussian integral", "高斯积分"),
             equation(overlap, exp(-k(s))),
             tried_on=in_one_dimension,
-            why=say("For normal classes the integral has a closed form.", "两类均为正态分布时，积分有闭式解。"),
+            why=say(
+                "For normal classes the integral has a closed form. It is checked in one dimension.",
+                "两类均为正态分布时，积分有闭式解（数值检验取一维情形）。",
+            ),
         )
         .define(
             k(s),
             chernoff_exponent(gap, Sigma[1], Sigma[2], s),
             why=say("Its exponent, from completing the square.", "配方得到其中的指数。"),
         )
-        .result("chernoff_distance")
+        .result("chernoff_distance", case=say("normal classes", "正态分布"))
         .consider(k(HALF))
         .restate(
             ONE / 8 * gap.T * average**-1 * gap + HALF * ln(det(average) / sqrt(det(Sigma[1]) * det(Sigma[2]))),
             why=say("The midpoint gives the Bhattacharyya distance.", "取中点即得 Bhattacharyya 距离。"),
         )
-        .result("bhattacharyya_distance")
+        .result("bhattacharyya_distance", case=say("Bhattacharyya", "Bhattacharyya 距离"))
         .given(Sigma[i], Sigma, why=say("Let the covariances be equal.", "再设两类协方差矩阵相等。"))
         .given(
             Delta,
@@ -106,13 +109,13 @@ def error_bounds() -> Derivation:
         .solve(s, why=say("Then the two bounds are the same.", "此时两个界相同。"))
         .consider(k(HALF))
         .unfold(k(s), then=(expand,), why=say("The exponent there.", "相应的指数。"))
-        .result("shared_covariance")
+        .result("shared_covariance", case=say("one covariance", "协方差矩阵相等"))
     )
 
 
 def nearest_neighbour() -> Derivation:
     local, least, best = scalar("e")["NN"], scalar("e", Trait.RANDOM), largest(j, posterior(j), c)
-    others, q, P = count("m"), scalar("q", Trait.POSITIVE), scalar("P")
+    others, q, P = count("m"), scalar("q", Trait.POSITIVE, Trait.RANDOM), scalar("P")
     share = least / (c - 1)
     return (
         Derivation(say("The nearest-neighbour rule", "最近邻法的渐近错误率"))
@@ -157,15 +160,18 @@ def nearest_neighbour() -> Derivation:
             slack=summation(j, (q[j] - share) ** 2, c - 1),
             why=say("The worst case has them all equal.", "其余各类的后验概率相等时错误率最大。"),
         )
-        .forget(least, local)
         .given(P.marked("*"), expectation(least), why=say("The Bayes error.", "贝叶斯错误率。"))
-        .consider(expectation(2 * least - c / (c - 1) * least**2))
+        .define(P["NN"], expectation(local), why=say("The error of the rule.", "最近邻法的平均错误率。"))
+        .at_most(
+            expectation(2 * least - c / (c - 1) * least**2),
+            slack=expectation(summation(j, (q[j] - share) ** 2, c - 1)),
+            why=say("Average the bound over $x$.", "把上界对 $x$ 取平均。"),
+        )
         .at_most(
             P.marked("*") * (2 - c / (c - 1) * P.marked("*")),
             slack=c / others * expectation((least - P.marked("*")) ** 2),
             why=say(
-                "Average over $x$; a variance is never negative. This is Cover and Hart's bound on the error of the rule.",
-                "对 $x$ 取平均，并利用方差非负，即得最近邻法错误率的 Cover-Hart 上界。",
+                "A variance is never negative. This is Cover and Hart's bound.", "利用方差非负，即得 Cover-Hart 上界。"
             ),
         )
         .result("upper_bound")

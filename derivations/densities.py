@@ -1,5 +1,6 @@
 """The normal density, written once."""
 
+from symbolic_pr.expr.nodes import Neg
 from symbolic_pr.expr.shapes import shape_of
 from symbolic_pr.model import HALF, PI, Expr, det, exp, sqrt
 
@@ -11,4 +12,5 @@ def normal_density(point: Expr, mean: Expr, covariance: Expr) -> Expr:
 
 def normal_pdf(point: Expr, mean: Expr, deviation: Expr) -> Expr:
     """In one dimension, by the standard deviation."""
-    return 1 / (sqrt(2 * PI) * deviation) * exp(-((point - mean) ** 2 / (2 * deviation**2)))
+    offset = point + mean.arg if isinstance(mean, Neg) else point - mean
+    return 1 / (sqrt(2 * PI) * deviation) * exp(-(offset**2 / (2 * deviation**2)))

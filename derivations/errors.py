@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from symbolic_pr.algebra.rewrite import taylor_coefficients
 from symbolic_pr.model import (
     HALF,
     Derivation,
     Expr,
     Trait,
+    combine_logs,
     count,
     expand,
     expand_logs,
@@ -95,13 +97,13 @@ def _shared_covariance(derivation: Derivation) -> Derivation:
                 r"求出积分，其中 $\Phi$ 是标准正态分布函数。",
             ),
         )
-        .result("unequal_priors", error["shared"])
+        .result("unequal_priors", error["shared"], case=say("one covariance", "协方差矩阵相等"))
         .given(prior(i), HALF, why=say("Let the priors be equal.", "再设先验概率相等。"))
         .restate(
             normal_cdf(-(Delta / 2)),
             why=say("The threshold is zero, and the two tails are alike.", "此时阈值为零，两块面积相等。"),
         )
-        .result("equal_priors")
+        .result("equal_priors", case=say("and equal priors", "且先验概率相等"))
         .forget(prior(i), tau, error["shared"])
     )
 
@@ -117,7 +119,7 @@ def _unequal_variances(derivation: Derivation) -> Derivation:
     def below(end: Expr, number: int) -> Expr:
         return normal_cdf((end - mu[number]) / sigma[number])
 
-    return (
+    odds = (
         replace(derivation, variable=x)
         .define(
             scalar("h")(x),
@@ -128,6 +130,22 @@ def _unequal_variances(derivation: Derivation) -> Derivation:
             ),
         )
         .apply(expand_logs, lambda value: expand(value, x), why=say("They are quadratic.", "它是二次函数。"))
+    )
+    names = a, b, k = scalar("a"), scalar("b"), scalar("k")
+    powers = (
+        say("The quadratic coefficient, which is negative.", "二次项系数，它是负数。"),
+        say("The linear coefficient.", "一次项系数。"),
+        say("The constant term.", "常数项。"),
+    )
+    for name, value, why in zip(names, taylor_coefficients(odds.value, x), powers, strict=True):
+        odds = odds.given(name, combine_logs(value), why=why)
+    quadratic, root = a * x**2 + b * x + k, sqrt(b**2 - 4 * a * k)
+    return (
+        odds.restate(quadratic, why=say("The boundaries are its roots.", "分界点就是它的根。"))
+        .solve(x, named=left, giving=(-b + root) / (2 * a), why=say("The left one.", "左侧的分界点。"))
+        .consider(quadratic)
+        .solve(x, named=right, giving=(-b - root) / (2 * a), why=say("The right one.", "右侧的分界点。"))
+        .forget(left, right)
         .define(
             error["unequal"],
             tails,

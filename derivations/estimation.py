@@ -40,8 +40,10 @@ def gaussian_mle() -> Derivation:
         Derivation(say("Maximum likelihood for a normal distribution", "正态分布的最大似然估计"))
         .assume(
             say(
-                r"The $n$ samples $\mathbf{x}_k$ are independent and normal, with unknown mean $\boldsymbol{\mu}$ and covariance $\boldsymbol{\Sigma}$.",
-                r"$n$ 个样本 $\mathbf{x}_k$ 独立同分布，服从均值 $\boldsymbol{\mu}$、协方差矩阵 $\boldsymbol{\Sigma}$ 均未知的正态分布。",
+                r"The $n$ samples $\mathbf{x}_k$ are independent and normal, "
+                r"with unknown mean $\boldsymbol{\mu}$ and covariance $\boldsymbol{\Sigma}$.",
+                r"$n$ 个样本 $\mathbf{x}_k$ 独立同分布，服从均值 $\boldsymbol{\mu}$、协方差矩阵 $\boldsymbol{\Sigma}$ "
+                "均未知的正态分布。",
             )
         )
         .define(

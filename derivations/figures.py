@@ -132,7 +132,8 @@ def tsne_costs(_derivation: Derivation) -> Figure:
         return Panel(title, (0, 1), (-1.6, 1.6), [curve, Mark("dashed", [(0.7, -1.6), (0.7, 1.6)])], "$q$")
 
     caption = say(
-        "The cost for two outcomes, with $p = 0.7$. The right one is least at $q = p$; the inverted one is largest there.",
+        "The cost for two outcomes, with $p = 0.7$. The right one is least at $q = p$; "
+        "the inverted one is largest there.",
         "只有两个取值且 $p = 0.7$ 时的代价。正确的代价在 $q = p$ 处最小，比值写反后却在该处最大。",
     )
     return Figure(caption, [panel(r"$\ln(p / q)$", right, 1), panel(r"$\ln(q / p)$", inverted, 2)])

@@ -63,7 +63,8 @@ def _scatter() -> Derivation:
         .restate(
             1 / n * summation(i, n[i] * (mu[i] - mu[c]) * (mu[i] - mu).T, c - 1),
             why=say(
-                "The weighted deviations sum to zero. So $C - 1$ terms of rank one suffice, and the rank is at most that.",
+                "The weighted deviations sum to zero. So $C - 1$ terms of rank one suffice, "
+                "and the rank is at most that.",
                 "加权的均值偏差之和为零，所以只需 $C - 1$ 个秩为 1 的项，秩至多为 $C - 1$。",
             ),
         )
@@ -120,10 +121,10 @@ def fisher_lda() -> Derivation:
             why=say("The length is free, so the eigenproblem comes to this.", "长度可以任取，特征值问题化为此式。"),
         )
         .solve(w, why=say("Fisher's direction.", "Fisher 最佳投影方向。"))
-        .result("direction")
+        .result("direction", case=say("two classes", "两类情形"))
         .consider(J(w))
         .restate(share[1] * share[2] * gap.T * within**-1 * gap, why=say("The criterion there.", "准则的最大值。"))
-        .result("criterion")
+        .result("criterion", case=say("two classes", "两类情形"))
         .illustrate(figures.pca_against_lda)
     )
 
@@ -144,7 +145,8 @@ def discriminant_plane() -> Derivation:
             L,
             HALF * w.T * within * w - w.T * gap + beta * w.T * w["1"],
             why=say(
-                "The second has the least scatter for a fixed separation, and is orthogonal to the first. Its free length absorbs one multiplier.",
+                "The second has the least scatter for a fixed separation, and is orthogonal to the first. "
+                "Its free length absorbs one multiplier.",
                 "第二个鉴别向量与第一个正交，且在均值投影之差固定时类内散度最小。长度可以任取，故可消去一个乘子。",
             ),
         )

@@ -69,7 +69,7 @@ def fourier() -> Derivation:
         .result("modulation")
         .define(G(omega), transform(pulse()), why=say("The spectrum of a Gaussian pulse.", "高斯脉冲的频谱。"))
         .apply(expand, why=say("Complete the square. It is Gaussian again.", "配方后积分，结果仍是高斯函数。"))
-        .result("gaussian")
+        .result("gaussian", case=say("a Gaussian pulse", "高斯脉冲"))
     )
     inverse = 1 / (2 * PI) * integral(F(omega) * exp(IMAGINARY * omega * t), omega)
     return (
@@ -78,7 +78,10 @@ def fourier() -> Derivation:
             say("The inversion theorem", "傅里叶反演定理"),
             equation(f(t), inverse),
             tried_on={f(t): pulse(), F(omega): G(omega)},
-            why=say("The spectrum gives the signal back.", "由频谱可以恢复信号。"),
+            why=say(
+                "The spectrum gives the signal back. It is checked on the pulse.",
+                "由频谱可以恢复信号（数值检验取高斯脉冲）。",
+            ),
         )
         .result("inverse")
     )
@@ -86,6 +89,8 @@ def fourier() -> Derivation:
 
 def window() -> Derivation:
     S, delay, centre, radius = scalar("S"), scalar("b"), t.marked("*"), scalar(r"\Delta")
+
+    pitch = omega.marked("*")
 
     def short_time(signal: Expr) -> Expr:
         return transform(signal * g(t - tau))
@@ -117,12 +122,18 @@ def window() -> Derivation:
         .define(
             radius["t"],
             sqrt(mean_of((t - centre) ** 2, g(t), t)),
-            why=say(
-                "Its radius. Those in frequency are defined alike, from the spectrum.",
-                "时窗半径。频窗中心和半径由频谱类似地定义。",
-            ),
+            why=say("Its radius.", "时窗半径。"),
         )
         .result("radius")
+        .assume(having={G(omega): transform(g(t))})
+        .define(pitch, mean_of(omega, G(omega), omega), why=say("Its centre in frequency.", "频窗中心。"))
+        .result("frequency_centre")
+        .define(
+            radius[r"\omega"],
+            sqrt(mean_of((omega - pitch) ** 2, G(omega), omega)),
+            why=say("Its radius there.", "频窗半径。"),
+        )
+        .result("frequency_radius")
         .consider(mean_of(t, g(t - tau), t))
         .restate(centre + tau, why=say("Moving the window moves its centre.", "窗平移时，中心随之平移。"))
     )
@@ -134,15 +145,14 @@ def window() -> Derivation:
     return (
         gaussian.resume(radius["t"])
         .unfold(centre, g(t), then=(expand,), why=say("Its radius in time.", "时窗半径。"))
-        .define(G(omega), transform(g(t)), why=say("Its spectrum.", "它的频谱。"))
-        .unfold(g(t), then=(expand,), why=say("Complete the square.", "配方后积分。"))
-        .define(
-            radius[r"\omega"],
-            sqrt(mean_of(omega**2, G(omega), omega)),
-            why=say("Its radius in frequency.", "频窗半径。"),
-        )
+        .resume(G(omega))
+        .unfold(g(t), then=(expand,), why=say("Its spectrum, by completing the square.", "配方后积分，得到它的频谱。"))
+        .resume(radius[r"\omega"])
         .unfold(
-            G(omega), then=(expand,), why=say("A narrow window in time is wide in frequency.", "时窗越窄，频窗越宽。")
+            pitch,
+            G(omega),
+            then=(expand,),
+            why=say("A narrow window in time is wide in frequency.", "时窗越窄，频窗越宽。"),
         )
         .consider(radius["t"] * radius[r"\omega"])
         .unfold(
@@ -151,7 +161,7 @@ def window() -> Derivation:
             then=(expand,),
             why=say("The area does not depend on the width.", "时频窗的面积与窗宽无关。"),
         )
-        .result("area")
+        .result("area", case=say("a Gaussian window", "高斯窗"))
     )
 
 
@@ -175,7 +185,8 @@ def gabor() -> Derivation:
         Derivation(say("The spectrum of a Gabor function", "二维 Gabor 函数的频谱"))
         .assume(
             say(
-                r"The function is centred at $(x_0, y_0)$. $\alpha$ and $\beta$ set its widths, and $(u_0, v_0)$ its frequency.",
+                r"The function is centred at $(x_0, y_0)$. $\alpha$ and $\beta$ set its widths, "
+                "and $(u_0, v_0)$ its frequency.",
                 r"函数的中心为 $(x_0, y_0)$，$\alpha$、$\beta$ 决定窗宽，$(u_0, v_0)$ 是调制频率。",
             )
         )

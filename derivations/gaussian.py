@@ -38,8 +38,10 @@ def discriminant() -> Derivation:
         Derivation("", variable=x)
         .assume(
             say(
-                r"Class $\omega_i$ has the prior $P(\omega_i)$ and a normal density in $d$ dimensions, with mean $\boldsymbol{\mu}_i$ and positive definite covariance $\boldsymbol{\Sigma}_i$.",
-                r"类别 $\omega_i$ 的先验概率为 $P(\omega_i)$，服从均值为 $\boldsymbol{\mu}_i$、协方差矩阵为 $\boldsymbol{\Sigma}_i$（正定）的 $d$ 维正态分布。",
+                r"Class $\omega_i$ has the prior $P(\omega_i)$ and a normal density in $d$ dimensions, "
+                r"with mean $\boldsymbol{\mu}_i$ and positive definite covariance $\boldsymbol{\Sigma}_i$.",
+                r"类别 $\omega_i$ 的先验概率为 $P(\omega_i)$，服从均值为 $\boldsymbol{\mu}_i$、协方差矩阵为 "
+                r"$\boldsymbol{\Sigma}_i$（正定）的 $d$ 维正态分布。",
             ),
             say(
                 r"A sample goes to the class with the largest discriminant $g_i(\mathbf{x})$.",

@@ -39,7 +39,8 @@ def pca() -> Derivation:
         .assume(
             RANDOM_VECTOR,
             say(
-                r"It is expanded in an orthonormal basis $\boldsymbol{\phi}_i$. The first $m$ coefficients are kept, and constants $b_i$ replace the others.",
+                r"It is expanded in an orthonormal basis $\boldsymbol{\phi}_i$. The first $m$ coefficients are kept, "
+                "and constants $b_i$ replace the others.",
                 r"把它按标准正交基 $\boldsymbol{\phi}_i$ 展开，保留前 $m$ 个系数，其余系数用常数 $b_i$ 代替。",
             ),
             having=MOMENTS,
@@ -170,8 +171,10 @@ def class_kl() -> Derivation:
     within, between = matrix("S", d, d, Trait.DEFINITE)["w"], matrix("S", d, d, Trait.SYMMETRIC)["b"]
     start = Derivation(say("K-L axes ranked by class separability", "按类别可分性选取 K-L 坐标轴")).assume(
         say(
-            r"Class $j$ of $c$ has the prior $P_j$ and the mean $\boldsymbol{\mu}_j$. The overall mean is $\boldsymbol{\mu}$, and the within-class scatter $\mathbf{S}_w$.",
-            r"$c$ 类中第 $j$ 类的先验概率为 $P_j$，均值为 $\boldsymbol{\mu}_j$；总体均值为 $\boldsymbol{\mu}$，类内散度矩阵为 $\mathbf{S}_w$。",
+            r"Class $j$ of $c$ has the prior $P_j$ and the mean $\boldsymbol{\mu}_j$. "
+            r"The overall mean is $\boldsymbol{\mu}$, and the within-class scatter $\mathbf{S}_w$.",
+            r"$c$ 类中第 $j$ 类的先验概率为 $P_j$，均值为 $\boldsymbol{\mu}_j$；总体均值为 $\boldsymbol{\mu}$，"
+            r"类内散度矩阵为 $\mathbf{S}_w$。",
         )
     )
     return (

@@ -110,7 +110,7 @@ def kl_divergence() -> Derivation:
                 "各 $p_k$ 之和为 1。梯度仅在 $Q = P$ 时为零。",
             ),
         )
-        .result("gradient")
+        .result("gradient", case=say("softmax", "softmax 情形"))
     )
 
 
@@ -144,5 +144,5 @@ def _between_normals(derivation: Derivation) -> Derivation:
         )
         .forget(mu[1])
         .assuming(C, Sigma[1], why=say("That moment is the first covariance.", "二阶中心矩就是第一个协方差矩阵。"))
-        .result("normals")
+        .result("normals", case=say("two normal distributions", "两个正态分布"))
     )

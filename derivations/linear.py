@@ -27,8 +27,10 @@ def perceptron() -> Derivation:
         Derivation(say("The perceptron", "感知器准则"))
         .assume(
             say(
-                r"Each sample $\mathbf{y}$ has a one appended, and those of the second class are negated. The weights $\mathbf{a}$ classify it rightly if $\mathbf{a}^\top \mathbf{y} > 0$.",
-                r"样本 $\mathbf{y}$ 已作增广，第二类样本已乘以负号。$\mathbf{a}^\top \mathbf{y} > 0$ 时，权向量 $\mathbf{a}$ 把它正确分类。",
+                r"Each sample $\mathbf{y}$ has a one appended, and those of the second class are negated. "
+                r"The weights $\mathbf{a}$ classify it rightly if $\mathbf{a}^\top \mathbf{y} > 0$.",
+                r"样本 $\mathbf{y}$ 已作增广，第二类样本已乘以负号。$\mathbf{a}^\top \mathbf{y} > 0$ 时，"
+                r"权向量 $\mathbf{a}$ 把它正确分类。",
             ),
             say(
                 r"The $m$ samples $\mathbf{y}_k$ are the misclassified ones, and $\eta$ is the step size.",
@@ -72,7 +74,8 @@ def perceptron() -> Derivation:
             new,
             then=(expand,),
             why=say(
-                r"For a separating $\mathbf{a}^*$ that is long enough this is negative, so every update comes nearer to it.",
+                r"For a separating $\mathbf{a}^*$ that is long enough this is negative, "
+                "so every update comes nearer to it.",
                 r"解向量 $\mathbf{a}^*$ 足够长时此式为负，所以每次修正都更接近解向量。",
             ),
         )
@@ -85,7 +88,8 @@ def least_squares() -> Derivation:
         Derivation(say("Least squares", "最小平方误差准则"), variable=a)
         .assume(
             say(
-                r"The rows of $\mathbf{Y}$ are the $n$ samples, as for the perceptron, and it has full column rank. $\mathbf{b}$ holds the wanted margins.",
+                r"The rows of $\mathbf{Y}$ are the $n$ samples, as for the perceptron, and it has full column rank. "
+                r"$\mathbf{b}$ holds the wanted margins.",
                 r"$\mathbf{Y}$ 的各行是 $n$ 个规范化增广样本，$\mathbf{Y}$ 列满秩，$\mathbf{b}$ 是给定的裕量向量。",
             )
         )
@@ -131,7 +135,8 @@ def _link_to_fisher(derivation: Derivation) -> Derivation:
             E,
             by_sample[0] + by_sample[1],
             why=say(
-                r"For the link to Fisher, give the $n_i$ samples of class $i$ the margin $n / n_i$, and write the bias apart.",
+                "For the link to Fisher, give the $n_i$ samples of class $i$ the margin $n / n_i$, "
+                "and write the bias apart.",
                 r"为说明与 Fisher 判别的关系，取第 $i$ 类 $n_i$ 个样本的裕量为 $n / n_i$，并把偏置单独写出。",
             ),
         )
@@ -158,5 +163,5 @@ def _link_to_fisher(derivation: Derivation) -> Derivation:
         )
         .forget(alpha, bias)
         .solve(w, why=say("So least squares finds Fisher's direction.", "可见最小平方误差解就是 Fisher 方向。"))
-        .result("fisher_direction")
+        .result("fisher_direction", case=say("margins by class size", "裕量按类的大小选取"))
     )

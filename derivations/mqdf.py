@@ -36,8 +36,10 @@ def along_axes(variance: Expr, last: Expr = d, first: Expr = ONE) -> Expr:
 def mqdf() -> Derivation:
     start = Derivation(say("The modified quadratic discriminant", "修正的二次判别函数")).assume(
         say(
-            r"A normal class has the mean $\boldsymbol{\mu}$ and the covariance $\boldsymbol{\Sigma}$. Priors are equal, and the class of least cost $g$ wins.",
-            r"某一类服从正态分布，均值为 $\boldsymbol{\mu}$，协方差矩阵为 $\boldsymbol{\Sigma}$。各类先验概率相等，判给代价 $g$ 最小的类。",
+            r"A normal class has the mean $\boldsymbol{\mu}$ and the covariance $\boldsymbol{\Sigma}$. "
+            "Priors are equal, and the class of least cost $g$ wins.",
+            r"某一类服从正态分布，均值为 $\boldsymbol{\mu}$，协方差矩阵为 $\boldsymbol{\Sigma}$。各类先验概率相等，"
+            "判给代价 $g$ 最小的类。",
         )
     )
     padded, fit = Sigma["P"], scalar("J")
@@ -91,7 +93,8 @@ def mqdf() -> Derivation:
             fit,
             1 / h2 * summation(i, eigenvalue[i], d, lower=k + 1) + (d - k) * ln(h2),
             why=say(
-                r"The mean cost of the replaced part on the class's own samples, where $y_i^2$ has the mean $\lambda_i$.",
+                "The mean cost of the replaced part on the class's own samples, "
+                r"where $y_i^2$ has the mean $\lambda_i$.",
                 r"被代替的部分在本类样本上的平均代价，其中 $y_i^2$ 的均值为 $\lambda_i$。",
             ),
         )

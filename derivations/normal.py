@@ -31,7 +31,8 @@ from .spectral import Lambda, U, d, eigenvalue, i, phi
 x, mu, Sigma = vector("x", d, Trait.RANDOM), vector(r"\mu", d), matrix(r"\Sigma", d, d, Trait.DEFINITE)
 MOMENTS = {mu: expectation(x), Sigma: expectation((x - mu) * (x - mu).T)}
 RANDOM_VECTOR = say(
-    r"The random vector $\mathbf{x}$ in $d$ dimensions has the mean $\boldsymbol{\mu}$ and the covariance $\boldsymbol{\Sigma}$.",
+    r"The random vector $\mathbf{x}$ in $d$ dimensions has the mean $\boldsymbol{\mu}$ and the covariance "
+    r"$\boldsymbol{\Sigma}$.",
     r"$d$ 维随机向量 $\mathbf{x}$ 的均值为 $\boldsymbol{\mu}$，协方差矩阵为 $\boldsymbol{\Sigma}$。",
 )
 
@@ -90,7 +91,8 @@ def _conditional(derivation: Derivation) -> Derivation:
         derivation.rule(
             equation(cross - K * second, 0),
             why=say(
-                r"Split $\mathbf{x}$ in two, and ask that $\mathbf{x}_1 - \mathbf{K} \mathbf{x}_2$ be uncorrelated with $\mathbf{x}_2$.",
+                r"Split $\mathbf{x}$ in two, and ask that $\mathbf{x}_1 - \mathbf{K} \mathbf{x}_2$ be uncorrelated "
+                r"with $\mathbf{x}_2$.",
                 r"把 $\mathbf{x}$ 分成两部分，要求 $\mathbf{x}_1 - \mathbf{K} \mathbf{x}_2$ 与 $\mathbf{x}_2$ 不相关。",
             ),
         )

@@ -20,7 +20,8 @@ def minimum_risk() -> Derivation:
         .assume(
             CLASSES,
             say(
-                r"Action $\alpha_i$ costs $\lambda_{ij}$ when the class is $\omega_j$, and a wrong action costs more than the right one.",
+                r"Action $\alpha_i$ costs $\lambda_{ij}$ when the class is $\omega_j$, "
+                "and a wrong action costs more than the right one.",
                 r"真实类别为 $\omega_j$ 而采取决策 $\alpha_i$ 的损失为 $\lambda_{ij}$，错判的损失大于正确判决的损失。",
             ),
             having=BAYES_RULE,
@@ -44,7 +45,7 @@ def minimum_risk() -> Derivation:
                 "此时条件风险就是条件错误率，最小风险决策即最小错误率决策。",
             ),
         )
-        .result("zero_one_risk")
+        .result("zero_one_risk", case=say("0-1 loss", "0-1 损失"))
         .forget(loss[i, j])
         .assume(having={loss[2, 1]: loss[1, 1] + excess[1], loss[1, 2]: loss[2, 2] + excess[2]})
         .rule(
@@ -68,7 +69,7 @@ def minimum_risk() -> Derivation:
             1 / (first * likelihood(2) * prior(1)),
             why=say("The loss only moves the threshold of the likelihood ratio.", "损失只改变似然比的阈值。"),
         )
-        .result("threshold")
+        .result("threshold", case=say("take the first action", "采取第一个决策"))
     )
 
 
@@ -103,7 +104,7 @@ def reject_option() -> Derivation:
         .equivalently(
             best < 1 - refusal / wrong, times=1 / wrong, why=say("This is Chow's rule.", "这就是 Chow 拒识规则。")
         )
-        .result("reject_rule")
+        .result("reject_rule", case=say("reject", "拒识"))
         .consider(best)
         .at_least(
             1 / c,
@@ -113,5 +114,5 @@ def reject_option() -> Derivation:
                 "最大后验概率不小于平均值；阈值低于此值时拒识域为空。",
             ),
         )
-        .result("least_threshold")
+        .result("least_threshold", case=say("always", "恒成立"))
     )

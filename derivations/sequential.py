@@ -42,7 +42,8 @@ def sequential_test() -> Derivation:
         Derivation(say("The sequential test", "序贯分类"))
         .assume(
             say(
-                r"Independent observations arrive one by one. The test stops for $\omega_1$ when their likelihood ratio reaches $A$, and for $\omega_2$ when it falls to $B$.",
+                r"Independent observations arrive one by one. The test stops for $\omega_1$ when their likelihood "
+                r"ratio reaches $A$, and for $\omega_2$ when it falls to $B$.",
                 r"独立的观测逐个到来。似然比达到 $A$ 时停止并判为 $\omega_1$，降到 $B$ 时停止并判为 $\omega_2$。",
             ),
             say(
@@ -72,8 +73,10 @@ def sequential_test() -> Derivation:
         .restate(
             summation(k, ratio[k] * chance[k], m),
             why=say(
-                r"Sum over the $m$ sequences that end in $\omega_1$, each with the ratio $\Lambda_k$ and the chance $u_k$ under $\omega_2$.",
-                r"对最终判为 $\omega_1$ 的 $m$ 个观测序列求和，其似然比为 $\Lambda_k$，在 $\omega_2$ 下的概率为 $u_k$。",
+                r"Sum over the $m$ sequences that end in $\omega_1$, "
+                r"each with the ratio $\Lambda_k$ and the chance $u_k$ under $\omega_2$.",
+                r"对最终判为 $\omega_1$ 的 $m$ 个观测序列求和，其似然比为 $\Lambda_k$，"
+                r"在 $\omega_2$ 下的概率为 $u_k$。",
             ),
         )
         .at_least(
@@ -101,7 +104,10 @@ def sequential_test() -> Derivation:
             say("Wald's identity", "Wald 等式"),
             equation(mean(S["N"]), mean(N) * mean(z)),
             tried_on=a_short_game(),
-            why=say("A sum that stops by what it has seen has this mean.", "停止时刻只依赖已有观测时，和的期望如下。"),
+            why=say(
+                "A sum that stops by what it has seen has this mean. It is checked on one such game.",
+                "停止时刻只依赖已有观测时，和的期望如下（数值检验取一个特例）。",
+            ),
         )
         .rule(
             equation((1 - alpha) * ln(A) + alpha * ln(B), mean(N) * mean(z)),
@@ -110,6 +116,10 @@ def sequential_test() -> Derivation:
                 r"在 $\omega_1$ 下，对数似然比停在两个门限之一。",
             ),
         )
-        .solve(mean(N), why=say(r"The expected length under $\omega_1$.", r"$\omega_1$ 下的平均观测次数。"))
-        .result("expected_length")
+        .solve(
+            mean(N),
+            giving=((1 - alpha) * ln(A) + alpha * ln(B)) / mean(z),
+            why=say(r"The expected length under $\omega_1$.", r"$\omega_1$ 下的平均观测次数。"),
+        )
+        .result("expected_length", case=say("under the first class", "在第一类下"))
     )

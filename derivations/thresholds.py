@@ -35,7 +35,8 @@ def neyman_pearson() -> Derivation:
         .restate(
             multiplier * (1 - level) + integral(likelihood(2) - multiplier * likelihood(1), x, upper=t),
             why=say(
-                r"A density integrates to one. This is least if $\omega_1$ gets every $x$ where the integrand is negative.",
+                r"A density integrates to one. This is least if $\omega_1$ gets every $x$ where the integrand is "
+                "negative.",
                 r"密度的积分为 1。把被积函数为负的 $x$ 全部判给 $\omega_1$ 时，此式最小。",
             ),
         )
@@ -61,12 +62,13 @@ def neyman_pearson() -> Derivation:
         .rule(
             equation((t - mu[1]) / sigma, z[r"\alpha"]),
             why=say(
-                r"The constraint, where $z_\alpha$ is the point that a standard normal exceeds with probability $\alpha$.",
+                r"The constraint, where $z_\alpha$ is the point that a standard normal exceeds with probability "
+                r"$\alpha$.",
                 r"约束条件，其中 $z_\alpha$ 是标准正态分布的上 $\alpha$ 分位点。",
             ),
         )
         .solve(t, why=say("The constraint alone fixes the threshold.", "阈值由约束条件唯一确定。"))
-        .result("threshold")
+        .result("threshold", case=say("a normal first class", "第一类为正态分布"))
     )
 
 
@@ -75,7 +77,8 @@ def minimax() -> Derivation:
     start = Derivation(say("The minimax rule", "最小最大决策"), variable=P).assume(
         TWO_CLASSES,
         say(
-            r"The prior $P$ of $\omega_1$ is unknown. Choosing $\omega_i$ when the class is $\omega_j$ costs $\lambda_{ij}$.",
+            r"The prior $P$ of $\omega_1$ is unknown. "
+            r"Choosing $\omega_i$ when the class is $\omega_j$ costs $\lambda_{ij}$.",
             r"$\omega_1$ 的先验概率 $P$ 未知。把 $\omega_j$ 判为 $\omega_i$ 的损失为 $\lambda_{ij}$。",
         ),
     )
@@ -124,5 +127,5 @@ def minimax() -> Derivation:
                 "在使两类平均损失相等的阈值处，这就是最不利的先验概率。",
             ),
         )
-        .result("least_favourable_prior")
+        .result("least_favourable_prior", case=say("the least favourable prior", "最不利的先验概率"))
     )

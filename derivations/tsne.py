@@ -22,7 +22,7 @@ from symbolic_pr.model import (
 
 from . import figures, kl_divergence
 
-n, i, j, k = count("n"), index("i"), index("j"), index("k")
+n, i, j, k, m = count("n"), index("i"), index("j"), index("k"), index("l")
 x, y = vector("x", count("D")), vector("y", count("d"))
 sigma, Z, C = scalar(r"\sigma", Trait.POSITIVE), scalar("Z", Trait.POSITIVE), scalar("C")
 p, q, w, weight = (scalar(name, Trait.POSITIVE, Trait.INTERCHANGEABLE) for name in "pqwa")
@@ -78,7 +78,11 @@ def similarities() -> Derivation:
             (1 + norm(y[i] - y[j]) ** 2) ** -1,
             why=say("In the map, the Student-t kernel has heavy tails.", "低维空间中采用重尾的 Student-t 核。"),
         )
-        .define(Z, over_pairs(w[i, j]), why=say("Its sum over all pairs.", "对所有点对求和。"))
+        .define(
+            Z,
+            summation(k, summation(m, w[k, m], n, skipping=k), n),
+            why=say("Its sum over all pairs.", "对所有点对求和。"),
+        )
         .define(q[i, j], w[i, j] / Z, why=say("The similarity in the map.", "低维空间中的相似度。"))
         .result("q", q[i, j], w[i, j], Z)
     )

@@ -6,7 +6,6 @@ from symbolic_pr.model import (
     Derivation,
     Trait,
     absolute,
-    count,
     exp,
     expand,
     index,
@@ -81,7 +80,7 @@ def wavelet() -> Derivation:
 
 
 def _two_bands(derivation: Derivation) -> Derivation:
-    x, low, high, k, n = scalar("x"), scalar("s"), scalar("d"), index("k"), count("n")
+    x, low, high, k = scalar("x"), scalar("s"), scalar("d"), index("k")
     odd, even = x[2 * k - 1], x[2 * k]
     return (
         derivation.given(

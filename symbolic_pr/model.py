@@ -47,9 +47,9 @@ from .proof.derivation import Derivation
 from .proof.words import say
 
 __all__ = [
-    "HALF", "IMAGINARY", "INFINITY", "ONE", "ORTHOGONAL", "PI", "ZERO", "Call", "Derivation", "Expr", "Identity", "Sym",
-    "Trait", "absolute", "at_most", "blocks", "combine_logs", "conjugate", "count", "delta", "det", "equation", "exp", "expand",
-    "expand_logs", "expectation", "factor", "gradient", "index", "integral", "largest", "ln", "matrix", "merge_sums", "minimum",
-    "norm", "normal_cdf", "product_over", "say", "scalar", "simplify", "split_expectations", "split_sums", "sqrt",
-    "substitute", "summation", "trace", "vector",
+    "HALF", "IMAGINARY", "INFINITY", "ONE", "ORTHOGONAL", "PI", "ZERO", "Call", "Derivation", "Expr", "Identity",
+    "Sym", "Trait", "absolute", "at_most", "blocks", "combine_logs", "conjugate", "count", "delta", "det",
+    "equation", "exp", "expand", "expand_logs", "expectation", "factor", "gradient", "index", "integral", "largest",
+    "ln", "matrix", "merge_sums", "minimum", "norm", "normal_cdf", "product_over", "say", "scalar", "simplify",
+    "split_expectations", "split_sums", "sqrt", "substitute", "summation", "trace", "vector",
 ]  # fmt: skip

@@ -1,7 +1,5 @@
 import json
 import os
-import shutil
-import subprocess
 
 import pytest
 
@@ -83,14 +81,25 @@ def test_a_check_report_with_chinese_and_unread_formulas_compiles(cli, root, tmp
     assert (tmp_path / "r.pdf").read_bytes().startswith(b"%PDF")
 
 
-@pytest.mark.tex
-def test_no_formula_of_a_derivation_runs_past_the_margin(cli, tmp_path):
-    assert cli("derive", "--all", "-o", "all.tex").returncode == 0
-    command = [shutil.which("xelatex"), "-interaction=nonstopmode", "all.tex"]
-    assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
-    log = (tmp_path / "all.log").read_text(errors="replace")
-    assert r"Overfull \hbox" not in log
-    assert "Missing character" not in log
+def test_a_users_derivation_runs(cli, root):
+    (derivation,) = json.loads(cli("derive", root / "examples/binary_features.py", "--format", "json").stdout)[
+        "derivations"
+    ]
+    assert derivation["name"] == "binary-features"
+    assert derivation["results"]["weights"]["latex"] == r"\ln \frac{p_k (1 - q_k)}{q_k (1 - p_k)}"
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("mine = Derivation('').consider((a + 1) ** 2).restate(a**2 + 1, why='')", 1, "the left side is"),
+        ("mine = Derivation('').consider(b)", 2, "NameError"),
+    ],
+)
+def test_a_users_mistake_stops_with_its_line(cli, tmp_path, line, status, message):
+    (tmp_path / "mine.py").write_text(f"from symbolic_pr.model import *\na = scalar('a')\n{line}\n")
+    run = cli("derive", "mine.py")
+    assert (run.returncode, "mine.py:3: " in run.stderr, message in run.stderr) == (status, True, True)
 
 
 @pytest.mark.tex

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 import sympy
 from scipy.special import rel_entr
-from scipy.stats import multivariate_normal
+from scipy.stats import multivariate_normal, norm
 from symbolic_pr.derivations import LIBRARY, gaussian
 
 from symbolic_pr import InputError, derive
 from symbolic_pr.expr.walk import mentions
+from symbolic_pr.latex.printer import HAN
+from symbolic_pr.model import PI, Derivation, Trait, exp, integral, scalar, sqrt
 from symbolic_pr.proof.step import WrongStep
+from symbolic_pr.proof.words import Language, spoken
 
 MEANS = {"i": [1, 2], "j": [3, -1]}
 PRIORS = {"i": sympy.Rational(1, 4), "j": sympy.Rational(3, 4)}
@@ -45,8 +48,58 @@ def test_every_step_holds(name):
 
 @pytest.mark.parametrize("name", LIBRARY)
 def test_an_altered_step_is_refuted(name):
-    step = next(step for step in derive(name).steps if step.verdict == "proved")
+    step = next(step for step in derive(name).steps if step.verdict == "proved" and step.relation == "=")
     assert replace(step, value=2 * step.value).verdict == "refuted"
+
+
+@pytest.mark.parametrize("name", LIBRARY)
+def test_every_sentence_has_its_chinese(name):
+    derivation = derive(name)
+    sentences = [derivation.title, *derivation.assumptions, *(step.why for step in derivation.steps)]
+    assert all(HAN.search(spoken(sentence, Language.CHINESE)) for sentence in sentences)
+
+
+def test_a_cited_theorem_is_named_and_never_proved():
+    cited = [step for name in LIBRARY for step in derive(name).steps if step.theorem]
+    assert {step.verdict for step in cited} == {"confirmed"}
+    assert {replace(step, value=step.value / 9).verdict for step in cited} == {"refuted"}
+
+
+def test_altered_rules_and_bounds_are_refuted():
+    steps = derive("minimum-error").steps
+    bound, rule, logs = (next(s for s in steps if s.relation == "≥"), steps[-2], steps[-1])
+    assert replace(bound, value=bound.value + 1).verdict == "refuted"
+    assert replace(rule, value=replace(rule.value, op="<")).verdict == "refuted"
+    assert replace(logs, value=replace(logs.value, right=-logs.value.right)).verdict == "refuted"
+
+
+def test_a_rule_cannot_be_multiplied_by_a_factor_of_unknown_sign():
+    a, b = scalar("a"), scalar("b")
+    with pytest.raises(WrongStep, match="not positive"):
+        Derivation("").rule(a > 1, why="").multiply(b, why="")
+
+
+def test_a_wrong_integral_is_refuted():
+    t, s = scalar("t"), scalar("s", Trait.POSITIVE)
+    area = Derivation("").consider(integral(exp(-(s * t**2)), t))
+    assert area.restate(sqrt(PI / s), why="").steps[0].verdict == "proved"
+    with pytest.raises(WrongStep):
+        area.restate(sqrt(PI * s), why="")
+
+
+def test_the_error_of_two_normal_classes_agrees_with_scipy():
+    expr = derive("bayes-error").results["equal_priors"].to_sympy()
+    assert float(expr.subs(expr.free_symbols.pop(), 3)) == pytest.approx(norm.cdf(-1.5))
+
+
+def test_the_gabor_spectrum_agrees_with_a_sum_over_a_grid():
+    at = {"alpha": 1.2, "beta": 0.8, "x_0": 0.3, "y_0": -0.2, "u_0": 0.5, "v_0": 0.1, "u": -0.2, "v": 0.3}
+    x, y = np.meshgrid(*[np.linspace(-6, 6, 241)] * 2)
+    dx, dy = x - at["x_0"], y - at["y_0"]
+    phase = at["u_0"] * dx + at["v_0"] * dy + at["u"] * x + at["v"] * y
+    total = np.exp(-np.pi * (at["alpha"] ** 2 * dx**2 + at["beta"] ** 2 * dy**2) - 2j * np.pi * phase).sum() * 0.05**2
+    expr = derive("gabor").results["spectrum"].to_sympy()
+    assert complex(expr.subs({symbol: at[symbol.name] for symbol in expr.free_symbols})) == pytest.approx(total)
 
 
 @pytest.mark.parametrize("name", LIBRARY)
@@ -100,7 +153,7 @@ def test_a_wrong_step_stops_with_its_counterexample():
 def test_a_term_that_depends_on_the_class_cannot_be_dropped():
     start = gaussian.discriminant()
     with pytest.raises(WrongStep, match="depends on"):
-        start.restate(start.value.terms[0], why="Not so.", dropping=gaussian.i)
+        start.dropping(gaussian.i, start.value.terms[0], why="Not so.")
 
 
 def test_an_unknown_name_lists_the_nearest():

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from ..derivations.kl_divergence import summand
 from ..expr.build import total
 from ..expr.nodes import SCALAR, Call, Expr, Func, Integral, Label, Neg, Num, Reduce, Sym, Trait
 from ..expr.walk import children, mentions, substitute, transform, walk
@@ -19,6 +18,9 @@ _NEAR, _FAR = (Fraction(5, 10), Fraction(5, 10)), (Fraction(1, 100), Fraction(99
 
 
 def term(weight: Expr, other: Expr) -> Expr:
+    """One term of the derived divergence. Most notes have none, so the library is loaded only here."""
+    from ..derivations.kl_divergence import summand
+
     derived: Expr = summand(weight, other)
     return derived
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ..algebra import rewrite
 from ..algebra.solve import solution
@@ -59,7 +60,7 @@ class Derivation:
 
     # The model
 
-    def assume(self, *sentences: str, having: Mapping[Name, Expr] | None = None) -> Derivation:
+    def assume(self, *sentences: str, having: Mapping[Any, Expr] | None = None) -> Derivation:
         """State assumptions in words. `having` enforces one that no trait can, such as P₂ = 1 - P₁."""
         longer = replace(self, assumptions=(*self.assumptions, *sentences))
         for name, value in (having or {}).items():
@@ -244,7 +245,7 @@ class Derivation:
     # Theorems
 
     def cite(
-        self, theorem: str, statement: Rel, *, tried_on: Mapping[Name, Expr] | None = None, why: str
+        self, theorem: str, statement: Rel, *, tried_on: Mapping[Any, Expr] | None = None, why: str
     ) -> Derivation:
         """Use a theorem from the literature. It is checked numerically, on an instance if need be, and not proved."""
         model = self.assume(having=tried_on)
@@ -264,13 +265,11 @@ class Derivation:
 
     # Results
 
-    def result(self, key: str, *names: Name) -> Derivation:
+    def result(self, key: str, *names: Name, case: str = "") -> Derivation:
         """Keep the line as a result, or the value of the first name with the others put in."""
-        formula = (
-            Formula(self.unfolded(names[0], *names), names[0])
-            if names
-            else Formula(self.value, self.subject, self.relation)
-        )
+        formula = Formula(self.value, self.subject, self.relation, case)
+        if names:
+            formula = Formula(self.unfolded(names[0], *names), names[0], case=case)
         return replace(self, results={**self.results, key: formula})
 
     def result_is_zero(self, key: str) -> Derivation:

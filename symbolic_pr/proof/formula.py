@@ -16,6 +16,8 @@ class Formula:
     expr: Expr
     name: Expr | None = None
     relation: str = "="
+    # The special case that it holds in, in words.
+    case: str = ""
 
     @property
     def latex(self) -> str:

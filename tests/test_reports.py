@@ -1,0 +1,46 @@
+"""The reports in the repository are those that today's code writes, and they compile cleanly."""
+
+import re
+import subprocess
+
+import pytest
+from symbolic_pr.derivations import LIBRARY
+
+import symbolic_pr
+from symbolic_pr.proof.words import Language
+from symbolic_pr.report import tex
+
+STALE = "run `make reports`"
+
+
+def without_residuals(source):
+    """Rounding errors differ a little between processors."""
+    return re.sub(r"\$10\^\{-\d+\}\$", "", source).splitlines()
+
+
+@pytest.mark.parametrize("language", Language)
+def test_the_handbook_is_current(root, language):
+    written = tex.derivations_report([symbolic_pr.derive(name) for name in LIBRARY], language)
+    stored = (root / f"reports/handbook-{language}.tex").read_text(encoding="utf-8")
+    assert without_residuals(written) == without_residuals(stored), STALE
+
+
+def test_the_check_report_is_current(root, monkeypatch):
+    monkeypatch.chdir(root)
+    written = tex.check_report(symbolic_pr.check("examples/lecture.md"))
+    assert written == (root / "reports/lecture-check.tex").read_text(encoding="utf-8"), STALE
+
+
+def test_the_checker_finds_no_error_in_the_handbook(root):
+    result = symbolic_pr.check(root / "reports/handbook-en.tex")
+    assert not result.has_errors
+    assert sum(link.verdict.holds for link in result.links) > len(LIBRARY)
+
+
+@pytest.mark.tex
+@pytest.mark.parametrize("name", ["handbook-en", "handbook-zh", "lecture-check"])
+def test_nothing_runs_past_the_margin_and_no_glyph_is_missing(root, tmp_path, name):
+    command = ["xelatex", "-no-shell-escape", "-interaction=nonstopmode", root / f"reports/{name}.tex"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+    log = (tmp_path / f"{name}.log").read_text(errors="replace")
+    assert re.findall(r"Overfull \\hbox.*|Missing character.*", log) == []

@@ -138,8 +138,8 @@ def _print(output_format: Format, data: Callable[[], object], lines: Iterable[st
 def main() -> None:
     # A console that lacks Greek or Chinese shows escapes, and does not stop the run.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    # Trees hold no cycles, and collecting while SymPy loads costs a tenth of a run.
-    gc.set_threshold(200_000)
+    # Trees hold no cycles, and frequent collection costs a tenth of a run.
+    gc.set_threshold(1_000_000)
     try:
         app()
     except InputError as error:

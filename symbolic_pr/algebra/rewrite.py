@@ -143,7 +143,8 @@ def combine_logs(expr: Expr) -> Expr:
     terms = list(terms_of(expr))
     for first, second in combinations(range(len(terms)), 2):
         (one_is_minus, one_rest, one), (is_minus, rest, other) = map(_log_term, (terms[first], terms[second]))
-        if one and other and one_rest == rest and one_is_minus != is_minus:
+        are_plain = one and other and not isinstance(one, Div) and not isinstance(other, Div)
+        if one and other and are_plain and one_rest == rest and one_is_minus != is_minus:
             # ½ ln(b/a) is the same as -½ ln(a/b), and the second keeps the order in which they were met.
             keeps_order = not one_is_minus or len(terms) > 2
             merged = product([*rest, ln(one / other if keeps_order else other / one)])

@@ -33,12 +33,13 @@ def find_blame(context: ChainInContext, link: int) -> Blame | None:
     """The later member is suspected first. The earlier one is beyond suspicion if its own link holds."""
     before = context.comparison(link - 1)
     is_anchored = before is not None and before.holds and context.claim(link - 1) is not Claim.NAMING
-    later = _blame(context, link, link + 1)
-    if is_anchored or (later and later.repair):
-        return later
+    if is_anchored:
+        return _blame(context, link, link + 1)
     # An error that the later members carry on is theirs, unless the earlier one plainly lacks a transpose.
-    earlier = _blame(context, link, link, only_transposes=later is not None)
-    return earlier if earlier and (earlier.repair or not later) else later
+    after = context.comparison(link + 1)
+    if after and after.holds and (earlier := _blame(context, link, link, only_transposes=True)) and earlier.repair:
+        return earlier
+    return _blame(context, link, link + 1) or _blame(context, link, link)
 
 
 def _blame(context: ChainInContext, link: int, member: int, *, only_transposes: bool = False) -> Blame | None:

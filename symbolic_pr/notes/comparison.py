@@ -211,7 +211,7 @@ class Comparison:
             why = view.readings.obstacle if isinstance(view.readings.obstacle, Unsupported) else "the shapes do not fit"
             return unchecked(f"it may rely on {_cited(view.used)}, where {why}" if view.used else str(why))
         try:
-            differs = not all(point.agrees for point in points(*self.fullest.sides))
+            differs = not all(point.agrees for point in points(*self.fullest.sides, wanted=3))
         except Unsupported as reason:
             return unchecked(str(reason))
         return Decision(Verdict.REFUTED, "the two sides differ") if differs else self._decided(self.fullest)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from charset_normalizer import from_bytes
-from markdown_it import MarkdownIt
 
 from ..errors import InputError
 from ..expr.nodes import Span
@@ -115,7 +114,11 @@ class Source:
 
     def _read_blocks(self, *, is_markdown: bool) -> dict[int, int]:
         """Hide code blocks, and give the level of the heading at each position."""
-        levels = {}
+        levels: dict[int, int] = {}
+        if not is_markdown and not re.search("#|```|~~~", self.text):
+            return levels
+        from markdown_it import MarkdownIt
+
         for token in MarkdownIt("commonmark", {"html": False}).disable("inline").parse(self.text):
             first, last = token.map or (0, 0)
             span = Span(self._start_of(first), self._start_of(last))

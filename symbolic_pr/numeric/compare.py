@@ -16,12 +16,14 @@ from .arithmetic import FLOATS, Arithmetic, Value, long_floats
 from .evaluate import Evaluator
 from .samples import Sample, Undefined
 
-SAMPLES = 6
+SAMPLES = 10
 RECHECK_DIGITS = 60
 # Plain arithmetic is evaluated only once, and can afford more.
 ARITHMETIC_DIGITS = 400
 INTEGRAL_DIGITS = 20
 _FEWEST_SAMPLES = 3
+# The first four samples cover every sign.
+_SCREENED = 4
 _TRIES = 90
 _FLOAT_TOLERANCE = 1e-7
 
@@ -101,7 +103,7 @@ def seems_equal(left: Expr, right: Expr) -> bool:
     """A quick screen in floats, for searches. It never gives a verdict."""
     tolerance = 1e-3 if any(isinstance(node, Derivative) for node in walk(left, right)) else _FLOAT_TOLERANCE
     try:
-        return all(point.residual <= tolerance for point in points(left, right))
+        return all(point.residual <= tolerance for point in points(left, right, wanted=_SCREENED))
     except Unsupported:
         return False
 
@@ -133,7 +135,7 @@ def simplest_difference(left: Expr, right: Expr) -> Point | None:
 
 def agrees_when_rounded(left: Expr, right: Expr, literals: Sequence[Num], slack: Fraction = Fraction(1, 2)) -> bool:
     """Whether moving each literal by `slack` of its last printed place can close the gap."""
-    for point in points(left, right):
+    for point in points(left, right, wanted=_SCREENED):
         difference = point.values[0] - point.values[1]
         room = 1e-12 * point.scale
         for literal in literals:
@@ -149,7 +151,7 @@ def agrees_when_rounded(left: Expr, right: Expr, literals: Sequence[Num], slack:
 def constant_ratio(top: Expr, bottom: Expr) -> float | None:
     """The number c with top ≈ c · bottom at every sample, to the few digits that rounded coefficients allow."""
     try:
-        pairs = [[np.ravel(value) for value in point.values] for point in points(top, bottom)]
+        pairs = [[np.ravel(value) for value in point.values] for point in points(top, bottom, wanted=_SCREENED)]
     except Unsupported:
         return None
     if any(len(above) != len(below) for above, below in pairs):

@@ -9,9 +9,11 @@ from ..expr.nodes import Expr, Sym
 from ..expr.shapes import UNEQUAL_SHAPES, ShapeError, common_shape
 from ..expr.walk import fresh_index, substitute
 from ..latex.printer import describe_mismatch, to_latex
-from ..numeric.compare import Point, has_integral, points, really_differs, simplest_difference
+from ..numeric.compare import SAMPLES, Point, has_integral, points, really_differs, simplest_difference
 from .counterexample import counterexample_at
 from .verdict import Decision, Verdict, unchecked
+
+_BESIDE_A_PROOF = 4
 
 
 class InternalError(Exception):
@@ -26,10 +28,12 @@ def decide(left: Expr, right: Expr) -> Decision:
     except ShapeError as error:
         return mismatched(error)
     try:
-        tried, difference = _cross_check(left, right)
+        tried, difference = _cross_check(left, right, _BESIDE_A_PROOF)
+        is_proved = proves_equal(left, right)
+        if not (is_proved or difference):
+            tried, difference = _cross_check(left, right, SAMPLES)
     except Unsupported as obstacle:
         return unchecked(str(obstacle))
-    is_proved = proves_equal(left, right)
     if is_proved and difference:
         raise InternalError(f"the algebra and the numbers disagree on {to_latex(left)} = {to_latex(right)}")
     residual = max((point.residual for point in tried if point.agrees), default=0.0)
@@ -50,9 +54,9 @@ def mismatched(error: ShapeError) -> Decision:
     return Decision(Verdict.REFUTED, describe_mismatch(error), mismatch=error)
 
 
-def _cross_check(left: Expr, right: Expr) -> tuple[list[Point], Point | None]:
+def _cross_check(left: Expr, right: Expr, samples: int) -> tuple[list[Point], Point | None]:
     tried = []
-    for point in points(left, right):
+    for point in points(left, right, wanted=samples):
         tried.append(point)
         if not point.agrees and (difference := really_differs(point)):
             return tried, difference

@@ -244,9 +244,7 @@ class Derivation:
 
     # Theorems
 
-    def cite(
-        self, theorem: str, statement: Rel, *, tried_on: Mapping[Any, Expr] | None = None, why: str
-    ) -> Derivation:
+    def cite(self, theorem: str, statement: Rel, *, tried_on: Mapping[Any, Expr] | None = None, why: str) -> Derivation:
         """Use a theorem from the literature. It is checked numerically, on an instance if need be, and not proved."""
         model = self.assume(having=tried_on)
 

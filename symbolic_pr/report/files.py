@@ -48,8 +48,8 @@ def compile_pdf(source: bytes) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "report.tex").write_bytes(source)
         command = [engine, "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "report.tex"]
-        # A table of contents is right only on the second run.
-        for _ in range(1 + (rb"\tableofcontents" in source)):
+        # The contents appear on the second run, and may push the pages that they name.
+        for _ in range(3 if rb"\tableofcontents" in source else 1):
             _run_tex(command, Path(folder))
         return Path(folder, "report.pdf").read_bytes()
 

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from symbolic_pr.errors import InputError
-from symbolic_pr.proof.derivation import Derivation
+from symbolic_pr.proof.derivation import Derivation, judging_on_demand
 from symbolic_pr.proof.user_file import run_file
 
 # In the order of the course: each name with its module, its function and one line about it.
@@ -61,4 +61,5 @@ def _from_library(name: str) -> Derivation:
         raise InputError(f"there is no derivation named {name!r}; {hint}")
     module, function, _ = LIBRARY[name]
     build: Callable[[], Derivation] = getattr(import_module(f".{module}", __package__), function)
-    return replace(build(), name=name)
+    with judging_on_demand():
+        return replace(build(), name=name)

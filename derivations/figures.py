@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 from contourpy import contour_generator
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from symbolic_pr.expr.nodes import Div, as_expr
 from symbolic_pr.expr.walk import transform
 from symbolic_pr.model import ONE, Derivation, Expr, Trait, count, matrix, say, scalar, substitute, vector
 from symbolic_pr.numeric.compare import value_at
-from symbolic_pr.proof.figure import Figure, Mark, Panel, Points
+from symbolic_pr.proof.figure import Figure, Mark, Panel, ellipse, points
 
 from .classes import i, j, prior
 from .densities import normal_pdf
@@ -19,15 +19,6 @@ from .kl_divergence import summand
 Array = NDArray[np.float64]
 d = count("d")
 mu, Sigma = vector(r"\mu", d), matrix(r"\Sigma", d, d, Trait.DEFINITE)
-
-
-def _points(xs: ArrayLike, ys: ArrayLike) -> Points:
-    return [(float(x), float(y)) for x, y in zip(np.ravel(xs), np.ravel(ys), strict=True)]
-
-
-def _ellipse(mean: Array, covariance: Array, radius: float = 1) -> Points:
-    angles = np.linspace(0, 2 * np.pi, 49)
-    return _points(*(mean + radius * np.linalg.cholesky(covariance) @ np.array([np.cos(angles), np.sin(angles)])))
 
 
 def _column(*entries: float) -> Array:
@@ -62,10 +53,10 @@ def _surface(derivation: Derivation, first: Array, second: Array) -> Iterator[Ma
     axis = np.linspace(-4, 4, 42)
     grid = np.stack(np.meshgrid(axis, axis), axis=-1)
     odds = np.einsum("...a,ab,...b", grid, W, grid) + grid @ w.ravel() + bias
-    yield from (Mark("line", _points(*np.asarray(line).T)) for line in contour_generator(axis, axis, odds).lines(0))
+    yield from (Mark("line", points(*np.asarray(line).T)) for line in contour_generator(axis, axis, odds).lines(0))
     for number, covariance in ((1, first), (2, second)):
-        yield Mark("area", _ellipse(means[number], covariance), number)
-        yield Mark("dots", _points(*means[number]), number)
+        yield Mark("area", ellipse(means[number], covariance), number)
+        yield Mark("dots", points(*means[number]), number)
 
 
 def error_areas(_derivation: Derivation) -> Figure:
@@ -78,9 +69,9 @@ def error_areas(_derivation: Derivation) -> Figure:
     def panel(title: str, threshold: float) -> Panel:
         xs, right, left = np.linspace(-4, 4, 81), np.linspace(threshold, 4, 41), np.linspace(-4, threshold, 41)
         marks = [
-            Mark("area", [(threshold, 0), *_points(right, weighted(1, right)), (4, 0)], 1),
-            Mark("area", [(-4, 0), *_points(left, weighted(2, left)), (threshold, 0)], 2),
-            *(Mark("line", _points(xs, weighted(n, xs)), n, rf"$\omega_{n}$") for n in (1, 2)),
+            Mark("area", [(threshold, 0), *points(right, weighted(1, right)), (4, 0)], 1),
+            Mark("area", [(-4, 0), *points(left, weighted(2, left)), (threshold, 0)], 2),
+            *(Mark("line", points(xs, weighted(n, xs)), n, rf"$\omega_{n}$") for n in (1, 2)),
             Mark("dashed", [(threshold, 0), (threshold, 0.27)]),
         ]
         return Panel(title, (-4, 4), (0, 0.27), marks, "$x$")
@@ -108,10 +99,10 @@ def pca_against_lda(derivation: Derivation) -> Figure:
         # The axis is drawn to one side, so that the projections do not hide the samples.
         side = _column(unit[1, 0], -unit[0, 0]) * (2.6 if abs(unit.T @ principal).item() > 0.9 else 4.4)
         marks = [
-            Mark("arrow", _points(*(side + unit * np.array([-4.6, 4.6]) * (1 if np.linalg.norm(side) < 3 else 0.5))))
+            Mark("arrow", points(*(side + unit * np.array([-4.6, 4.6]) * (1 if np.linalg.norm(side) < 3 else 0.5))))
         ]
         for number, cloud in enumerate(clouds, 1):
-            marks += [Mark("dots", _points(*where), number) for where in (cloud, side + unit @ unit.T @ cloud)]
+            marks += [Mark("dots", points(*where), number) for where in (cloud, side + unit @ unit.T @ cloud)]
         return Panel(title, (-5.5, 5.5), (-5.5, 5.5), marks, is_plane=True)
 
     caption = say(
@@ -128,7 +119,7 @@ def tsne_costs(_derivation: Derivation) -> Figure:
     qs = np.linspace(0.03, 0.9995, 120)
 
     def panel(title: str, cost: Expr, shade: int) -> Panel:
-        curve = Mark("line", _points(qs, [value_at(cost, {p: 0.7, q: at}) for at in qs]), shade)
+        curve = Mark("line", points(qs, [value_at(cost, {p: 0.7, q: at}) for at in qs]), shade)
         return Panel(title, (0, 1), (-1.6, 1.6), [curve, Mark("dashed", [(0.7, -1.6), (0.7, 1.6)])], "$q$")
 
     caption = say(

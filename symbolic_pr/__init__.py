@@ -5,17 +5,19 @@ Each verb imports what it needs when it is called, so that importing the package
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from os import PathLike, fspath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
 
 if TYPE_CHECKING:
     from .notes.results import CheckResult
     from .notes.verify import Verification
+    from .problems.solution import Solution
     from .proof.derivation import Derivation
 
-__all__ = ["InputError", "check", "derive", "verify"]
+__all__ = ["InputError", "check", "derive", "solve", "verify"]
 
 
 def check(*paths: str | PathLike[str]) -> CheckResult:
@@ -40,3 +42,10 @@ def derive(name: str | PathLike[str]) -> Derivation:
     if len(found) > 1:
         raise InputError(f"{fspath(name)} holds {len(found)} derivations; import it, and use the one you want")
     return found[0]
+
+
+def solve(problem: str | PathLike[str] | Mapping[str, Any]) -> Solution:
+    """Solve a problem file, or a dictionary with the same keys."""
+    from .problems.solve import solve_problem
+
+    return solve_problem(problem)

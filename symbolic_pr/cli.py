@@ -14,7 +14,7 @@ from .errors import InputError
 from .proof.words import Language
 
 app = typer.Typer(
-    help="Check the formulas in pattern recognition lectures, and derive them in closed form.",
+    help="Check the formulas in pattern recognition lectures, derive them, and solve exam problems.",
     epilog="Exit status: 0 nothing wrong, 1 an error found or a claim not upheld, 2 could not run.",
     add_completion=False,
     no_args_is_help=True,
@@ -34,6 +34,7 @@ class Shown(StrEnum):
 
 
 FormatOption = Annotated[Format, typer.Option("--format", help="What to print.", case_sensitive=False)]
+LanguageOption = Annotated[Language, typer.Option("--lang", help="Of the report.", case_sensitive=False)]
 OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="Write a report: .tex, .pdf or .md.")]
 
 
@@ -86,9 +87,7 @@ def run_derivations(
     list_only: Annotated[bool, typer.Option("--list", help="Name the derivations in the library.")] = False,
     output: OutputOption = None,
     output_format: FormatOption = Format.TEXT,
-    language: Annotated[
-        Language, typer.Option("--lang", help="Of the report.", case_sensitive=False)
-    ] = Language.ENGLISH,
+    language: LanguageOption = Language.ENGLISH,
 ) -> None:
     """Derive results from a model, and judge every step."""
     from .derivations import LIBRARY, find
@@ -105,7 +104,10 @@ def run_derivations(
     if output:
         files.check_target(output)
     try:
-        results = [found for name in _with_progress(list(dict.fromkeys(names or LIBRARY))) for found in find(name)]
+        results, all_hold = [], True
+        for name in _with_progress(list(dict.fromkeys(names or LIBRARY))):
+            results += (found := find(name))
+            all_hold &= all(derivation.holds for derivation in found)
     except WrongStep as error:
         typer.echo(f"{error.place or 'symbolic-pr'}: {messages.as_text(str(error))}", err=True)
         raise typer.Exit(1) from error
@@ -118,7 +120,46 @@ def run_derivations(
             markdown=lambda: markdown.derivations_report(results, language),
         )
         typer.echo(f"wrote {output}", err=True)
-    raise typer.Exit(int(not all(result.holds for result in results)))
+    raise typer.Exit(int(not all_hold))
+
+
+@app.command()
+def solve(
+    problems: Annotated[list[Path], typer.Argument(help="Problem files. Several make one document.")],
+    output: OutputOption = None,
+    output_format: FormatOption = Format.TEXT,
+    language: LanguageOption = Language.ENGLISH,
+) -> None:
+    """Write the worked solution of a problem."""
+    from .problems.solve import solve_problem
+    from .report import files, solutions
+
+    if output:
+        files.check_target(output, problems)
+    results = [solve_problem(path) for path in problems]
+    lines = [] if output else solutions.lines(results, language)
+    _print(output_format, lambda: solutions.data(results, language), lines)
+    if output:
+        from .report import tex
+
+        files.write_report(
+            output,
+            tex=lambda: tex.solutions_report(results, language),
+            markdown=lambda: solutions.markdown(results, language),
+        )
+        typer.echo(f"wrote {output}", err=True)
+
+
+@app.command()
+def new(kind: Annotated[str, typer.Argument(help="The kind of problem, such as bayes or pca.")]) -> None:
+    """Print a commented problem file to start from."""
+    from importlib.resources import files
+
+    starters = {file.name.removesuffix(".toml"): file for file in files("symbolic_pr.starters").iterdir()}
+    kinds = sorted(name for name, file in starters.items() if file.name.endswith(".toml"))
+    if kind.lower() not in kinds:
+        raise InputError(f"there is no kind {kind!r}; the kinds are {', '.join(kinds)}")
+    typer.echo(starters[kind.lower()].read_text(encoding="utf-8"), nl=False)
 
 
 def _with_progress(names: list[str]) -> Iterable[str]:

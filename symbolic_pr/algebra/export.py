@@ -2,7 +2,8 @@
 
 import operator
 import re
-from functools import reduce
+from collections.abc import Mapping
+from functools import partial, reduce
 from typing import Any
 
 import sympy
@@ -30,11 +31,13 @@ from ..expr.nodes import (
     Rel,
     Sym,
     Transpose,
+    as_expr,
 )
 from ..expr.shapes import shape_of
-from ..expr.walk import mentions, walk
+from ..expr.walk import map_children, mentions, substitute, walk
 from .normal import Algebra
 from .scalars import CONSTANTS, FUNCTIONS, assumptions
+from .special import Phi
 
 _RELATIONS = {"=": sympy.Eq, "≠": sympy.Ne, "<": sympy.Lt, ">": sympy.Gt, "≤": sympy.Le, "≥": sympy.Ge}
 _ITEMS = sympy.Symbol("n", integer=True, positive=True)
@@ -43,6 +46,11 @@ _ITEMS = sympy.Symbol("n", integer=True, positive=True)
 def to_sympy(expr: Expr, *, explicit: bool = False) -> Any:
     """With `explicit`, a matrix of known size is written out in its entries."""
     return _Exporter(expr, explicit).convert(expr)
+
+
+def filled_in(expr: Expr, values: Mapping[Any, Any]) -> Any:
+    """The exact value of a formula, given SymPy values for its symbols and for any of its parts."""
+    return _Filler(expr, values).convert(expr)
 
 
 def plain_name(symbol: Sym, *, with_positions: bool = True) -> str:
@@ -102,7 +110,10 @@ class _Exporter:
             case Reduce():
                 return self._reduction(expr)
             case Derivative() if isinstance(expr.body, Sym | Call):
-                return sympy.Derivative(self.convert(expr.body), to_sympy(expr.variable))
+                slope = sympy.Derivative(self.convert(expr.body), to_sympy(expr.variable))
+                rows, columns = map(self.convert, shape_of(expr))
+                # SymPy cannot add an unevaluated derivative to a matrix.
+                return slope if (rows, columns) == (1, 1) else sympy.MatrixSymbol(str(slope), rows, columns)
             case Derivative():
                 # SymPy's own matrix derivatives are wrong for log-determinants and traces.
                 return self.convert(Algebra().canonical(expr))
@@ -189,6 +200,33 @@ class _Exporter:
         if expr.op == "prod":
             raise Unsupported("SymPy has no product of many matrices")
         return _entrywise(body.shape[0], body.shape[1], lambda r, c: reduced(body[r, c]))
+
+
+class _Filler(_Exporter):
+    def __init__(self, root: Expr, values: Mapping[Any, Any]) -> None:
+        super().__init__(root, explicit=True)
+        self.values = values
+
+    def convert(self, expr: Expr) -> Any:
+        if expr in self.values:
+            return _as_scalar(self.values[expr])
+        if isinstance(expr, Sym | Call):
+            raise KeyError(f"no value is given for {expr}")
+        if isinstance(expr, Func) and expr.name == "Phi":
+            return Phi(self.convert(expr.args[0]))
+        return super().convert(expr)
+
+    def _reduction(self, expr: Reduce) -> Any:
+        first, last = (int(self.convert(limit or ONE)) for limit in (expr.lower, expr.upper))
+        members = [
+            map_children(expr, partial(substitute, values={expr.index: as_expr(n)})) for n in range(first, last + 1)
+        ]
+        terms = [self.convert(m.body) for m in members if all(c.left != c.right for c in m.conditions)]
+        return (
+            reduce(operator.add if expr.op == "sum" else operator.mul, terms)
+            if terms
+            else sympy.Integer(expr.op == "prod")
+        )
 
 
 def _expectation(value: Any) -> Any:

@@ -24,6 +24,10 @@ def solution(expr: Expr, unknown: Sym | Call) -> Expr:
         coefficients = {word[:-1] if side else word[1:]: value for word, value in linear.items()}
         size = shape_of(unknown)[side + 1]
         if linear and not mentions(presenter.tree(normal.added([rest, coefficients]), shape_of(expr)), unknown):
+            common = sympy.gcd_list([value.as_content_primitive()[0] for value in coefficients.values()])
+            coefficients, rest = (
+                {word: value / common for word, value in part.items()} for part in (coefficients, rest)
+            )
             inverse = Pow(presenter.tree(coefficients, Shape(size, size)), Neg(as_expr(1)))
             constant = factor(presenter.tree(rest, shape_of(expr)))
             return _tidied(inverse, constant, on_the_left=bool(side))

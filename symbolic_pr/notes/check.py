@@ -8,6 +8,7 @@ from ..errors import InputError
 from ..expr.nodes import Span
 from ..proof.decide import InternalError
 from ..proof.verdict import Decision, Verdict, unchecked
+from ..textfile import read_text
 from .chain import ChainInContext
 from .divergences import Divergences
 from .document import Document, Passage
@@ -16,7 +17,7 @@ from .facts import Scope
 from .ledger import Ledger
 from .links import LinkJudge
 from .results import CheckResult, FileResult, Severity, Side
-from .source import NOTE_SUFFIXES, Source, read_text
+from .source import NOTE_SUFFIXES, Source
 from .statements import collect_facts
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -28,6 +30,17 @@ _COEFFICIENTS = (
     say("The linear coefficient.", "一次项系数。"),
     say("The constant term.", "常数项。"),
 )
+_JUDGING_AT_ONCE = ContextVar("judging_at_once", default=True)
+
+
+@contextmanager
+def judging_on_demand() -> Iterator[None]:
+    """Steps made within are judged when their verdict is asked for, so using a result does not prove it again."""
+    token = _JUDGING_AT_ONCE.set(False)
+    try:
+        yield
+    finally:
+        _JUDGING_AT_ONCE.reset(token)
 
 
 @dataclass(frozen=True)
@@ -94,7 +107,7 @@ class Derivation:
         return replace(self, definitions=(*self.forget(name).definitions, Definition(name, value)))
 
     def _with(self, step: Step) -> Derivation:
-        if step.verdict is Verdict.REFUTED:
+        if _JUDGING_AT_ONCE.get() and step.verdict is Verdict.REFUTED:
             raise WrongStep(step, len(self.steps) + 1)
         return replace(self, steps=(*self.steps, step))
 

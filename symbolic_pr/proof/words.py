@@ -2,6 +2,9 @@
 
 from enum import StrEnum
 
+# Stands for a dollar sign in a user's words, where a real one would open a formula.
+DOLLAR = "\ue001"
+
 
 class Language(StrEnum):
     ENGLISH = "en"

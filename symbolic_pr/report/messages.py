@@ -86,3 +86,8 @@ def markdown_text(text: str) -> str:
 
 def sentence(message: str) -> str:
     return message[:1].upper() + message[1:] + "." * (not message.endswith("."))
+
+
+def printable(text: str) -> str:
+    """Notes may hold control characters, which must not steer the terminal."""
+    return "".join(c if c.isprintable() else " " for c in text)

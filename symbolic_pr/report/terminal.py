@@ -10,7 +10,7 @@ from typer import style
 
 from ..proof.verdict import Verdict
 from ..proof.words import Language, spoken
-from .messages import as_text, plain_math, step_reason
+from .messages import as_text, plain_math, printable, step_reason
 
 if TYPE_CHECKING:
     from ..notes.results import CheckResult, Finding
@@ -28,18 +28,13 @@ def _label(word: str, suffix: str = "") -> str:
     return style(word + suffix, fg=_COLOURS[word], bold=True)
 
 
-def _printable(text: str) -> str:
-    """Notes may hold control characters, which must not steer the terminal."""
-    return "".join(c if c.isprintable() else " " for c in text)
-
-
 def check_lines(result: CheckResult, shown: Sequence[Verdict] = ()) -> Iterator[str]:
     for file in result.files:
         for finding in file.findings:
             yield from _finding_lines(file.path, finding)
         links = [link for link in file.links if link.verdict in shown]
         yield from (
-            f"{file.path}:{link.line}: {_label(link.verdict)} {_printable(as_text(link.reason))}" for link in links
+            f"{file.path}:{link.line}: {_label(link.verdict)} {printable(as_text(link.reason))}" for link in links
         )
         yield from [""] * bool(links)
     has_hidden = Verdict.UNCHECKED not in shown and any(link.verdict is Verdict.UNCHECKED for link in result.links)
@@ -48,9 +43,9 @@ def check_lines(result: CheckResult, shown: Sequence[Verdict] = ()) -> Iterator[
 
 def _finding_lines(path: str, finding: Finding) -> Iterator[str]:
     label = _label(finding.severity, f"[{finding.code}]")
-    yield f"{path}:{finding.line}:{finding.column}: {label} {_printable(as_text(finding.message))}"
+    yield f"{path}:{finding.line}:{finding.column}: {label} {printable(as_text(finding.message))}"
     if length := min(finding.span.end - finding.span.start, _LONGEST_MARK):
-        line, start = _printable(finding.excerpt), finding.column - 1
+        line, start = printable(finding.excerpt), finding.column - 1
         before = line[:start] if start <= 2 * _CONTEXT else "…" + line[start - _CONTEXT : start]
         marked, after = line[start : start + length], line[start + length :]
         yield "   |  " + before + marked + (after if len(after) <= 2 * _CONTEXT else after[:_CONTEXT] + "…")
@@ -58,12 +53,12 @@ def _finding_lines(path: str, finding: Finding) -> Iterator[str]:
     if finding.counterexample and finding.code != "inverted-ratio":
         yield f"   = counterexample: {as_text(str(finding.counterexample))}"
     if finding.fix:
-        yield f"   = fix: {style(_printable(finding.fix), fg='green')}     ({finding.fix_reason})"
+        yield f"   = fix: {style(printable(finding.fix), fg='green')}     ({finding.fix_reason})"
     yield ""
 
 
 def verification_lines(result: Verification) -> Iterator[str]:
-    yield f"{_label(result.verdict, ':')} {_printable(as_text(result.reason))}"
+    yield f"{_label(result.verdict, ':')} {printable(as_text(result.reason))}"
     if result.counterexample:
         yield f"   = counterexample: {as_text(str(result.counterexample))}"
     if result.fix:

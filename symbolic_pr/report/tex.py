@@ -14,20 +14,23 @@ from ..latex.printer import HAN, escape
 from ..latex.vocabulary import RELATION_COMMANDS
 from ..proof.figure import Points
 from ..proof.words import Language, spoken
-from . import phrases
+from . import phrases, solutions
 from .messages import as_latex, plain_math, sentence, sentence_gap, step_reason
 
 if TYPE_CHECKING:
     from ..notes.results import CheckResult, Link, Side
+    from ..problems.solution import Solution
     from ..proof.derivation import Derivation
 
 _LONGEST_QUOTE, _LONG_BRACKET = 600, 110
 _STYLES = {
     "line": "{}, thick",
     "dashed": "{}, dashed",
+    "dotted": "{}, densely dotted",
+    "region": "draw=none, fill={}, fill opacity=0.12, even odd rule",
     "arrow": "{}, -stealth",
     "area": "draw=none, fill={}, fill opacity=0.3",
-    "dots": "{}, only marks, mark size=1pt",
+    "dots": "{}, only marks, mark size=1.3pt",
 }
 _DELIMITER = re.compile(r"\\(left|right)(?![a-z])")
 
@@ -47,9 +50,12 @@ def _templates(language: Language) -> Environment:
         keep_trailing_newline=True,
         undefined=StrictUndefined,
     )
-    environment.globals.update(phrases=phrases, space=sentence_gap(language), language=language)
+    environment.globals.update(
+        phrases=phrases, space=sentence_gap(language), language=language, colon=spoken(phrases.COLON, language)
+    )
     environment.filters.update(
         said=lambda text: as_latex(spoken(text, language)),
+        told=lambda text: solutions.sentence(text, language, escape, lambda latex: f"${breakable(latex)}$"),
         reason=lambda step: step_reason(step, language),
         text=escape,
         message=as_latex,
@@ -58,7 +64,8 @@ def _templates(language: Language) -> Environment:
         link=_link,
         quote=_quote,
         residual=_residual,
-        style=lambda mark: _STYLES[mark.kind].format(f"shade{mark.shade}"),
+        style=lambda mark: _STYLES[mark.kind].format(f"shade{mark.shade % 7}"),
+        number=_figure_number,
         coordinates=_coordinates,
     )
     return environment
@@ -78,9 +85,17 @@ def derivations_report(derivations: Sequence[Derivation], language: Language) ->
     return _document(phrases.TITLE, "derivations.tex.j2", language, derivations=derivations)
 
 
+def solutions_report(solved: Sequence[Solution], language: Language) -> str:
+    return _document(phrases.SOLUTIONS, "solutions.tex.j2", language, solutions=solved)
+
+
 def _coordinates(points: Points) -> str:
+    return " ".join(f"({_figure_number(x)},{_figure_number(y)})" for x, y in points)
+
+
+def _figure_number(value: float) -> str:
     # Adding zero turns -0.0 into 0.0, so the text does not depend on rounding noise.
-    return " ".join(f"({round(x, 3) + 0.0:g},{round(y, 3) + 0.0:g})" for x, y in points)
+    return f"{round(value, 12) + 0.0:.5g}"
 
 
 def breakable(latex: str) -> str:

@@ -1,0 +1,1 @@
+"""A commented problem file of each kind, which `symbolic-pr new` prints."""

@@ -1,0 +1,1 @@
+"""Problem files, their exact solutions, and the separate numeric check of every answer."""

@@ -1,0 +1,335 @@
+"""The classes of a problem: priors, fitted normals and densities, stated on the sheet as they are found."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sympy
+from sympy.polys.matrices import DomainMatrix
+
+from ..errors import InputError
+from ..proof.words import say
+from . import densities
+from .densities import Density
+from .formulas import Exact
+from .schema import CategoricalClass, Class, Fitted, Loss, SampleClass
+from .signs import Signs, tidy
+from .solution import Sheet, omega, quoted
+
+AnyClass = Class | SampleClass | CategoricalClass
+MU, SIGMA, X = r"\boldsymbol{\mu}", r"\boldsymbol{\Sigma}", r"\mathbf{x}"
+
+
+@dataclass(frozen=True)
+class Model:
+    """A normal class has a mean and a covariance, and any class on the line has a density."""
+
+    mean: Exact = None
+    covariance: Exact = None
+    density: Density | None = None
+
+    @property
+    def dimension(self) -> int:
+        return 1 if self.mean is None else len(self.mean)
+
+
+def named(classes: Sequence[AnyClass], number: int) -> str:
+    name = classes[number].name
+    says_nothing = re.fullmatch(rf"(w|ω|omega|class)?[_ ]?{number + 1}", name, re.IGNORECASE)
+    return f"${omega(number)}$" + ("" if says_nothing else f" ({quoted(name)})")
+
+
+def ask_classes(sheet: Sheet, classes: Sequence[AnyClass], *, with_priors: bool = True) -> None:
+    if len({c.name for c in classes}) < len(classes) or any(c.name == "reject" for c in classes):
+        raise InputError("class.name: each class needs a name of its own, and not 'reject'")
+    for number, given in enumerate(classes):
+        english, chinese = _described(sheet, given, number)
+        prior = f"$P({omega(number)}) = {sheet.show(given.prior)}$" if with_priors and given.prior is not None else ""
+        name = named(classes, number)
+        sheet.ask(
+            f"Class {name} has {prior and f'the prior {prior} and '}{english}.",
+            f"类别 {name} {prior and f'的先验概率为 {prior}，'}{chinese}。",
+        )
+
+
+def _described(sheet: Sheet, given: AnyClass, number: int) -> tuple[str, str]:
+    show = sheet.show
+    if isinstance(given, CategoricalClass):
+        return f"{len(given.samples)} samples", f"有 {len(given.samples)} 个样本"
+    if given.samples is not None:
+        count, listed = given.samples.rows, show.points(given.samples)
+        return f"the {count} samples ${listed}$", f"有 {count} 个样本：${listed}$"
+    assert isinstance(given, Class)
+    name = rf"p(x \mid {omega(number)})"
+    if given.likelihood is not None:
+        return (
+            f"${name} = {show(given.likelihood)}$ at the observation",
+            f"在观测值处 ${name} = {show(given.likelihood)}$",
+        )
+    if given.normal and len(given.normal.mean) > 1:
+        mean, spread = show(given.normal.mean), show(_covariance(sheet.signs, given, number))
+        return (
+            f"a normal density with mean ${mean}$ and covariance ${spread}$",
+            f"服从均值为 ${mean}$、协方差矩阵为 ${spread}$ 的正态分布",
+        )
+    if given.normal:
+        mean, spread = show(given.normal.mean[0]), show(_covariance(sheet.signs, given, number)[0])
+        return (
+            f"a normal density with mean ${mean}$ and variance ${spread}$",
+            f"服从均值为 ${mean}$、方差为 ${spread}$ 的正态分布",
+        )
+    density = _density(sheet.signs, given, number)
+    text = rf"$\displaystyle {name} = {show(density.formula)}$"
+    text += (
+        ""
+        if density.ends[0] == -density.ends[-1] == -sympy.oo
+        else f", ${interval(sheet, density.ends[0], density.ends[-1], closed=True)}$"
+    )
+    return f"the density {text}", f"类条件概率密度为 {text}"
+
+
+def interval(sheet: Sheet, low: Exact, high: Exact, *, closed: bool = False) -> str:
+    below, above = (r"\le", r"\ge") if closed else "<>"
+    if (low, high) == (-sympy.oo, sympy.oo):
+        return r"-\infty < x < \infty"
+    if low == -sympy.oo or high == sympy.oo:
+        return f"x {below} {sheet.show(high)}" if low == -sympy.oo else f"x {above} {sheet.show(low)}"
+    return f"{sheet.show(low)} {below} x {below} {sheet.show(high)}"
+
+
+def priors_of(sheet: Sheet, classes: Sequence[AnyClass]) -> list[Exact]:
+    given = [c.prior for c in classes]
+    if all(prior is None for prior in given):
+        counts = [
+            None if c.samples is None else len(c.samples) if isinstance(c.samples, list) else c.samples.rows
+            for c in classes
+        ]
+        if None in counts:
+            sheet.convention("priors", "equal", "The priors are equal.", "各类先验概率相等。")
+            return [sympy.Rational(1, len(classes))] * len(classes)
+        shares = [sympy.Rational(count, sum(filter(None, counts))) for count in counts]
+        listed = ", ".join(map(sheet.show, shares))
+        sheet.convention(
+            "priors",
+            "share of samples",
+            f"The priors are the shares of the samples: ${listed}$.",
+            f"先验概率取各类样本所占的比例：${listed}$。",
+        )
+        return shares
+    if any(prior is None for prior in given):
+        raise InputError("class.prior: give a prior to every class, or to none")
+    if (total := sympy.cancel(sum(given))) != 1:
+        raise InputError(f"class.prior: the priors sum to {float(total) if total.is_number else total}, and not to 1")
+    return [sheet.signs.require_positive(prior, f"class[{n}].prior") for n, prior in enumerate(given, 1)]
+
+
+def same_dimension(dimensions: Sequence[int]) -> int:
+    if len(set(dimensions)) > 1:
+        raise InputError(f"class: the classes have different dimensions: {', '.join(map(str, dimensions))}")
+    return dimensions[0]
+
+
+def require_length(vector: Exact, length: int, key: str) -> Exact:
+    if len(vector) != length:
+        raise InputError(f"{key}: expected {length} entries, and found {len(vector)}")
+    return vector
+
+
+def require_covariance(signs: Signs, matrix: Exact, key: str, *, may_be_singular: bool = False) -> Exact:
+    if not matrix.is_square or tidy(matrix - matrix.T) != sympy.zeros(matrix.rows):
+        raise InputError(f"{key}: a covariance matrix must be square and symmetric")
+    # The eigenvalues are positive exactly when the coefficients of det(λI + Σ) are.
+    least = min(map(signs.of, (-matrix).charpoly().all_coeffs()))
+    if least < 0 or (least == 0 and not may_be_singular):
+        raise InputError(f"{key}: the covariance is {'singular, so it is ' * (least == 0)}not positive definite")
+    return matrix
+
+
+def mean_and_scatter(samples: Exact) -> tuple[Exact, Exact]:
+    data = DomainMatrix.from_Matrix(samples).to_field()
+    ones = DomainMatrix.ones((samples.rows, 1), data.domain)
+    mean = (data.transpose() * ones.to_sparse()).to_Matrix() / samples.rows
+    scatter = (data.transpose() * data).to_Matrix() - samples.rows * mean * mean.T
+    return sympy.ImmutableMatrix(tidy(mean)), sympy.ImmutableMatrix(tidy(scatter))
+
+
+def state_ddof(sheet: Sheet, ddof: int) -> str:
+    divisor = "n - 1" if ddof else "n"
+    sheet.convention(
+        "ddof",
+        ddof,
+        f"A covariance of $n$ samples is their scatter over ${divisor}$.",
+        f"$n$ 个样本的协方差矩阵等于散度矩阵除以 ${divisor}$。",
+    )
+    return divisor
+
+
+def fit(sheet: Sheet, samples: Exact, ddof: int, label: str, key: str) -> tuple[Exact, Exact]:
+    """The mean and covariance, with their working. `label` is their subscript."""
+    show, divisor, n = sheet.show, state_ddof(sheet, ddof), samples.rows
+    if n <= ddof:
+        raise InputError(f"{key}: with ddof = 1, one sample gives no covariance")
+    mean, scatter = mean_and_scatter(samples)
+    mu, sigma, whose = MU + label, SIGMA + label, rf" of $\omega{label}$" * bool(label)
+    sheet.step(
+        f"Estimate the mean and the covariance{whose} from the {n} samples.",
+        f"由{whose.replace(' of', '') + ' 的' * bool(label)} {n} 个样本估计均值和协方差矩阵。",
+        rf"{mu} = \frac{{1}}{{n}} \sum_k {X}_k = \frac{{1}}{{{n}}} {show(n * mean)} {show.exactly(mean)}",
+        rf"{sigma} = \frac{{1}}{{{divisor}}} \sum_k ({X}_k - {mu})({X}_k - {mu})^\top = \frac{{1}}{{{n - ddof}}} "
+        f"{show(scatter)} {show.exactly(scatter / (n - ddof))}",
+    )
+    return mean, scatter / (n - ddof)
+
+
+def models_of(sheet: Sheet, problem: Fitted, *, may_be_singular: bool = False) -> list[Model]:
+    classes, signs = problem.classes, sheet.signs
+    if any(c.likelihood is not None for c in classes):
+        raise InputError("class.likelihood: this needs a density for every class, and not one value of it")
+    fitted = {
+        n: fit(sheet, c.samples, problem.ddof, f"_{{{n + 1}}}", f"class[{n + 1}].samples")
+        for n, c in enumerate(classes)
+        if c.samples is not None
+    }
+    moments = fitted | {n: (c.normal.mean, _covariance(signs, c, n)) for n, c in enumerate(classes) if c.normal}
+    same_dimension([len(moments[n][0]) if n in moments else 1 for n in range(len(classes))])
+    if (shared := _shared(sheet, problem, [covariance for _, covariance in fitted.values()])) is not None:
+        moments = {n: (mean, shared) for n, (mean, _) in moments.items()}
+    models = []
+    for n, given in enumerate(classes):
+        if n not in moments:
+            models.append(Model(density=_density(signs, given, n)))
+            continue
+        mean, covariance = moments[n]
+        require_covariance(
+            signs,
+            covariance,
+            f"class[{n + 1}].{'samples' if n in fitted else 'normal'}",
+            may_be_singular=may_be_singular,
+        )
+        on_line = (
+            densities.normal(mean[0], sympy.sqrt(covariance[0])) if len(mean) == 1 and covariance[0] != 0 else None
+        )
+        models.append(Model(mean, covariance, on_line))
+    return models
+
+
+def _shared(sheet: Sheet, problem: Fitted, covariances: list[Exact]) -> Exact:
+    how = problem.covariance
+    if how == "separate":
+        if covariances:
+            sheet.convention(
+                "covariance",
+                how,
+                "Each class is a normal with its own covariance.",
+                "各类均按正态分布处理，协方差矩阵分别估计。",
+            )
+        return None
+    if len(covariances) < len(problem.classes):
+        raise InputError(f"covariance: {how!r} needs samples for every class")
+    weights = [c.samples.rows - problem.ddof for c in problem.classes] if how == "pooled" else [1] * len(covariances)
+    total = sum(weights) if how == "pooled" else 1
+    shared = tidy(
+        sum((w * c for w, c in zip(weights, covariances, strict=True)), sympy.zeros(covariances[0].rows)) / total
+    )
+    terms = " + ".join(f"{w if w > 1 else ''}{SIGMA}_{{{n}}}" for n, w in enumerate(weights, 1))
+    words = {
+        "pooled": ("pooled covariance", "合并协方差矩阵"),
+        "sum": ("sum of their covariances", "各类协方差矩阵之和"),
+    }[how]
+    sheet.convention(
+        "covariance",
+        how,
+        f"The classes are normals that share the {words[0]}.",
+        f"各类均按正态分布处理，共用{words[1]}。",
+    )
+    sheet.step(
+        "The shared covariance.",
+        "公共的协方差矩阵。",
+        f"{SIGMA} = " + (rf"\frac{{{terms}}}{{{total}}}" if total > 1 else terms) + f" {sheet.show.exactly(shared)}",
+    )
+    return shared
+
+
+def _covariance(signs: Signs, given: Class, number: int) -> Exact:
+    normal, key = given.normal, f"class[{number + 1}].normal"
+    assert normal is not None
+    if normal.covariance is None:
+        variance = (
+            signs.require_positive(normal.variance, f"{key}.variance")
+            if normal.sd is None
+            else signs.require_positive(normal.sd, f"{key}.sd") ** 2
+        )
+        return sympy.ImmutableMatrix(sympy.eye(len(normal.mean)) * variance)
+    if normal.covariance.shape != (len(normal.mean),) * 2:
+        raise InputError(f"{key}.covariance: expected {len(normal.mean)} rows and columns, as the mean has entries")
+    return normal.covariance
+
+
+def _density(signs: Signs, given: Class, number: int) -> Density:
+    key = f"class[{number + 1}]"
+    if given.uniform:
+        signs.require_positive(given.uniform.high - given.uniform.low, f"{key}.uniform: high - low")
+        return densities.uniform(given.uniform.low, given.uniform.high)
+    if given.exponential:
+        return densities.exponential(signs.require_positive(given.exponential.rate, f"{key}.exponential.rate"))
+    if located := given.laplace or given.cauchy:
+        family = densities.laplace if given.laplace else densities.cauchy
+        return family(located.location, signs.require_positive(located.scale, f"{key}.{family.__name__}.scale"))
+    assert given.support is not None
+    if signs.compare(*given.support) >= 0:
+        raise InputError(f"{key}.support: the low end must come first")
+    density = densities.written(given.pdf, given.support[0], given.support[1], signs)
+    densities.require_density(density, signs, f"{key}.pdf")
+    return density
+
+
+def on_the_line(models: Sequence[Model]) -> list[Density]:
+    found = [model.density for model in models if model.density]
+    if len(found) < len(models):
+        raise InputError("class: this is solved for classes in one dimension only")
+    return found
+
+
+def losses_of(sheet: Sheet, loss: Loss | None, classes: int) -> Exact:
+    """A row for each action, the last of them rejection if that is allowed, and a column for each true class."""
+    matrix = sympy.ones(classes) - sympy.eye(classes)
+    if loss is None or loss.matrix is None:
+        sheet.convention("loss", "0-1", "A wrong decision costs 1 and a right one 0.", "采用 0-1 损失。")
+    elif loss.matrix.shape != (classes, classes):
+        raise InputError(f"loss.matrix: expected {classes} rows and columns, one for each class")
+    else:
+        matrix = loss.matrix if loss.rows == "action" else loss.matrix.T
+        rows = say("action", "决策") if loss.rows == "action" else say("true class", "真实类别")
+        sheet.ask(
+            f"The loss matrix is ${sheet.show(loss.matrix)}$, with a row for each {rows}.",
+            f"损失矩阵为 ${sheet.show(loss.matrix)}$，每一行对应一个{rows.chinese}。",
+        )
+        sheet.convention(
+            "rows",
+            loss.rows,
+            r"$\lambda_{ij}$ is the loss of choosing $\omega_i$ when the class is $\omega_j$.",
+            r"$\lambda_{ij}$ 是把 $\omega_j$ 判为 $\omega_i$ 的损失。",
+        )
+    if loss is not None and loss.reject is not None:
+        sheet.ask(f"Rejecting costs ${sheet.show(loss.reject)}$.", f"拒识的损失为 ${sheet.show(loss.reject)}$。")
+        matrix = sympy.Matrix.vstack(matrix, sympy.ones(1, classes) * loss.reject)
+    return sympy.ImmutableMatrix(matrix)
+
+
+def decide(sheet: Sheet, classes: Sequence[AnyClass], scores: list[Exact], english: str, chinese: str) -> None:
+    """Answer with the action of least score. The words say what wins."""
+    best = sheet.signs.least(scores)
+    names = [named(classes, n) if n < len(classes) else say("reject", "拒识") for n in best]
+    if len(best) > 1:
+        sheet.step(
+            f"There is a tie between {' and '.join(names)}. Either is optimal, and the first is given.",
+            f"{'、'.join(getattr(n, 'chinese', n) for n in names)} 并列最优，任取其一即可，这里取前者。",
+        )
+    else:
+        sheet.step(
+            f"{english}, so the decision is {names[0]}.",
+            f"{chinese}，故判为{' ' * (best[0] < len(classes))}{getattr(names[0], 'chinese', names[0])}。",
+        )
+    sheet.answer(
+        "decision", "Decision", "判决", classes[best[0]].name if best[0] < len(classes) else "reject", shown=names[0]
+    )

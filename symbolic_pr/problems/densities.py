@@ -1,0 +1,212 @@
+"""Densities on the line, as smooth pieces with their antiderivatives."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import sympy
+from sympy import oo
+
+from ..algebra.special import Phi, spelled_out
+from ..errors import InputError
+from .formulas import Exact
+from .roots import PRECISE, closed_roots, precise_function
+from .schema import x
+from .signs import DIGITS, Array, Signs, tidy
+
+
+@dataclass(frozen=True)
+class Piece:
+    low: Exact
+    high: Exact
+    formula: Exact
+    primitive: Exact = None
+
+
+@dataclass(frozen=True)
+class Density:
+    """`centre` and `width` say where to look. It is symmetric about its centre if `is_symmetric`."""
+
+    formula: Exact
+    pieces: list[Piece]
+    centre: Exact
+    width: Exact
+    is_symmetric: bool = False
+
+    @property
+    def ends(self) -> list[Exact]:
+        return [self.pieces[0].low, *(piece.high for piece in self.pieces)]
+
+    def near(self, point: Exact, signs: Signs) -> Exact:
+        """The formula of the piece that holds the point."""
+        place = signs.precise(point)
+        return next(
+            (p.formula for p in self.pieces if signs.precise(p.low) <= place <= signs.precise(p.high)), sympy.S.Zero
+        )
+
+    def at(self, point: Exact, signs: Signs) -> Exact:
+        signs.ascending([point, *self.ends])
+        return tidy(self.near(point, signs).subs(x, point))
+
+    def mass(self, low: Exact, high: Exact, signs: Signs) -> Exact:
+        parts = []
+        for piece in self.pieces:
+            start, end = max(low, piece.low, key=signs.precise), min(high, piece.high, key=signs.precise)
+            if signs.precise(start) < signs.precise(end):
+                parts.append(integral(piece.formula, start, end, self.grid(signs, 9), piece.primitive))
+        return sympy.Add(*parts)
+
+    def grid(self, signs: Signs, points: int) -> Array:
+        return np.asarray(signs.number(self.centre) + signs.number(self.width) * np.sinh(np.linspace(-6, 6, points)))
+
+
+def inside(low: Exact, high: Exact) -> Exact:
+    return (
+        sympy.S.Zero
+        if (low, high) == (-oo, oo)
+        else high - 1
+        if low == -oo
+        else low + 1
+        if high == oo
+        else (low + high) / 2
+    )
+
+
+def primitive_of(formula: Exact) -> Exact:
+    """None unless it is a kind of formula that SymPy integrates quickly."""
+    powers = [f.exp for f in formula.atoms(sympy.exp) if f.has(x)]
+    plain = formula.replace(lambda e: isinstance(e, sympy.exp), lambda _: sympy.S.One)
+    if not powers and formula.is_rational_function(x):
+        is_easy = sympy.degree(sympy.together(formula).as_numer_denom()[1], x) <= 2
+    else:
+        is_power = all(
+            term.as_coeff_exponent(x)[0].has(x) is False for term in sympy.Add.make_args(sympy.expand(plain))
+        )
+        is_easy = is_power and (
+            not powers
+            or (plain.is_polynomial(x) and all(q.is_polynomial(x) and sympy.degree(q, x) <= 2 for q in powers))
+        )
+    if not is_easy or formula.has(sympy.Float):
+        return None
+    primitive = sympy.integrate(sympy.cancel(formula) if formula.is_rational_function(x) else formula, x, conds="none")
+    primitive = primitive.replace(sympy.erf, lambda z: 2 * Phi(sympy.sqrt(2) * z) - 1)
+    return (
+        None
+        if primitive.has(sympy.Integral, sympy.I, sympy.RootSum)
+        else primitive.replace(sympy.log, lambda z: sympy.log(abs(z)))
+    )
+
+
+def integral(formula: Exact, low: Exact, high: Exact, landmarks: Array, primitive: Exact = None) -> Exact:
+    """Exact where an antiderivative is known or easy, and otherwise a long float."""
+    primitive = primitive_of(formula) if primitive is None else primitive
+    if primitive is not None:
+        return _value(primitive, high, "-") - _value(primitive, low, "+")
+    if (formula.free_symbols | low.free_symbols | high.free_symbols) - {x}:
+        raise InputError("an integral of this problem has no closed form in its symbols; give them numbers")
+    cuts = [
+        PRECISE.mpf(low.evalf(DIGITS)),
+        *sorted(p for p in set(landmarks) if low < p < high),
+        PRECISE.mpf(high.evalf(DIGITS)),
+    ]
+    with PRECISE.workdps(16):
+        return sympy.Float(PRECISE.quad(precise_function(formula, x), cuts, maxdegree=5), 16)
+
+
+def _value(primitive: Exact, end: Exact, side: str) -> Exact:
+    value = primitive.subs(x, end)
+    is_plain = not value.has(sympy.nan, sympy.zoo, oo, -oo, sympy.AccumBounds)
+    return value if is_plain else sympy.limit(spelled_out(primitive), x, end, side)
+
+
+def normal(mean: Exact, deviation: Exact) -> Density:
+    formula = sympy.exp(-((x - mean) ** 2) / (2 * deviation**2)) / (sympy.sqrt(2 * sympy.pi) * deviation)
+    return Density(formula, [Piece(-oo, oo, formula, Phi((x - mean) / deviation))], mean, deviation, is_symmetric=True)
+
+
+def cauchy(location: Exact, scale: Exact) -> Density:
+    formula = scale / (sympy.pi * ((x - location) ** 2 + scale**2))
+    piece = Piece(-oo, oo, formula, sympy.atan((x - location) / scale) / sympy.pi)
+    return Density(formula, [piece], location, scale, is_symmetric=True)
+
+
+def laplace(location: Exact, scale: Exact) -> Density:
+    rising, falling = sympy.exp((x - location) / scale) / 2, sympy.exp((location - x) / scale) / 2
+    pieces = [Piece(-oo, location, rising / scale, rising), Piece(location, oo, falling / scale, -falling)]
+    return Density(sympy.exp(-abs(x - location) / scale) / (2 * scale), pieces, location, scale, is_symmetric=True)
+
+
+def exponential(rate: Exact) -> Density:
+    formula = rate * sympy.exp(-rate * x)
+    return Density(formula, [Piece(sympy.S.Zero, oo, formula, -formula / rate)], 1 / rate, 1 / rate)
+
+
+def uniform(low: Exact, high: Exact) -> Density:
+    height = 1 / (high - low)
+    return Density(
+        height, [Piece(low, high, height, height * x)], (low + high) / 2, (high - low) / 4, is_symmetric=True
+    )
+
+
+def written(formula: Exact, low: Exact, high: Exact, signs: Signs) -> Density:
+    """A user's formula, cut where an absolute value turns."""
+    turns = [root for bars in formula.atoms(sympy.Abs) for root in closed_roots(bars.args[0], x, signs) or ()]
+    cuts = signs.ascending([low, high, *(t for t in turns if signs.compare(low, t) < 0 < signs.compare(high, t))])
+    pieces = []
+    for start, end in pairwise(cuts):
+        middle = inside(start, end)
+        opened = formula.replace(sympy.Abs, lambda z, at=middle: z if signs.precise(z.subs(x, at)) >= 0 else -z)
+        pieces.append(Piece(start, end, opened, primitive_of(opened)))
+    is_bounded = low.is_finite and high.is_finite
+    centre = (low + high) / 2 if is_bounded else _peak(formula, low, high, signs)
+    is_symmetric = bool(is_bounded or low == -high) and sympy.expand(formula.subs(x, 2 * centre - x) - formula) == 0
+    return Density(
+        formula,
+        pieces,
+        centre,
+        (high - low) / 4 if is_bounded else _width(formula, centre, low, high, signs),
+        is_symmetric,
+    )
+
+
+def heights(formula: Exact, points: Array, signs: Signs) -> Array:
+    function = sympy.lambdify(x, formula.xreplace(signs.reference), "math")
+
+    def height(point: float) -> float:
+        try:
+            return float(function(float(point)))
+        except (ArithmeticError, ValueError, TypeError):
+            return np.nan
+
+    return np.array([height(point) for point in points])
+
+
+def _spread(around: float, low: Exact, high: Exact, signs: Signs) -> Array:
+    points = around + np.sinh(np.linspace(-16, 16, 1601)) / 64
+    return np.asarray(points[(signs.number(low) < points) & (points < signs.number(high))])
+
+
+def _peak(formula: Exact, low: Exact, high: Exact, signs: Signs) -> Exact:
+    points = _spread(signs.number(inside(low, high)), low, high, signs)
+    return sympy.nsimplify(round(points[np.argmax(np.nan_to_num(heights(formula, points, signs)))], 3), rational=True)
+
+
+def _width(formula: Exact, centre: Exact, low: Exact, high: Exact, signs: Signs) -> Exact:
+    points = _spread(float(centre), low, high, signs)
+    masses = np.nan_to_num(heights(formula, points, signs)) * np.gradient(points)
+    return sympy.Float(np.average(abs(points - float(centre)), weights=abs(masses) + 1e-300))
+
+
+def require_density(density: Density, signs: Signs, key: str) -> None:
+    low, high = density.ends[0], density.ends[-1]
+    points = _spread(signs.number(density.centre), low, high, signs)
+    if np.nanmin(heights(density.formula, np.append(points, density.grid(signs, 3)[1]), signs)) < -1e-12:
+        raise InputError(f"{key}: the density is negative on part of its support")
+    at_reference = [
+        [sympy.sympify(v).xreplace(signs.reference) for v in (p.formula, p.low, p.high)] for p in density.pieces
+    ]
+    total = sum(
+        signs.number(integral(formula, start, end, density.grid(signs, 9))) for formula, start, end in at_reference
+    )
+    if not abs(total - 1) < 1e-9:
+        raise InputError(f"{key}: the density integrates to {total:.6g} over its support, and not to 1")

@@ -1,0 +1,202 @@
+"""Exact values as a lecturer writes them, and as text that SymPy reads back."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+import sympy
+from sympy.printing.latex import LatexPrinter
+from sympy.printing.str import StrPrinter
+
+from ..algebra.special import spelled_out
+from .formulas import Exact
+
+SIGNIFICANT = 4
+MAX_ROWS, MAX_COLUMNS = 12, 7
+_LONGEST, _LONGEST_ENTRY, _LONGEST_INTEGER = 150, 34, 5
+
+
+def _decimal_places(number: Exact) -> int | None:
+    return next((places for places in range(7) if 10**places % number.q == 0), None)
+
+
+def decimal(value: Any) -> str:
+    """Four significant digits, and more only to keep all those before the point."""
+    number = float(value)
+    if number == 0 or 1e-4 <= abs(number) < 1e9:
+        return f"{number:.1f}" if abs(number) >= 999.95 else f"{number:#.{SIGNIFICANT}g}" if number else "0"
+    digits, power = f"{number:.{SIGNIFICANT - 1}e}".split("e")
+    return rf"{digits} \times 10^{{{int(power)}}}"
+
+
+class _Latex(LatexPrinter):  # type: ignore[misc]
+    def __init__(self, prefers_decimals: bool) -> None:
+        super().__init__({"ln_notation": True, "inv_trig_style": "full", "order": "grlex"})
+        self._settings["mul_symbol_latex_numbers"] = r" \times "
+        self.prefers_decimals = prefers_decimals
+
+    def is_decimal(self, number: Exact) -> bool:
+        return (
+            number.q > 1
+            and _decimal_places(number) is not None
+            and (self.prefers_decimals or number.q >= 20 < abs(number.p))
+        )
+
+    def _print_Rational(self, number: Exact) -> str:
+        return (
+            f"{Decimal(number.p) / Decimal(number.q):f}"
+            if self.is_decimal(number)
+            else str(super()._print_Rational(number))
+        )
+
+    def _print_Float(self, number: Exact) -> str:
+        return decimal(number)
+
+    def _print_Mul(self, product: Exact) -> str:
+        number, rest = product.as_coeff_Mul()
+        if number.is_Rational and self.is_decimal(number) and rest.as_numer_denom()[1] == 1:
+            text = str(self.parenthesize(rest, 50, strict=True))
+            return str(self._print(number)) + (r" \times " if text[0].isdigit() else r"\,") + text
+        return str(super()._print_Mul(product))
+
+    def _print_Add(self, expr: Exact, order: object = None) -> str:
+        terms = sorted(
+            self._as_ordered_terms(expr), key=lambda t: (not t.free_symbols, not t.is_number or not t.is_Number)
+        )
+        variables = {symbol for symbol in expr.free_symbols if re.fullmatch(r"x(_\d+)?|lambda", str(symbol))}
+        terms.sort(key=lambda term: not term.free_symbols & variables)
+        if not variables or len(terms) == 2:
+            terms.sort(key=lambda term: term.could_extract_minus_sign())
+        signed = ((" - " + self._term(-t)) if t.could_extract_minus_sign() else " + " + self._term(t) for t in terms)
+        return "".join(signed).removeprefix(" + ").strip()
+
+    def _term(self, term: Exact) -> str:
+        return str(self.parenthesize(term, 41, strict=True))
+
+    def _print_log(self, expr: Exact, exp: str | None = None) -> str:
+        arg = expr.args[0]
+        text = rf"\ln {self._print(arg)}" if arg.is_Atom else rf"\ln\left({self._print(arg)}\right)"
+        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
+
+    def _print_Phi(self, expr: Exact, exp: str | None = None) -> str:
+        return rf"\Phi\left({self._print(expr.args[0])}\right)" + (f"^{{{exp}}}" if exp else "")
+
+    def _print_PhiInverse(self, expr: Exact, exp: str | None = None) -> str:
+        return self._print_Phi(expr, exp).replace(r"\Phi", r"\Phi^{-1}", 1)
+
+
+class _Source(StrPrinter):  # type: ignore[misc]
+    def _print_Symbol(self, symbol: Exact) -> str:
+        is_taken = symbol.name == "lambda" or hasattr(sympy, symbol.name)
+        return f"Symbol({symbol.name!r})" if is_taken else str(symbol.name)
+
+    def _print_Indexed(self, entry: Exact) -> str:
+        return f"IndexedBase({entry.base.name!r})[{self._print(entry.indices[0])}]"
+
+
+def as_source(value: Exact) -> str | None:
+    """None where there is no closed form."""
+    if isinstance(value, float) or value.has(sympy.Float):
+        return None
+    return str(_Source().doprint(spelled_out(value)))
+
+
+class Display:
+    def __init__(self, prefers_decimals: bool) -> None:
+        self._latex = _Latex(prefers_decimals)
+
+    def is_readable(self, value: Exact, longest: int = _LONGEST) -> bool:
+        if isinstance(value, sympy.MatrixBase):
+            return all(self.is_readable(entry, _LONGEST_ENTRY if value.cols > 1 else 60) for entry in _clipped(value))
+        if value.free_symbols or value.is_Integer or value.is_infinite:
+            return True
+        fractions = (n for n in value.atoms(sympy.Rational) if not self._latex.is_decimal(n))
+        is_short = all(len(str(max(abs(n.p), n.q))) <= _LONGEST_INTEGER for n in fractions)
+        return is_short and not value.has(sympy.Float) and len(str(value)) <= longest
+
+    def __call__(self, value: Any) -> str:
+        """Exact if a reader can take that in, and otherwise in decimals."""
+        value = sympy.sympify(value)
+        if not self.is_readable(value):
+            return self.rounded(value)
+        if isinstance(value, sympy.MatrixBase):
+            return _matrix(value, self)
+        if value.free_symbols and any(
+            len(str(max(abs(n.p), n.q))) > 2 * _LONGEST_INTEGER for n in value.atoms(sympy.Rational)
+        ):
+            value = value.evalf()
+        return re.sub(r"^- ", "-", self._latex.doprint(value))
+
+    def rounded(self, value: Exact) -> str:
+        if isinstance(value, sympy.MatrixBase):
+            return _matrix(value, self.rounded)
+        if value.free_symbols:
+            return str(self._latex.doprint(value.xreplace(_inexact_coefficients(value))))
+        if value.is_Integer or value.is_infinite:
+            return str(self._latex.doprint(value))
+        return f"{float(value):g}" if _is_short_decimal(value) else decimal(value.evalf(20))
+
+    def equals(self, value: Any) -> str:
+        """`= 9/11 ≈ 0.8182`, less the part that says nothing."""
+        value = sympy.sympify(value)
+        entries = list(_clipped(value)) if isinstance(value, sympy.MatrixBase) else [value]
+        exact, rounded = self(value), self.rounded(value)
+        if not self.is_readable(value):
+            return rf"\approx {rounded}"
+        if value.free_symbols or exact == rounded or all(e.is_Rational and "frac" not in self(e) for e in entries):
+            return f"= {exact}"
+        sign = "=" if all(map(_is_short_decimal, entries)) else r"\approx"
+        return f"= {exact} {sign} {rounded}"
+
+    def exactly(self, value: Any) -> str:
+        """For a value on the way, which needs no decimal beside it."""
+        return f"= {self(value)}" if self.is_readable(value) else rf"\approx {self.rounded(value)}"
+
+    def cell(self, value: Any) -> str:
+        """For a table, where numbers are compared at a glance."""
+        value = sympy.sympify(value)
+        return self(value) if value.free_symbols else self.rounded(value)
+
+    def factor(self, value: Any) -> str:
+        """For a place in a product or after a minus sign."""
+        text = self(value)
+        return rf"\left({text}\right)" if re.search(r"^-| [-+] |times", text) else text
+
+    def product(self, *values: Any) -> str:
+        return r" \times ".join(map(self.factor, values))
+
+    def point(self, vector: Exact) -> str:
+        """In a line of text or a table."""
+        return self(vector[0]) if len(vector) == 1 else rf"\left({', '.join(map(self, vector))}\right)"
+
+    def points(self, samples: Exact) -> str:
+        shown = [self.point(samples[row, :]) for row in range(min(samples.rows, MAX_ROWS if samples.cols < 4 else 4))]
+        return r",\ \allowbreak ".join(shown + [r"\ldots"] * (len(shown) < samples.rows))
+
+
+def _is_short_decimal(value: Exact) -> bool:
+    return bool(
+        value.is_Rational and abs(value) >= 1e-4 and sympy.Rational(f"{float(value):.5g}") == value and abs(value) < 1e5
+    )
+
+
+def _inexact_coefficients(value: Exact) -> dict[Exact, Exact]:
+    numbers = (term.as_independent(*value.free_symbols, as_Add=False)[0] for term in sympy.Add.make_args(value))
+    return {number: number.evalf() for number in numbers if not number.is_Integer}
+
+
+def _clipped(matrix: Exact) -> Exact:
+    return matrix[
+        : MAX_ROWS // 2 if matrix.rows > MAX_ROWS else None, : MAX_COLUMNS - 2 if matrix.cols > MAX_COLUMNS else None
+    ]
+
+
+def _matrix(matrix: Exact, entry: Any) -> str:
+    shown = _clipped(matrix)
+    rows: list[Sequence[str]] = [
+        [*map(entry, row), *[r"\cdots"] * (shown.cols < matrix.cols)] for row in shown.tolist()
+    ]
+    rows += [[r"\vdots"] * len(rows[0])] * (shown.rows < matrix.rows)
+    gap = r" \\[3pt] " if any("frac" in cell for row in rows for cell in row) else r" \\ "
+    return r"\begin{bmatrix} " + gap.join(" & ".join(row) for row in rows) + r" \end{bmatrix}"

@@ -1,0 +1,159 @@
+"""What an exam asks to be drawn."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..proof.figure import Figure, Mark, Panel, ellipse, points
+from ..proof.words import say
+from .classes import Model
+from .densities import Density, heights
+from .formulas import Exact
+from .signs import Array, Signs
+from .solution import omega
+
+_MOST_DOTS = 300
+
+
+def weighted_densities(
+    signs: Signs, densities: list[Density], priors: list[Exact] | None, regions: Sequence[tuple[Exact, Exact, int]]
+) -> Figure:
+    spans = [(signs.number(low), signs.number(high), action) for low, high, action in regions]
+    supports = [(signs.number(d.ends[0]), signs.number(d.ends[-1])) for d in densities]
+    reaches = [
+        np.clip(signs.number(d.centre) + signs.number(d.width) * np.array([-4, 4]), *ends)
+        for d, ends in zip(densities, supports, strict=True)
+    ]
+    low, high = np.min(reaches), np.max(reaches)
+    low, high = low - (high - low) / 20, high + (high - low) / 20
+    cuts = [end for span in (*spans, *supports) for end in span[:2] if low < end < high]
+    xs = np.unique(
+        np.concatenate(
+            [
+                np.linspace(low, high, 121),
+                *(np.linspace(start, end, 41) for start, end in reaches),
+                np.add.outer(cuts, [-1e-9, 1e-9]).ravel(),
+            ]
+        )
+    )
+    marks, top = [], 0.0
+    for n, (density, (start, end)) in enumerate(zip(densities, supports, strict=True)):
+        ys = (
+            np.nan_to_num(heights(density.formula, xs, signs))
+            * (start < xs)
+            * (xs < end)
+            * (signs.number(priors[n]) if priors else 1)
+        )
+        top = max(top, 1.2 * float(np.quantile(ys, 0.99)))
+        for left, right, action in spans:
+            if action != n and (wrong := (left < xs) & (xs < right)).any():
+                marks.append(
+                    Mark(
+                        "area",
+                        [(xs[wrong][0], 0), *points(xs[wrong], np.minimum(ys[wrong], top)), (xs[wrong][-1], 0)],
+                        n + 1,
+                    )
+                )
+        marks.append(Mark("line", points(xs, np.minimum(ys, top)), n + 1, f"${omega(n)}$"))
+    marks += [Mark("dashed", [(left, 0), (left, top)]) for left, _, _ in spans[1:] if low < left < high]
+    caption = say(
+        f"The densities{', weighted by the priors' * bool(priors)}. Dashed lines are boundaries, "
+        "and each class is shaded outside its own region.",
+        f"{'按先验概率加权的' * bool(priors)}类条件密度。虚线是分界点，阴影是各类落在本类决策域之外的部分。",
+    )
+    return Figure(caption, [Panel("", (low, high), (0, top), marks, "$x$")])
+
+
+def _square(clouds: Sequence[Array], margin: float = 1.25) -> tuple[tuple[float, float], tuple[float, float]]:
+    everything = np.vstack(clouds)
+    centre, radius = (
+        (everything.max(axis=0) + everything.min(axis=0)) / 2,
+        margin * np.ptp(everything, axis=0).max() / 2 or 1.0,
+    )
+    return (centre[0] - radius, centre[0] + radius), (centre[1] - radius, centre[1] + radius)
+
+
+def _dots(clouds: Sequence[Array], *, labelled: bool = True) -> Iterator[Mark]:
+    for n, cloud in enumerate(clouds):
+        label = f"${omega(n)}$" * (labelled and len(clouds) > 1)
+        yield Mark("dots", points(*cloud[:: len(cloud) // _MOST_DOTS + 1].T), n + 1, label)
+
+
+def _plane(caption: str, marks: list[Mark], clouds: Sequence[Array], names: str = "x") -> Figure:
+    return Figure(caption, [Panel("", *_square(clouds), marks, f"${names}_1$", is_plane=True, y_label=f"${names}_2$")])
+
+
+def regions_in_plane(
+    signs: Signs, models: list[Model], weights: Exact, samples: list[Exact], observed: Exact
+) -> Figure:
+    from contourpy import contour_generator
+
+    normals = [(signs.array(m.mean), signs.array(m.covariance)) for m in models]
+    extents = [np.array(ellipse(mean, covariance, 2.2)) for mean, covariance in normals]
+    extents += [
+        signs.array(cloud) for cloud in (*samples, None if observed is None else observed.T) if cloud is not None
+    ]
+    xs, ys = (np.linspace(*ends, 70) for ends in _square(extents))
+    grid, logs = np.stack(np.meshgrid(xs, ys), axis=-1), []
+    for mean, covariance in normals:
+        gaps = grid - mean.ravel()
+        logs.append(
+            -(np.einsum("...a,ab,...b", gaps, np.linalg.inv(covariance), gaps) + np.linalg.slogdet(covariance)[1]) / 2
+        )
+    losses = signs.array(weights)
+    scaled = np.exp(np.maximum(logs - np.max(logs, axis=0), -600))
+    risks = np.log(np.tensordot(losses - losses.min(axis=0), scaled, 1) + 1e-300)
+    marks = []
+    for action, risk in enumerate(risks):
+        lead = contour_generator(xs, ys, np.delete(risks, action, axis=0).min(axis=0) - risk, fill_type="OuterOffset")
+        for outline, starts in zip(*lead.filled(0, np.inf), strict=True) if action < len(models) else ():
+            # One path that goes round the holes too, so that they stay empty.
+            rings = np.split(np.asarray(outline), np.asarray(starts)[1:-1])
+            marks.append(
+                Mark("region", [p for ring in rings for p in (*points(*ring.T), *points(*rings[0][:1].T))], action + 1)
+            )
+        marks += [Mark("line", points(*np.asarray(line).T)) for line in lead.lines(0) if action]
+    for n, (mean, covariance) in enumerate(normals):
+        marks.append(Mark("dashed", ellipse(mean, covariance), n + 1, f"${omega(n)}$"))
+        marks.append(
+            Mark("dots", points(*(mean if samples[n] is None else signs.array(samples[n])[:_MOST_DOTS].T)), n + 1)
+        )
+    marks += [] if observed is None else [Mark("dots", points(*signs.array(observed)), 0, r"$\mathbf{x}$")]
+    caption = say(
+        "The decision regions and their boundary. Each dashed ellipse is one standard deviation from a mean.",
+        "决策域与决策面。虚线椭圆是各类马氏距离为 1 的等密度线。",
+    )
+    return _plane(caption, marks, extents)
+
+
+def projections(clouds: list[Array], axes: Array) -> Figure:
+    if axes.shape[1] > 2:
+        scores = [cloud @ axes[:2].T for cloud in clouds]
+        return _plane(
+            say("The samples along the first two axes.", "样本在前两个方向上的投影。"), list(_dots(scores)), scores, "z"
+        )
+    centre = np.vstack(clouds).mean(axis=0)
+    feet = [centre + np.outer((cloud - centre) @ axes[0], axes[0]) for cloud in clouds]
+    reach = max(abs(np.vstack(feet) - centre) @ abs(axes[0])) * np.array([-1.15, 1.15])
+    marks = [Mark("arrow", points(*(centre + np.outer(reach / (1 + n), axis)).T)) for n, axis in enumerate(axes)]
+    if sum(map(len, clouds)) <= 40:
+        marks += [
+            Mark("dotted", [tuple(p), tuple(foot)], n + 1)
+            for n, cloud in enumerate(clouds)
+            for p, foot in zip(cloud, feet[n], strict=True)
+        ]
+    caption = say(
+        "The samples, the axes through their mean, and the projections onto the first axis.",
+        "样本、通过均值的投影轴，以及样本在第一个轴上的投影。",
+    )
+    return _plane(caption, [*marks, *_dots(clouds)], [*clouds, *feet, centre + np.outer(reach, axes[0])])
+
+
+def separating_line(clouds: list[Array], weights: Array) -> Figure:
+    marks, normal = list(_dots(clouds)), weights[:2]
+    if normal.any():
+        centre = np.vstack(clouds).mean(axis=0)
+        foot = centre - normal * (normal @ centre + weights[2]) / (normal @ normal)
+        along = np.array([-normal[1], normal[0]]) / np.linalg.norm(normal) * 3 * np.ptp(np.vstack(clouds))
+        marks.append(Mark("line", [tuple(foot - along), tuple(foot + along)]))
+    return _plane(say("The samples and the boundary.", "样本与决策面。"), marks, clouds)

@@ -1,0 +1,74 @@
+"""The library's derived results, with data put in for their symbols."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import sympy
+
+from ..algebra.export import filled_in
+from ..derivations import densities, find
+from ..expr.build import count, matrix, vector
+from ..expr.nodes import Call, Expr, Label, Rel, Sym, as_expr
+from ..expr.walk import free_symbols, substitute
+from ..latex.printer import to_latex
+from ..proof.formula import Formula
+from .formulas import Exact
+
+
+def result(derivation: str, key: str) -> Formula:
+    formula: Formula = find(derivation)[0].results[key]
+    return formula
+
+
+def formula(derivation: str, key: str) -> str:
+    return result(derivation, key).equation
+
+
+def _key(expr: Expr) -> str:
+    if isinstance(expr, Call):
+        args = "".join(before + _key(arg) for before, arg in zip(("", *expr.separators), expr.args, strict=True))
+        return f"{_key(expr.head)}({args})"
+    if not isinstance(expr, Sym):
+        return expr.text if isinstance(expr, Label) else to_latex(expr)
+    return expr.name.lstrip("\\") + expr.mark + ("_" + ",".join(map(_key, expr.indices)) if expr.indices else "")
+
+
+class _ByName(Mapping[Expr, Any]):
+    """Finds the value of μ_1 under "mu_1", so that solvers need not know the types of the library's symbols."""
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self.named = values
+
+    def __getitem__(self, expr: Expr) -> Any:
+        if not isinstance(expr, Sym | Call):
+            raise KeyError(expr)
+        return sympy.sympify(self.named[_key(expr)])
+
+    def __iter__(self) -> Any:
+        return iter(())
+
+    def __len__(self) -> int:
+        return len(self.named)
+
+
+def apply(derivation: str, key: str, values: Mapping[str, Any], **indices: int) -> Exact:
+    """Of a rule or equation, the right side. `values` has keys such as "mu_1", "lambda_1,2" and "P(omega_2)"."""
+    expr = result(derivation, key).expr
+    expr = expr.right if isinstance(expr, Rel) else expr
+    chosen = {
+        symbol: as_expr(indices[symbol.name])
+        for symbol in free_symbols(expr)
+        if symbol.name in indices and not symbol.indices
+    }
+    return filled_in(substitute(expr, chosen), _ByName(values))
+
+
+def normal_density(point: Exact, mean: Exact, covariance: Exact) -> Exact:
+    size = count("d")
+    derived = densities.normal_density(vector("x", size), vector("m", size), matrix("S", size, size))
+    return filled_in(derived, _ByName({"x": point, "m": mean, "S": covariance, "d": sympy.Integer(len(mean))}))
+
+
+def numbered(pattern: str, values: Any) -> dict[str, Any]:
+    """{"mu_1": …, "mu_2": …} for the pattern "mu_{}"."""
+    return {pattern.format(number): value for number, value in enumerate(values, 1)}

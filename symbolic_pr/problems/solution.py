@@ -1,0 +1,142 @@
+"""A worked solution, and the sheet that a solver writes it on.
+
+In its sentences, mathematics stands between dollar signs and is ours. A user's words go through `quoted`.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import sympy
+
+from ..latex.printer import escape
+from ..proof.figure import Figure
+from ..proof.words import DOLLAR, Language, say
+from .display import MAX_ROWS, Display, as_source
+from .signs import Signs
+
+
+def quoted(words: str) -> str:
+    """So that a dollar sign in a name cannot open a formula."""
+    return words.replace("$", DOLLAR)
+
+
+@dataclass(frozen=True)
+class Work:
+    """A sentence with the formulas or the table that it introduces. The table's first row is its head."""
+
+    why: str
+    formulas: Sequence[str] = ()
+    table: Sequence[Sequence[str]] = ()
+
+    @property
+    def latex(self) -> str:
+        return r" \\ ".join(self.formulas)
+
+
+def nested(result: Any, change: Callable[[Any], Any]) -> Any:
+    return [nested(part, change) for part in result] if isinstance(result, list) else change(result)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`result` is an exact value, a float, a name, None, or nested lists of them. `shown` is a sentence."""
+
+    result: Any
+    label: str
+    shown: str
+    latex: str
+
+    @property
+    def value(self) -> Any:
+        def number(part: Any) -> Any:
+            if not isinstance(part, sympy.Basic):
+                return part
+            if part.free_symbols or not isinstance(part, sympy.Expr) or part.is_infinite:
+                return None
+            return int(part) if part.is_Integer else float(part.evalf(20))
+
+        return nested(self.result, number)
+
+    @property
+    def exact(self) -> Any:
+        return nested(self.result, lambda part: part if part is None or isinstance(part, str) else as_source(part))
+
+    def to_sympy(self) -> Any:
+        return self.result
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self.latex}$"
+
+
+@dataclass
+class Solution:
+    kind: str
+    title: str
+    question: list[str] = field(default_factory=list)
+    conventions: dict[str, Any] = field(default_factory=dict)
+    # The same in words, and what the symbols were assumed to satisfy.
+    stated: list[str] = field(default_factory=list)
+    steps: list[Work] = field(default_factory=list)
+    answers: dict[str, Answer] = field(default_factory=dict)
+    figures: list[Callable[[], Figure]] = field(default_factory=list, repr=False)
+
+    def _repr_markdown_(self) -> str:
+        from ..report.solutions import markdown
+
+        return markdown([self], Language.ENGLISH)
+
+
+class Sheet:
+    def __init__(self, solution: Solution, signs: Signs, show: Display) -> None:
+        self.solution, self.signs, self.show = solution, signs, show
+
+    def ask(self, english: str, chinese: str) -> None:
+        self.solution.question.append(say(english, chinese))
+
+    def convention(self, key: str, value: object, english: str, chinese: str) -> None:
+        if key not in self.solution.conventions:
+            self.solution.conventions[key] = value
+            self.solution.stated.append(say(english, chinese))
+
+    def step(self, english: str, chinese: str, *formulas: str) -> None:
+        self.solution.steps.append(Work(say(english, chinese), formulas))
+
+    def table(
+        self, english: str, chinese: str, head: Sequence[str], rows: Sequence[Sequence[str]], most: int = MAX_ROWS
+    ) -> None:
+        if len(rows) > most:
+            rows = [*rows[: most // 2], [r"$\vdots$"] * len(head), *rows[-2:]]
+        self.solution.steps.append(Work(say(english, chinese), table=[head, *rows]))
+
+    def answer(self, key: str, english: str, chinese: str, result: Any, *, shown: str | None = None) -> None:
+        """A matrix becomes a list of rows, and a list is shown as a row. `shown` replaces the usual display."""
+        if isinstance(result, sympy.MatrixBase):
+            display, result = result, result.tolist()
+        else:
+            display = sympy.Matrix([result]) if isinstance(result, list) and shown is None else result
+        if shown is None:
+            is_short = isinstance(result, list) and display.rows == 1 and display.cols < 8
+            parts = [self.show.equals(entry).removeprefix("= ") for entry in (display if is_short else [display])]
+            latex = r",\quad \allowbreak ".join(parts)
+            shown = rf"$\displaystyle {latex}$"
+        else:
+            latex = shown[1:-1] if shown[:1] == shown[-1:] == "$" and shown.count("$") == 2 else as_text_formula(shown)
+        self.solution.answers[key] = Answer(result, say(english, chinese), shown, latex.replace(r"\allowbreak ", ""))
+
+    def draw(self, figure: Callable[[], Figure]) -> None:
+        """Only a problem in numbers has a picture."""
+        if not self.signs.ranges:
+            self.solution.figures.append(figure)
+
+
+def as_text_formula(sentence: str) -> str:
+    parts = sentence.split("$")
+    return "".join(
+        part if n % 2 else rf"\text{{{escape(part.replace(DOLLAR, '$'))}}}" for n, part in enumerate(parts) if part
+    )
+
+
+def omega(number: int) -> str:
+    """The class at that place, counted from zero."""
+    return rf"\omega_{{{number + 1}}}"

@@ -1,0 +1,165 @@
+"""Solving a problem: exactly, and then again in floats."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import sympy
+
+from ..errors import InputError
+from ..proof.words import say
+from .checks import decisions, line, projections
+from .checks.compare import Check, Disagreement, confirm
+from .display import Display, as_source
+from .formulas import Exact
+from .load import Loaded, load, read_file
+from .schema import Mle
+from .signs import Signs
+from .solution import Sheet, Solution, quoted
+from .solvers import bayes, inverse, linear, mle, naive, normal, sequential, thresholds, tsne
+from .solvers import projections as axes
+
+_REFERENCE_POINTS = 14
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    solve: Callable[[Any, Sheet], None]
+    check: Check
+
+
+KINDS = {
+    "bayes": Kind(say("Bayes decision", "贝叶斯决策"), bayes.solve, decisions.bayes),
+    "neyman-pearson": Kind(
+        say("Neyman-Pearson rule", "聂曼-皮尔逊决策"), thresholds.neyman_pearson, line.neyman_pearson
+    ),
+    "minimax": Kind(say("Minimax rule", "最小最大决策"), thresholds.minimax, line.minimax),
+    "sequential": Kind(say("Sequential test", "序贯分类"), sequential.solve, decisions.sequential),
+    "naive-bayes": Kind(say("Naive Bayes", "朴素贝叶斯"), naive.solve, decisions.naive_bayes),
+    "gaussian": Kind(say("The normal distribution", "正态分布"), normal.gaussian, decisions.gaussian),
+    "mqdf": Kind(say("Modified quadratic discriminant", "修正的二次判别函数"), normal.mqdf, decisions.mqdf),
+    "divergence": Kind(say("Kullback-Leibler divergence", "KL 散度"), normal.divergence, decisions.divergence),
+    "mle": Kind(say("Maximum likelihood", "最大似然估计"), mle.solve, decisions.mle),
+    "inverse-boundary": Kind(
+        say("Classes from their boundary", "由决策面求参数"), inverse.solve, decisions.inverse_boundary
+    ),
+    "pca": Kind(say("Principal components", "主成分分析"), axes.pca, projections.pca),
+    "lda": Kind(say("Fisher's linear discriminant", "Fisher 线性判别"), axes.lda, projections.lda),
+    "class-kl": Kind(
+        say("K-L axes by class separability", "按可分性选取 K-L 坐标轴"), axes.class_kl, projections.class_kl
+    ),
+    "discriminant-plane": Kind(
+        say("Discriminant plane", "鉴别平面"), axes.discriminant_plane, projections.discriminant_plane
+    ),
+    "perceptron": Kind(say("Perceptron", "感知器"), linear.perceptron, projections.perceptron),
+    "mse": Kind(say("Least squares", "最小平方误差准则"), linear.least_squares, projections.least_squares),
+    "tsne": Kind(say("t-SNE", "t-SNE 降维"), tsne.solve, projections.tsne),
+}
+
+
+def solve_problem(source: str | PathLike[str] | Mapping[str, Any]) -> Solution:
+    if isinstance(source, Mapping):
+        return _solved(load(source, Path()))
+    path = Path(source)
+    data = read_file(path)
+    try:
+        return _solved(load(data, path.parent))
+    except InputError as error:
+        raise type(error)(f"{path}: {error}") from error
+
+
+def _solved(loaded: Loaded) -> Solution:
+    """With symbols, at the first reference point where the problem is valid and has all its boundaries."""
+    best, complaints = None, []
+    for reference in _references(loaded.ranges):
+        try:
+            solution, signs = _attempt(loaded, reference)
+        except Disagreement:
+            raise
+        except InputError as error:
+            complaints.append(error)
+            continue
+        if best is None or _boundaries(solution) > _boundaries(best[0]):
+            best = solution, signs
+        if not signs.conditions or not _may_lack_boundaries(solution):
+            break
+    if best is None:
+        raise complaints[0]
+    _confirm(loaded, *best)
+    return best[0]
+
+
+def _boundaries(solution: Solution) -> int:
+    return len(solution.answers["boundaries"].result) if "boundaries" in solution.answers else 0
+
+
+def _may_lack_boundaries(solution: Solution) -> bool:
+    answers = solution.answers
+    return ("boundaries" in answers and not _boundaries(solution)) or (
+        "reject_rate" in answers and answers["reject_rate"].result == 0
+    )
+
+
+def _references(ranges: Mapping[Exact, str]) -> Iterator[dict[Exact, Exact]]:
+    """The first has the symbols ascend in the order of their declaration."""
+    random = Random(0)
+    for attempt in range(_REFERENCE_POINTS if ranges else 1):
+        point = {}
+        for n, (symbol, kind) in enumerate(ranges.items()):
+            size = (
+                sympy.Rational(113 + 47 * n, 97)
+                if not attempt
+                else sympy.Rational(random.randint(50, 150), 97) * sympy.Rational(3) ** random.randint(-2, 1)
+            )
+            point[symbol] = (
+                size / (size + 2)
+                if kind == "probability"
+                else -size
+                if kind == "real" and attempt and random.random() < 0.3
+                else size
+            )
+        yield point
+
+
+def _attempt(loaded: Loaded, reference: Mapping[Exact, Exact]) -> tuple[Solution, Signs]:
+    problem, kind, signs = loaded.problem, KINDS[loaded.problem.kind], Signs(loaded.ranges, reference)
+    sheet = Sheet(Solution(problem.kind, quoted(problem.title) or kind.title), signs, Display(loaded.has_decimals))
+    try:
+        kind.solve(problem, sheet)
+    except InputError:
+        raise
+    except Exception as fault:
+        raise InputError(f"this problem is beyond the solver ({type(fault).__name__}: {fault})") from fault
+    show = sheet.show
+    ranges = {"real": r"{} \in \mathbb{{R}}", "positive": "{} > 0", "probability": "0 < {} < 1"}
+    if declared := ", ".join(f"${ranges[kind].format(show(symbol))}$" for symbol, kind in loaded.ranges.items()):
+        sheet.convention(
+            "symbols", {s.name: kind for s, kind in loaded.ranges.items()}, f"Here {declared}.", f"其中 {declared}。"
+        )
+    if assumed := ", ".join(f"${show(condition)} > 0$" for condition in signs.conditions):
+        sheet.convention(
+            "assuming",
+            [f"{as_source(c)} > 0" for c in signs.conditions],
+            f"The solution is for the case {assumed}.",
+            f"以下解答适用于 {assumed} 的情形。",
+        )
+    sheet.convention("rounding", "for display only", "Decimals are rounded for display only.", "小数仅在显示时舍入。")
+    return sheet.solution, signs
+
+
+def _confirm(loaded: Loaded, solution: Solution, signs: Signs) -> None:
+    problem = loaded.problem
+    samples = mle.trial_samples(problem, signs) if isinstance(problem, Mle) else []
+    extra = {"samples": [signs.number(sample) for sample in samples]} if samples else {}
+    confirm(
+        problem,
+        solution,
+        signs,
+        KINDS[problem.kind].check,
+        lambda v: mle.at_samples(v, samples, signs) if samples else v,
+        extra,
+    )

@@ -1,0 +1,137 @@
+"""What a Bayes problem can `ask` for: the nearest-neighbour error, and two bounds on the Bayes error."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+import sympy
+
+from ...errors import InputError
+from .. import library
+from ..classes import Model, on_the_line
+from ..densities import Density, inside, integral
+from ..formulas import Exact
+from ..roots import logarithm
+from ..signs import Signs, tidy
+from ..solution import Sheet
+
+_HALF = sympy.S.Half
+
+
+def over_the_line(signs: Signs, densities: list[Density], integrand: Callable[[list[Exact]], Exact]) -> Exact:
+    """The integral of a function of the densities, piece by piece."""
+    landmarks, parts = np.concatenate([density.grid(signs, 9) for density in densities]), []
+    for low, high in pairwise(signs.ascending(end for density in densities for end in density.ends)):
+        formulas = [density.near(inside(low, high), signs) for density in densities]
+        if any(formula != 0 for formula in formulas):
+            parts.append(integral(integrand(formulas), low, high, landmarks))
+    return tidy(sympy.Add(*parts))
+
+
+def solve(wanted: str, sheet: Sheet, priors: list[Exact], models: list[Model]) -> None:
+    if wanted == "nn_error":
+        return _nearest_neighbour(sheet, priors, models)
+    if len(models) != 2:
+        raise InputError(f"ask: {wanted} is for two classes")
+    name = wanted.partition("_")[0].capitalize()
+    sheet.ask(f"Find the {name} bound.", f"求 {name} 界。")
+    power = _HALF if name == "Bhattacharyya" else _best_power(sheet.signs, priors, models)
+    bound, exponent = _bound(sheet.signs, priors, models, power)
+    lines = [rf"P(e) \le {library.result('error-bounds', 'chernoff_bound').latex}", f"s {sheet.show.equals(power)}"]
+    if exponent is not None:
+        lines[0] += r" = P(\omega_1)^s P(\omega_2)^{1 - s} e^{-k(s)}"
+        lines += [f"{library.formula('error-bounds', 'chernoff_distance')} {sheet.show.equals(exponent)}"]
+    words = (
+        ("The Bhattacharyya bound takes the midpoint.", "Bhattacharyya 界取 $s$ 为二分之一。")
+        if name == "Bhattacharyya"
+        else ("The Chernoff bound takes the best $s$.", "Chernoff 界取使上界最小的 $s$。")
+    )
+    sheet.step(*words, *lines, rf"P_{{\max}} {sheet.show.equals(bound)}")
+    return sheet.answer(wanted, f"{name} bound", f"{name} 界", bound)
+
+
+def _bound(signs: Signs, priors: list[Exact], models: list[Model], power: Exact) -> tuple[Exact, Exact]:
+    weight = priors[0] ** power * priors[1] ** (1 - power)
+    if any(model.mean is None for model in models):
+
+        def overlap(formulas: list[Exact]) -> Exact:
+            both = [
+                sympy.powdenest(f**s, force=True) if f.has(sympy.exp) else f**s
+                for f, s in zip(formulas, (power, 1 - power), strict=True)
+            ]
+            return sympy.S.Zero if 0 in formulas else sympy.powsimp(both[0] * both[1])
+
+        return tidy(weight * over_the_line(signs, on_the_line(models), overlap)), None
+    values = {
+        "s": power,
+        **library.numbered("mu_{}", (m.mean for m in models)),
+        **library.numbered("Sigma_{}", (m.covariance for m in models)),
+    }
+    exponent = tidy(library.apply("error-bounds", "chernoff_distance", values).replace(sympy.log, logarithm))
+    return tidy(weight * sympy.exp(-exponent)), exponent
+
+
+def _best_power(signs: Signs, priors: list[Exact], models: list[Model]) -> Exact:
+    first, second = models
+    if first.mean is not None and first.covariance == second.covariance and first.mean != second.mean:
+        gap = first.mean - second.mean
+        best = tidy(_HALF - logarithm(priors[0] / priors[1]) / (gap.T * first.covariance.inv() * gap)[0])
+        return sympy.S.Zero if signs.of(best) < 0 else sympy.S.One if signs.of(best - 1) > 0 else best
+    if signs.ranges:
+        raise InputError("ask: the Chernoff bound has no closed form in these symbols; give them numbers")
+    return sympy.Float(_least(_log_bound(signs, priors, models)))
+
+
+def _log_bound(signs: Signs, priors: list[Exact], models: list[Model]) -> Callable[[float], float]:
+    """In floats, for the search alone."""
+    if any(model.mean is None for model in models):
+        return lambda s: float(np.log(signs.number(_bound(signs, priors, models, sympy.Float(s))[0]) + 1e-300))
+    gap, (first, second) = signs.array(models[0].mean - models[1].mean), (signs.array(m.covariance) for m in models)
+    logs, sizes = np.log([signs.number(prior) for prior in priors]), [np.linalg.slogdet(c)[1] for c in (first, second)]
+
+    def log_bound(s: float) -> float:
+        mixed = (1 - s) * first + s * second
+        spread = np.linalg.slogdet(mixed)[1] - (1 - s) * sizes[0] - s * sizes[1]
+        return float(
+            s * logs[0] + (1 - s) * logs[1] - (s * (1 - s) * (gap.T @ np.linalg.solve(mixed, gap)).item() + spread) / 2
+        )
+
+    return log_bound
+
+
+def _least(convex: Callable[[float], float]) -> float:
+    """By golden sections of the unit interval; importing SciPy for this would take longer than the problem."""
+    ratio, low, high = (5**0.5 - 1) / 2, 0.0, 1.0
+    left, right = (1 - ratio, convex(1 - ratio)), (ratio, convex(ratio))
+    for _ in range(48):
+        if left[1] < right[1]:
+            high, right = right[0], left
+            left = (place := high - ratio * (high - low), convex(place))
+        else:
+            low, left = left[0], right
+            right = (place := low + ratio * (high - low), convex(place))
+    return left[0]
+
+
+def _nearest_neighbour(sheet: Sheet, priors: list[Exact], models: list[Model]) -> None:
+    if models[0].dimension > 1:
+        raise InputError("ask: nn_error is computed in one dimension only")
+    sheet.ask("Find the asymptotic error of the nearest-neighbour rule.", "求最近邻法的渐近错误率。")
+
+    def disagreement(formulas: list[Exact]) -> Exact:
+        weighted = [prior * formula for prior, formula in zip(priors, formulas, strict=True)]
+        pairs = sum(2 * first * second for n, first in enumerate(weighted) for second in weighted[:n])
+        return pairs / sum(weighted)
+
+    error = tidy(
+        sympy.logcombine(over_the_line(sheet.signs, on_the_line(models), disagreement)).replace(
+            sympy.log, lambda z: sympy.expand_log(logarithm(z), factor=True)
+        )
+    )
+    local = library.result("nearest-neighbour", "asymptotic_error").latex
+    sheet.step(
+        "The nearest neighbour errs when its label differs from that of $x$. Average that chance over $x$.",
+        "最近邻与 $x$ 的类别不同时发生错误，把这一概率对 $x$ 取平均。",
+        rf"P_{{\mathrm{{NN}}}} = \int \left({local}\right) p(x)\,\mathrm{{d}}x {sheet.show.equals(error)}",
+    )
+    sheet.answer("nn_error", "Nearest-neighbour error", "最近邻法错误率", error)

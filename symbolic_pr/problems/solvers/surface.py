@@ -1,0 +1,196 @@
+"""The decision surface between normal classes in two or more dimensions."""
+
+from dataclasses import dataclass
+
+import sympy
+
+from ...algebra.special import Phi
+from ...errors import InputError
+from ...proof.words import say
+from .. import drawings, library
+from ..classes import MU, SIGMA, Model, X, named
+from ..formulas import Exact
+from ..quadratic_form import chance_positive
+from ..roots import logarithm
+from ..schema import Bayes, coordinates
+from ..signs import tidy
+from ..solution import Sheet
+from . import conics
+
+
+@dataclass(frozen=True)
+class Quadric:
+    """xᵀAx + bᵀx + c."""
+
+    A: Exact
+    b: Exact
+    c: Exact
+
+    def at(self, point: Exact) -> Exact:
+        return (point.T * self.A * point + self.b.T * point)[0] + self.c
+
+    @property
+    def polynomial(self) -> Exact:
+        return sympy.expand(self.at(sympy.Matrix(coordinates(len(self.b)))) - self.c) + self.c
+
+
+def log_odds(models: list[Model], weights: list[Exact]) -> Quadric:
+    """Of the first of two normal classes, each weighted by its prior or by its prior times a loss."""
+    values = library.numbered("mu_{}", (m.mean for m in models)) | library.numbered(
+        "Sigma_{}", (m.covariance for m in models)
+    )
+    values |= library.numbered("P(omega_{})", weights)
+    A, b, c = (library.apply("gaussian-general", key, values, i=1, j=2) for key in ("W", "w", "w_0"))
+    return Quadric(tidy(A), tidy(b), tidy(c.replace(sympy.log, logarithm)))
+
+
+def loss_weights(sheet: Sheet, priors: list[Exact], losses: Exact) -> list[Exact]:
+    regrets = [losses[1, 0] - losses[0, 0], losses[0, 1] - losses[1, 1]]
+    if any(sheet.signs.of(regret) <= 0 for regret in regrets):
+        raise InputError("loss.matrix: a wrong decision must cost more than the right one")
+    return [prior * regret for prior, regret in zip(priors, regrets, strict=True)]
+
+
+def solve(problem: Bayes, sheet: Sheet, priors: list[Exact], models: list[Model], losses: Exact) -> None:
+    show = sheet.show
+    lines = [
+        f"{SIGMA}_{{{n}}}^{{-1}} {show.exactly(tidy(m.covariance.inv()))}, "
+        rf"\quad \allowbreak |{SIGMA}_{{{n}}}| {show.exactly(tidy(m.covariance.det()))}"
+        for n, m in enumerate(models, 1)
+    ]
+    sheet.step("Invert the covariances.", "求协方差矩阵的逆和行列式。", *lines)
+    if len(models) == 2:
+        _two_classes(problem, sheet, priors, models, losses)
+    else:
+        _discriminants(sheet, priors, models)
+    if models[0].dimension == 2:
+        samples = [c.samples for c in problem.classes]
+        sheet.draw(
+            lambda: drawings.regions_in_plane(
+                sheet.signs, models, losses * sympy.diag(*priors), samples, problem.observe
+            )
+        )
+
+
+def _discriminants(sheet: Sheet, priors: list[Exact], models: list[Model]) -> None:
+    sheet.ask("Find the discriminant functions.", "求各类的判别函数。")
+    point, lines, found = sympy.ImmutableMatrix(coordinates(models[0].dimension)), [], []
+    for n, (prior, model) in enumerate(zip(priors, models, strict=True), 1):
+        values = {"x": point, "mu_1": model.mean, "Sigma_1": model.covariance, "P(omega_1)": prior}
+        value = library.apply("gaussian-general", "discriminant", values, i=1)
+        found.append(sympy.expand(value.replace(sympy.log, logarithm), log=False))
+        lines.append(f"g_{{{n}}}({X}) = {sheet.show(found[-1])}")
+    sheet.step(
+        "The minimum-error rule gives a point to the class with the largest discriminant, "
+        "and two regions meet where theirs are equal.",
+        "最小错误率决策把样本判给判别函数最大的类；两类的判别函数相等处就是它们的分界面。",
+        library.formula("gaussian-general", "discriminant"),
+        *lines[: 12 if models[0].dimension < 5 else 0],
+    )
+    shown = (
+        "$" + r",\quad \allowbreak ".join(lines) + "$"
+        if models[0].dimension < 5
+        else say("in the JSON output", "见 JSON 输出")
+    )
+    sheet.answer("discriminants", "Discriminants", "判别函数", found, shown=shown)
+
+
+def _two_classes(problem: Bayes, sheet: Sheet, priors: list[Exact], models: list[Model], losses: Exact) -> None:
+    show, dimension = sheet.show, models[0].dimension
+    sheet.ask("Find the decision surface and the Bayes error.", "求决策面和贝叶斯错误率。")
+    weights = loss_weights(sheet, priors, losses)
+    odds = log_odds(models, weights)
+    if problem.loss is not None and problem.loss.matrix is not None:
+        ratio = r"\frac{P(\omega_1)(\lambda_{21} - \lambda_{11})}{P(\omega_2)(\lambda_{12} - \lambda_{22})}"
+        sheet.step(
+            "With the loss, this takes the place of the ratio of the priors.",
+            "计入损失后，用此式代替先验概率之比。",
+            f"{ratio} {show.equals(tidy(weights[0] / weights[1]))}",
+        )
+    names = {"W": r"\mathbf{W}", "w": r"\mathbf{w}", "w_0": "w_0"}
+    lines = [
+        rf"{name} = {_for_two(library.result('gaussian-general', key).latex)} {show.equals(value)}"
+        for (key, name), value in zip(names.items(), (odds.A, odds.b, odds.c), strict=True)
+    ]
+    quadric = rf"g({X}) = {X}^\top \mathbf{{W}} {X} + \mathbf{{w}}^\top {X} + w_0"
+    sheet.step(
+        "The difference of the two discriminants is a quadratic function.",
+        "两类判别函数之差是二次函数。",
+        quadric,
+        *lines,
+    )
+    equation = (show(odds.polynomial) if dimension < 5 else f"g({X})") + " = 0"
+    first, second = named(problem.classes, 0), named(problem.classes, 1)
+    sheet.step(
+        f"The surface is where it vanishes. Choose {first} where it is positive, and {second} where it is negative.",
+        f"令它为零即得决策面。它为正时判为 {first}，为负时判为 {second}。",
+        equation,
+    )
+    sheet.answer(
+        "surface",
+        "Decision surface",
+        "决策面",
+        sympy.Eq(odds.polynomial, 0, evaluate=False),
+        shown=rf"$\displaystyle {equation}$",
+    )
+    sheet.answer("surface_quadratic", "Its quadratic part", "二次项系数", odds.A)
+    sheet.answer("surface_linear", "Its linear part", "一次项系数", list(odds.b))
+    sheet.answer("surface_constant", "Its constant", "常数项", odds.c)
+    if dimension == 2:
+        conics.classify(sheet, odds.A, odds.b, odds.c)
+    if losses.rows > 2:
+        sheet.step(
+            "This surface parts the two classes. Rejection may be better near it, which is decided point by point.",
+            "此决策面只区分两类；在它附近拒识可能更优，需逐点判断。",
+        )
+    _error(sheet, priors, models)
+
+
+def _for_two(latex: str) -> str:
+    return latex.replace("_i", "_1").replace("_j", "_2")
+
+
+def _error(sheet: Sheet, priors: list[Exact], models: list[Model]) -> None:
+    show, signs, (first, second) = sheet.show, sheet.signs, models
+    gap = first.mean - second.mean
+    if tidy(first.covariance - second.covariance).is_zero_matrix and tidy(gap).is_zero_matrix:
+        error = priors[signs.least(priors)[0]]
+        sheet.step(
+            "The densities are the same, so the error is the smaller prior.",
+            "两类的密度相同，错误率就是较小的先验概率。",
+            f"P(e) {show.equals(error)}",
+        )
+    elif tidy(first.covariance - second.covariance).is_zero_matrix:
+        distance, threshold = (
+            tidy(sympy.sqrt(tidy((gap.T * first.covariance.inv() * gap)[0]))),
+            logarithm(priors[1] / priors[0]),
+        )
+        values = {"Delta": distance, "tau": threshold, **library.numbered("P(omega_{})", priors)}
+        error = library.apply("bayes-error", "unequal_priors", values).replace(Phi, lambda z: Phi(tidy(z)))
+        sheet.step(
+            "With one covariance, the error of the minimum-error rule depends on the Mahalanobis distance of the "
+            "means.",
+            "协方差矩阵相等时，最小错误率由两类均值之间的马氏距离决定。",
+            rf"\Delta = \sqrt{{({MU}_1 - {MU}_2)^\top {SIGMA}^{{-1}} ({MU}_1 - {MU}_2)}} {show.equals(distance)}",
+            rf"\tau = \ln \frac{{P(\omega_2)}}{{P(\omega_1)}} {show.equals(threshold)}",
+            f"P(e) = {library.result('bayes-error', 'unequal_priors').latex} {show.equals(error)}",
+        )
+    elif (odds := log_odds(models, priors)).polynomial.free_symbols & signs.ranges.keys():
+        return sheet.step(
+            "With unequal covariances the Bayes error has no closed form in the symbols.",
+            "协方差矩阵不等时，贝叶斯错误率不能用这些参数的闭式表示。",
+        )
+    else:
+        A, b, c = signs.array(odds.A), signs.array(odds.b).ravel(), signs.number(odds.c)
+        wrong = [
+            chance_positive(s * A, s * b, s * c, signs.array(m.mean).ravel(), signs.array(m.covariance))
+            for s, m in zip((-1, 1), models, strict=True)
+        ]
+        error = sympy.Float(sum(signs.number(prior) * chance for prior, chance in zip(priors, wrong, strict=True)))
+        sheet.step(
+            "With unequal covariances the error has no closed form. "
+            "Integrate each density numerically over the other class's region of least error.",
+            "协方差矩阵不等时错误率没有闭式解，把各类密度在另一类的最小错误率决策域上作数值积分。",
+            rf"P(e) \approx {' + '.join(map(show.product, priors, wrong))} {show.equals(error)}",
+        )
+    return sheet.answer("bayes_error", "Bayes error", "贝叶斯错误率", error)

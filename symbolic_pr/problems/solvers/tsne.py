@@ -1,0 +1,102 @@
+"""The similarities, cost and gradient of a t-SNE map."""
+
+from itertools import permutations
+
+import sympy
+
+from ...errors import InputError
+from .. import library
+from ..classes import X, require_length
+from ..formulas import Exact
+from ..schema import MAX_TSNE_POINTS, Tsne
+from ..signs import DIGITS, tidy
+from ..solution import Sheet
+
+_MOST_EXACT = 4
+
+
+def _squared_distances(points: Exact) -> Exact:
+    return sympy.Matrix(points.rows, points.rows, lambda i, j: tidy(sum(e**2 for e in points[i, :] - points[j, :])))
+
+
+def solve(problem: Tsne, sheet: Sheet) -> None:
+    show, n = sheet.show, problem.samples.rows
+    if not 2 <= n <= MAX_TSNE_POINTS:
+        raise InputError(f"samples: a worked t-SNE problem has 2 to {MAX_TSNE_POINTS} points")
+    if problem.embedding.rows != n:
+        raise InputError(f"embedding: expected {n} points, as there are samples")
+    widths = [problem.sigma[0]] * n if len(problem.sigma) == 1 else require_length(problem.sigma, n, "sigma")
+    given = rf"$\sigma = {show.point(problem.sigma)}$"
+    sheet.ask(
+        f"The data ${show.points(problem.samples)}$ are mapped to ${show.points(problem.embedding)}$. With {given}, "
+        "find the t-SNE similarities, the cost and its gradient.",
+        f"数据点 ${show.points(problem.samples)}$ 被映射到 ${show.points(problem.embedding)}$。取 {given}，"
+        "求 t-SNE 的相似度、代价及其梯度。",
+    )
+    sheet.convention(
+        "logarithm",
+        "natural",
+        "Logarithms are natural, and sums run over ordered pairs.",
+        "对数取自然对数，求和遍历所有有序点对。",
+    )
+    apart, mapped, off_diagonal = (
+        _squared_distances(problem.samples),
+        _squared_distances(problem.embedding),
+        sympy.ones(n) - sympy.eye(n),
+    )
+    sheet.step(
+        "The squared distances in the data and in the map.",
+        "原空间和低维空间中距离的平方。",
+        rf"\|{X}_i - {X}_j\|^2 = {show(apart)}, "
+        rf"\quad \allowbreak \|\mathbf{{y}}_i - \mathbf{{y}}_j\|^2 = {show(mapped)}",
+    )
+    kernel = sympy.Matrix(
+        n,
+        n,
+        lambda i, j: (
+            off_diagonal[i, j] * sympy.exp(-apart[i, j] / (2 * sheet.signs.require_positive(widths[i], "sigma") ** 2))
+        ),
+    )
+    kernel = kernel if n <= _MOST_EXACT or kernel.free_symbols else kernel.evalf(DIGITS)
+    chances = sympy.Matrix(n, n, lambda i, j: kernel[i, j] / sum(kernel[i, :]))
+    pairs = list(permutations(range(n), 2))
+    values: dict[str, Exact] = {"n": sympy.Integer(n), **{f"p_{j + 1},|,{i + 1}": chances[i, j] for i, j in pairs}}
+    p = sympy.Matrix(n, n, lambda i, j: library.apply("tsne", "p", values, i=i + 1, j=j + 1) if i != j else 0)
+    to_j, to_k = (rf"\exp(-\|{X}_i - {X}_{other}\|^2 / (2\sigma_i^2))" for other in "jk")
+    gaussian = rf"p_{{j \mid i}} = \frac{{{to_j}}}{{\sum_{{k \ne i}} {to_k}}}"
+    sheet.step(
+        "Normalise the Gaussian kernel in each row, and then make it symmetric.",
+        "把高斯核按行归一化，再对称化。",
+        f"{gaussian} {show.equals(chances)}",
+        f"{library.formula('tsne', 'p')} {show.equals(p)}",
+    )
+    w = mapped.applyfunc(lambda distance: 1 / (1 + distance)).multiply_elementwise(off_diagonal)
+    q = tidy(w / sum(w))
+    sheet.step(
+        "Normalise the Student-t kernel over all pairs.",
+        "把 Student-t 核对所有点对归一化。",
+        rf"w_{{ij}} = (1 + \|\mathbf{{y}}_i - \mathbf{{y}}_j\|^2)^{{-1}} = {show(w)}",
+        rf"q_{{ij}} = \frac{{w_{{ij}}}}{{\sum_{{k \ne l}} w_{{kl}}}} {show.equals(q)}",
+    )
+    values |= {
+        f"{name}_{i + 1},{j + 1}": table[i, j] for name, table in (("p", p), ("q", q), ("w", w)) for i, j in pairs
+    }
+    values |= library.numbered("y_{}", (sympy.Matrix(problem.embedding[i, :].T) for i in range(n)))
+    cost = library.apply("tsne", "cost", values)
+    gradient = sympy.Matrix(
+        [list(sympy.flatten([library.apply("tsne", "gradient", values, i=i + 1)])) for i in range(n)]
+    )
+    sheet.step(
+        "The cost is the divergence of $P$ from $Q$.",
+        "代价是 $P$ 与 $Q$ 的 KL 散度。",
+        f"{library.formula('tsne', 'cost')} {show.equals(cost)}",
+    )
+    sheet.step(
+        "The gradient, with a row for each point.",
+        "梯度如下，每行对应一个点。",
+        f"{library.formula('tsne', 'gradient')} {show.equals(gradient)}",
+    )
+    sheet.answer("p", "Similarities in the data", "原空间的相似度", p)
+    sheet.answer("q", "Similarities in the map", "低维空间的相似度", q)
+    sheet.answer("cost", "Cost", "代价", cost)
+    sheet.answer("gradient", "Gradient", "梯度", gradient)

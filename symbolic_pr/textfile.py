@@ -1,0 +1,23 @@
+"""Reading a text file as people save it."""
+
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from .errors import InputError
+
+MAX_FILE_BYTES = 5_000_000
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"cannot read {path}: it is larger than {MAX_FILE_BYTES // 10**6} MB")
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=1.0).best()
+    if match is None or "\0" in str(match) or data.startswith(b"%PDF"):
+        raise InputError(f"cannot read {path}: it is not a text file")
+    return str(match)

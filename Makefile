@@ -14,10 +14,12 @@ $(READY): pyproject.toml
 demo: $(READY)
 	$(BIN)/symbolic-pr check examples/lecture.md -o reports/lecture-check.tex; test $$? -eq 1
 	$(BIN)/symbolic-pr derive gaussian-shared tsne -o reports/demo.tex
+	$(BIN)/symbolic-pr solve examples/problems/bayes.toml
 
 reports: demo
 	for lang in en zh; do for kind in tex pdf; do \
 	  $(BIN)/symbolic-pr derive --all --lang $$lang -o reports/handbook-$$lang.$$kind || exit; done; done
+	for kind in tex pdf; do $(BIN)/symbolic-pr solve $(sort $(wildcard examples/problems/*.toml)) -o reports/exam.$$kind || exit; done
 
 test: $(READY)
 	$(BIN)/python -m pytest

@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 RUNS = 9
+EXAMPLES = Path(__file__).parent.parent / "examples"
 FLOOR = [sys.executable, "-c", "import sympy, numpy"]
 
 
@@ -23,8 +24,9 @@ def seconds(command: list[str]) -> float:
 
 def main() -> None:
     tool = shutil.which("symbolic-pr", path=Path(sys.executable).parent) or "symbolic-pr"
-    notes = sys.argv[1:] or [str(Path(__file__).parent.parent / "examples/lecture.md")]
-    for args in [["--help"], *(["check", path] for path in notes), ["derive", "--all"]]:
+    notes = sys.argv[1:] or [str(EXAMPLES / "lecture.md")]
+    problems = [["solve", str(path)] for path in sorted(EXAMPLES.glob("problems/*.toml"))]
+    for args in [["--help"], *(["check", path] for path in notes), ["derive", "--all"], *problems]:
         pairs = [(seconds([tool, *args]), seconds(FLOOR)) for _ in range(RUNS)]
         ratio, own = statistics.median(a / b for a, b in pairs), statistics.median(a for a, _ in pairs)
         print(f"{ratio:5.1f} × floor {own:6.2f} s  {' '.join(args)}")

@@ -31,6 +31,12 @@ def test_the_check_report_is_current(root, monkeypatch):
     assert written == (root / "reports/lecture-check.tex").read_text(encoding="utf-8"), STALE
 
 
+def test_the_solved_exam_is_current(root):
+    solved = [symbolic_pr.solve(path) for path in sorted(root.glob("examples/problems/*.toml"))]
+    stored = (root / "reports/exam.tex").read_text(encoding="utf-8")
+    assert tex.solutions_report(solved, Language.ENGLISH).splitlines() == stored.splitlines(), STALE
+
+
 def test_the_checker_finds_no_error_in_the_handbook(root):
     result = symbolic_pr.check(root / "reports/handbook-en.tex")
     assert not result.has_errors
@@ -38,7 +44,7 @@ def test_the_checker_finds_no_error_in_the_handbook(root):
 
 
 @pytest.mark.tex
-@pytest.mark.parametrize("name", ["handbook-en", "handbook-zh", "lecture-check"])
+@pytest.mark.parametrize("name", ["handbook-en", "handbook-zh", "lecture-check", "exam"])
 def test_nothing_runs_past_the_margin_and_no_glyph_is_missing(root, tmp_path, name):
     command = ["xelatex", "-no-shell-escape", "-interaction=nonstopmode", root / f"reports/{name}.tex"]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0

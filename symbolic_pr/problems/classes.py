@@ -13,8 +13,9 @@ from . import densities
 from .densities import Density
 from .formulas import Exact
 from .schema import CategoricalClass, Class, Fitted, Loss, SampleClass
-from .signs import Signs, tidy
+from .signs import Signs
 from .solution import Sheet, omega, quoted
+from .tidy import tidy
 
 AnyClass = Class | SampleClass | CategoricalClass
 MU, SIGMA, X = r"\boldsymbol{\mu}", r"\boldsymbol{\Sigma}", r"\mathbf{x}"
@@ -171,12 +172,14 @@ def fit(sheet: Sheet, samples: Exact, ddof: int, label: str, key: str) -> tuple[
         raise InputError(f"{key}: with ddof = 1, one sample gives no covariance")
     mean, scatter = mean_and_scatter(samples)
     mu, sigma, whose = MU + label, SIGMA + label, rf" of $\omega{label}$" * bool(label)
+    sums = [rf"= \frac{{1}}{{{count}}} {show(total)}" for count, total in ((n, n * mean), (n - ddof, scatter))]
+    mean_sum, scatter_sum = sums if len(mean) < 4 else ("", "")
+    spread = rf"\frac{{1}}{{{divisor}}} \sum_k ({X}_k - {mu})({X}_k - {mu})^\top"
     sheet.step(
         f"Estimate the mean and the covariance{whose} from the {n} samples.",
         f"由{whose.replace(' of', '') + ' 的' * bool(label)} {n} 个样本估计均值和协方差矩阵。",
-        rf"{mu} = \frac{{1}}{{n}} \sum_k {X}_k = \frac{{1}}{{{n}}} {show(n * mean)} {show.exactly(mean)}",
-        rf"{sigma} = \frac{{1}}{{{divisor}}} \sum_k ({X}_k - {mu})({X}_k - {mu})^\top = \frac{{1}}{{{n - ddof}}} "
-        f"{show(scatter)} {show.exactly(scatter / (n - ddof))}",
+        rf"{mu} = \frac{{1}}{{n}} \sum_k {X}_k {mean_sum} {show.exactly(mean)}",
+        f"{sigma} = {spread} {scatter_sum} {show.exactly(scatter / (n - ddof))}",
     )
     return mean, scatter / (n - ddof)
 

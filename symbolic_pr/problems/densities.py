@@ -12,7 +12,8 @@ from ..errors import InputError
 from .formulas import Exact
 from .roots import PRECISE, closed_roots, precise_function
 from .schema import x
-from .signs import DIGITS, Array, Signs, tidy
+from .signs import Array, Signs
+from .tidy import DIGITS, tidy
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,13 @@ def primitive_of(formula: Exact) -> Exact:
     """None unless it is a kind of formula that SymPy integrates quickly."""
     powers = [f.exp for f in formula.atoms(sympy.exp) if f.has(x)]
     plain = formula.replace(lambda e: isinstance(e, sympy.exp), lambda _: sympy.S.One)
-    if not powers and formula.is_rational_function(x):
+    logs = [call.args[0] for call in formula.atoms(sympy.log) if call.has(x)]
+    if any(power.exp.is_negative and power.base.has(sympy.exp) for power in formula.atoms(sympy.Pow)):
+        is_easy = False
+    elif logs:
+        is_linear = all(inner.is_polynomial(x) and sympy.degree(inner, x) == 1 for inner in logs)
+        is_easy = is_linear and bool(formula.replace(sympy.log, lambda _: sympy.Dummy()).is_polynomial(x))
+    elif not powers and formula.is_rational_function(x):
         is_easy = sympy.degree(sympy.together(formula).as_numer_denom()[1], x) <= 2
     else:
         is_power = all(
@@ -105,12 +112,16 @@ def integral(formula: Exact, low: Exact, high: Exact, landmarks: Array, primitiv
     if (formula.free_symbols | low.free_symbols | high.free_symbols) - {x}:
         raise InputError("an integral of this problem has no closed form in its symbols; give them numbers")
     cuts = [
-        PRECISE.mpf(low.evalf(DIGITS)),
+        _precisely(low),
         *sorted(p for p in set(landmarks) if low < p < high),
-        PRECISE.mpf(high.evalf(DIGITS)),
+        _precisely(high),
     ]
     with PRECISE.workdps(16):
         return sympy.Float(PRECISE.quad(precise_function(formula, x), cuts, maxdegree=5), 16)
+
+
+def _precisely(end: Exact) -> Exact:
+    return PRECISE.mpf(float(end) if end.is_infinite else end.evalf(DIGITS))
 
 
 def _value(primitive: Exact, end: Exact, side: str) -> Exact:
@@ -169,8 +180,13 @@ def written(formula: Exact, low: Exact, high: Exact, signs: Signs) -> Density:
     )
 
 
+def with_gamma(formula: Exact) -> Exact:
+    """Floats have no factorial."""
+    return formula.replace(lambda e: isinstance(e, sympy.factorial | sympy.binomial), lambda e: e.rewrite(sympy.gamma))
+
+
 def heights(formula: Exact, points: Array, signs: Signs) -> Array:
-    function = sympy.lambdify(x, formula.xreplace(signs.reference), "math")
+    function = sympy.lambdify(x, with_gamma(formula.xreplace(signs.reference)), "math")
 
     def height(point: float) -> float:
         try:
@@ -179,6 +195,24 @@ def heights(formula: Exact, points: Array, signs: Signs) -> Array:
             return np.nan
 
     return np.array([height(point) for point in points])
+
+
+def cell_masses(signs: Signs, densities: list[Density]) -> tuple[Array, Array, Array]:
+    """The left edges of a fine grid, and roughly what each of two densities gives to its cells."""
+    ends = [signs.number(end) for density in densities for end in density.ends]
+    grid = np.concatenate([*(density.grid(signs, 4001) for density in densities), ends])
+    edges = np.unique(grid[np.isfinite(grid) & (min(ends) <= grid) & (grid <= max(ends))])
+    middles = (edges[1:] + edges[:-1]) / 2
+    masses = [
+        np.nan_to_num(heights(d.formula, middles, signs))
+        * np.diff(edges)
+        * (signs.number(d.ends[0]) < middles)
+        * (middles < signs.number(d.ends[-1]))
+        for d in densities
+    ]
+    is_used = np.maximum(*masses) > 1e-280
+    edges, (first, second) = edges[:-1][is_used], (m[is_used] / m.sum() for m in masses)
+    return edges, first, second
 
 
 def _spread(around: float, low: Exact, high: Exact, signs: Signs) -> Array:
@@ -200,7 +234,7 @@ def _width(formula: Exact, centre: Exact, low: Exact, high: Exact, signs: Signs)
 def require_density(density: Density, signs: Signs, key: str) -> None:
     low, high = density.ends[0], density.ends[-1]
     points = _spread(signs.number(density.centre), low, high, signs)
-    if np.nanmin(heights(density.formula, np.append(points, density.grid(signs, 3)[1]), signs)) < -1e-12:
+    if (heights(density.formula, points, signs) < -1e-12).any():
         raise InputError(f"{key}: the density is negative on part of its support")
     at_reference = [
         [sympy.sympify(v).xreplace(signs.reference) for v in (p.formula, p.low, p.high)] for p in density.pieces

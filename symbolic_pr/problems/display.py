@@ -9,12 +9,13 @@ import sympy
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
-from ..algebra.special import spelled_out
+from ..algebra.special import Phi, spelled_out
 from .formulas import Exact
 
 SIGNIFICANT = 4
 MAX_ROWS, MAX_COLUMNS = 12, 7
-_LONGEST, _LONGEST_ENTRY, _LONGEST_INTEGER = 150, 34, 5
+_LONGEST, _LONGEST_ENTRY, _LONGEST_INTEGER = 100, 34, 5
+_ROOT = sympy.sqrt(2 * sympy.pi)
 
 
 def _decimal_places(number: Exact) -> int | None:
@@ -37,11 +38,7 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
         self.prefers_decimals = prefers_decimals
 
     def is_decimal(self, number: Exact) -> bool:
-        return (
-            number.q > 1
-            and _decimal_places(number) is not None
-            and (self.prefers_decimals or number.q >= 20 < abs(number.p))
-        )
+        return self.prefers_decimals and number.q > 1 and _decimal_places(number) is not None
 
     def _print_Rational(self, number: Exact) -> str:
         return (
@@ -54,9 +51,21 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
         return decimal(number)
 
     def _print_Mul(self, product: Exact) -> str:
+        """A coefficient stands before exp, ln and Φ, and not around them."""
+        if product.could_extract_minus_sign() and product.as_coeff_Mul()[0] < 0:
+            return "-" + self._term(-product)
+        calls = [factor for factor in product.args if isinstance(factor, sympy.exp | sympy.log | Phi | sympy.atan)]
+        if calls and (coefficient := sympy.Mul(*(f for f in product.args if f not in calls))) != 1:
+            return r"\,".join([self._term(coefficient), *map(self._print, calls)])
+        if (
+            sympy.pi**-sympy.S.Half in product.args
+            and (scaled := product * _ROOT).count_ops() < product.count_ops() - 2
+        ):
+            top, bottom = (scaled, 1) if scaled.is_Rational and self.is_decimal(scaled) else scaled.as_numer_denom()
+            return rf"\frac{{{self._print(top)}}}{{{self._term(bottom) if bottom != 1 else ''}\sqrt{{2 \pi}}}}"
         number, rest = product.as_coeff_Mul()
         if number.is_Rational and self.is_decimal(number) and rest.as_numer_denom()[1] == 1:
-            text = str(self.parenthesize(rest, 50, strict=True))
+            text = self._term(rest)
             return str(self._print(number)) + (r" \times " if text[0].isdigit() else r"\,") + text
         return str(super()._print_Mul(product))
 
@@ -64,10 +73,10 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
         terms = sorted(
             self._as_ordered_terms(expr), key=lambda t: (not t.free_symbols, not t.is_number or not t.is_Number)
         )
-        variables = {symbol for symbol in expr.free_symbols if re.fullmatch(r"x(_\d+)?|lambda", str(symbol))}
+        variables = {symbol for symbol in expr.free_symbols if re.fullmatch(r"x(_\d+)?|_lambda", str(symbol))}
         terms.sort(key=lambda term: not term.free_symbols & variables)
         if not variables or len(terms) == 2:
-            terms.sort(key=lambda term: term.could_extract_minus_sign())
+            terms.insert(0, terms.pop(next((n for n, t in enumerate(terms) if not t.could_extract_minus_sign()), 0)))
         signed = ((" - " + self._term(-t)) if t.could_extract_minus_sign() else " + " + self._term(t) for t in terms)
         return "".join(signed).removeprefix(" + ").strip()
 
@@ -78,6 +87,9 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
         arg = expr.args[0]
         text = rf"\ln {self._print(arg)}" if arg.is_Atom else rf"\ln\left({self._print(arg)}\right)"
         return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
+
+    def _print_Indexed(self, entry: Exact) -> str:
+        return f"{entry.base.name}_{self._print(entry.indices[0])}"
 
     def _print_Phi(self, expr: Exact, exp: str | None = None) -> str:
         return rf"\Phi\left({self._print(expr.args[0])}\right)" + (f"^{{{exp}}}" if exp else "")
@@ -108,11 +120,14 @@ class Display:
 
     def is_readable(self, value: Exact, longest: int = _LONGEST) -> bool:
         if isinstance(value, sympy.MatrixBase):
+            fractions = (e for e in _clipped(value) if e.is_Rational and not self._latex.is_decimal(e))
+            if self._latex.prefers_decimals and any(fraction.q > 100 for fraction in fractions):
+                return False
             return all(self.is_readable(entry, _LONGEST_ENTRY if value.cols > 1 else 60) for entry in _clipped(value))
         if value.free_symbols or value.is_Integer or value.is_infinite:
             return True
-        fractions = (n for n in value.atoms(sympy.Rational) if not self._latex.is_decimal(n))
-        is_short = all(len(str(max(abs(n.p), n.q))) <= _LONGEST_INTEGER for n in fractions)
+        numbers = (n for n in value.atoms(sympy.Rational) if not self._latex.is_decimal(n))
+        is_short = all(len(str(max(abs(n.p), n.q))) <= _LONGEST_INTEGER for n in numbers)
         return is_short and not value.has(sympy.Float) and len(str(value)) <= longest
 
     def __call__(self, value: Any) -> str:
@@ -121,7 +136,10 @@ class Display:
         if not self.is_readable(value):
             return self.rounded(value)
         if isinstance(value, sympy.MatrixBase):
-            return _matrix(value, self)
+            # Hundredths and finer are easier to compare as decimals.
+            entries = list(_clipped(value))
+            is_decimal = all(e.is_Rational and _decimal_places(e) is not None for e in entries)
+            return _matrix(value, Display(True) if is_decimal and any(e.q >= 20 for e in entries) else self)
         if value.free_symbols and any(
             len(str(max(abs(n.p), n.q))) > 2 * _LONGEST_INTEGER for n in value.atoms(sympy.Rational)
         ):
@@ -142,9 +160,11 @@ class Display:
         value = sympy.sympify(value)
         entries = list(_clipped(value)) if isinstance(value, sympy.MatrixBase) else [value]
         exact, rounded = self(value), self.rounded(value)
+        if not isinstance(value, sympy.MatrixBase) and not value.free_symbols and (to_look_up := _to_look_up(value)):
+            rounded = rf"{self._latex.doprint(to_look_up)} \approx {rounded}"
         if not self.is_readable(value):
             return rf"\approx {rounded}"
-        if value.free_symbols or exact == rounded or all(e.is_Rational and "frac" not in self(e) for e in entries):
+        if value.free_symbols or exact == rounded or (all(e.is_Rational for e in entries) and "frac" not in exact):
             return f"= {exact}"
         sign = "=" if all(map(_is_short_decimal, entries)) else r"\approx"
         return f"= {exact} {sign} {rounded}"
@@ -158,6 +178,16 @@ class Display:
         value = sympy.sympify(value)
         return self(value) if value.free_symbols else self.rounded(value)
 
+    def positive(self, value: Exact) -> str:
+        """`a > b` for a - b."""
+        terms = sympy.Add.make_args(value)
+        larger, smaller = (sum(s * t for t in terms if t.could_extract_minus_sign() == (s < 0)) for s in (1, -1))
+        return (
+            f"{self(smaller)} < {self(larger)}"
+            if sympy.sympify(larger).is_number
+            else f"{self(larger)} > {self(smaller)}"
+        )
+
     def factor(self, value: Any) -> str:
         """For a place in a product or after a minus sign."""
         text = self(value)
@@ -168,16 +198,30 @@ class Display:
 
     def point(self, vector: Exact) -> str:
         """In a line of text or a table."""
-        return self(vector[0]) if len(vector) == 1 else rf"\left({', '.join(map(self, vector))}\right)"
+        text = ", ".join(map(self, vector))
+        return text if len(vector) == 1 else rf"\left({text}\right)" if "frac" in text else f"({text})"
 
     def points(self, samples: Exact) -> str:
         shown = [self.point(samples[row, :]) for row in range(min(samples.rows, MAX_ROWS if samples.cols < 4 else 4))]
         return r",\ \allowbreak ".join(shown + [r"\ldots"] * (len(shown) < samples.rows))
 
 
+def _to_look_up(value: Exact) -> Exact:
+    """With the arguments of Φ in decimals, as a table of it needs them. None if they are already."""
+    calls = {
+        call: Phi(call.args[0].evalf(), evaluate=False) for call in value.atoms(Phi) if not call.args[0].is_Rational
+    }
+    return value.xreplace(calls) if 0 < len(calls) <= 4 else None
+
+
 def _is_short_decimal(value: Exact) -> bool:
+    if value == 0:
+        return True
     return bool(
-        value.is_Rational and abs(value) >= 1e-4 and sympy.Rational(f"{float(value):.5g}") == value and abs(value) < 1e5
+        value.is_Rational
+        and abs(value) >= 1e-4
+        and sympy.Rational(f"{float(value):.{SIGNIFICANT}g}") == value
+        and abs(value) < 1e5
     )
 
 

@@ -44,7 +44,7 @@ def weighted_densities(
             * (xs < end)
             * (signs.number(priors[n]) if priors else 1)
         )
-        top = max(top, 1.2 * float(np.quantile(ys, 0.99)))
+        top = max(top, 1.2 * float(min(ys.max(), 2 * np.quantile(ys, 0.97))))
         for left, right, action in spans:
             if action != n and (wrong := (left < xs) & (xs < right)).any():
                 marks.append(
@@ -126,7 +126,7 @@ def regions_in_plane(
     return _plane(caption, marks, extents)
 
 
-def projections(clouds: list[Array], axes: Array) -> Figure:
+def projections(clouds: list[Array], axes: Array, names: str = "x") -> Figure:
     if axes.shape[1] > 2:
         scores = [cloud @ axes[:2].T for cloud in clouds]
         return _plane(
@@ -146,7 +146,7 @@ def projections(clouds: list[Array], axes: Array) -> Figure:
         "The samples, the axes through their mean, and the projections onto the first axis.",
         "样本、通过均值的投影轴，以及样本在第一个轴上的投影。",
     )
-    return _plane(caption, [*marks, *_dots(clouds)], [*clouds, *feet, centre + np.outer(reach, axes[0])])
+    return _plane(caption, [*marks, *_dots(clouds)], [*clouds, *feet, centre + np.outer(reach, axes[0])], names)
 
 
 def separating_line(clouds: list[Array], weights: Array) -> Figure:

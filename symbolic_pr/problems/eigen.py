@@ -8,11 +8,12 @@ import sympy
 from ..errors import InputError
 from .formulas import Exact
 from .roots import PRECISE, closed_roots
-from .signs import DIGITS, Signs, tidy
+from .signs import Signs
 from .solution import Sheet
+from .tidy import DIGITS, tidy
 
 _LARGEST_EXACT, _LONGEST_ROW = 4, 8
-LAMBDA = sympy.Symbol("lambda", real=True)
+LAMBDA = sympy.Dummy("lambda", real=True)
 
 
 @dataclass(frozen=True)
@@ -144,7 +145,7 @@ def _normalised(sheet: Sheet, direction: Exact) -> str:
     if not _is_readable(sheet, direction):
         return rounded or rf"= {show.point(normalised)}^\top"
     if direction == normalised:
-        return rf"= {show.point(direction)}^\top"
+        return f"= {show.point(direction)}" + r"^\top" * (len(direction) > 1)
     length = sympy.sqrt(tidy(direction.dot(direction)))
     return (
         rf"= \frac{{1}}{{{show(length)}}} {show.point(direction)}^\top {rounded}"
@@ -171,12 +172,16 @@ def _numeric(signs: Signs, matrix: Exact, metric: Exact) -> list[Axis]:
     ]
 
 
+def _has_plain_symbols(matrix: Exact) -> bool:
+    return bool(matrix.free_symbols) and all(power.exp.is_Integer for power in matrix.atoms(sympy.Pow))
+
+
 def _axes(signs: Signs, matrix: Exact, numeric: list[Axis], polynomial: Exact) -> list[Axis]:
     factors = (
         []
         if polynomial is None
         else [polynomial]
-        if matrix.rows < 3
+        if matrix.rows < 3 and not _has_plain_symbols(matrix)
         else [f for f, _ in sympy.factor_list(polynomial, LAMBDA)[1]]
     )
     known = [root for factor in factors for root in closed_roots(factor, LAMBDA, signs) or ()]

@@ -63,6 +63,11 @@ def apply(derivation: str, key: str, values: Mapping[str, Any], **indices: int) 
     return filled_in(substitute(expr, chosen), _ByName(values))
 
 
+def as_matrix(value: Exact) -> Exact:
+    """In one dimension a result is a plain number."""
+    return value if isinstance(value, sympy.MatrixBase) else sympy.ImmutableMatrix([value])
+
+
 def normal_density(point: Exact, mean: Exact, covariance: Exact) -> Exact:
     size = count("d")
     derived = densities.normal_density(vector("x", size), vector("m", size), matrix("S", size, size))

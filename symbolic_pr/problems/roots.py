@@ -12,7 +12,8 @@ import sympy
 from ..algebra.special import Phi, PhiInverse, spelled_out
 from ..errors import InputError
 from .formulas import Exact
-from .signs import DIGITS, Array, Signs, tidy
+from .signs import Array, Signs
+from .tidy import DIGITS, factored, tidy
 
 _INVERSES = {Phi: PhiInverse, sympy.atan: sympy.tan, sympy.log: sympy.exp}
 PRECISE = mpmath.mp.clone()
@@ -50,11 +51,16 @@ def _of_rational(expr: Exact, unknown: Exact, signs: Signs) -> list[Exact] | Non
 
 
 def _of_quadratic(c: Exact, b: Exact, a: Exact, signs: Signs) -> list[Exact]:
-    if signs.precise(a) == 0:
-        return [-c / b] if signs.precise(b) != 0 else []
+    # The sign of the leading coefficient says which side of a root is which, so a solution must state it.
+    if signs.of(a) == 0:
+        return [-c / b] if signs.of(b) else []
     centre = tidy(-b / (2 * a))
     square = tidy(centre**2 - c / a)
-    return {1: [centre - sympy.sqrt(square), centre + sympy.sqrt(square)], 0: [centre], -1: []}[signs.of(square)]
+    if (sign := signs.of(square)) <= 0:
+        return [centre] * (sign == 0)
+    root = sympy.sqrt(factored(square) if square.free_symbols else square)
+    root = root.replace(sympy.Abs, lambda inner: inner * signs.of(inner))
+    return [centre - root, centre + root]
 
 
 def _by_exponent(expr: Exact, unknown: Exact) -> dict[Exact, Exact]:
@@ -115,6 +121,10 @@ def logarithm(value: Exact) -> Exact:
         rest, share = rest**2, sympy.S.Half
     if rest.is_Rational and rest < 1:
         rest, share = 1 / rest, -share
+    if rest.is_Rational and rest != 1 and (root := sympy.sqrt(rest)).is_Rational:
+        return exponent + 2 * share * logarithm(root)
+    if rest.is_Pow and rest.base.is_positive:
+        return exponent + share * rest.exp * logarithm(rest.base)
     return exponent + share * sympy.log(rest)
 
 
@@ -130,6 +140,14 @@ def numeric_roots(expr: Exact, unknown: Exact, grid: Array) -> Iterator[Exact]:
                 middle = (left + right) / 2
                 left, right = (middle, right) if function(middle) * before > 0 else (left, middle)
             yield sympy.Float(left, DIGITS) if abs(left) > 1e-30 else sympy.S.Zero
+
+
+def search_grid(kind: str, *extra: float) -> Array:
+    """Over the declared range of a symbol."""
+    sizes = np.geomspace(1e-6, 1e6, 241)
+    grid = np.concatenate([sizes, -sizes, 1 - sizes, extra])
+    low, high = {"real": (-np.inf, np.inf), "positive": (0, np.inf), "probability": (0, 1)}[kind]
+    return grid[(low < grid) & (grid < high)]
 
 
 def precise_function(expr: Exact, variable: Exact) -> Any:

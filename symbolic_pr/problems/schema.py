@@ -95,6 +95,9 @@ def _pdf(value: object, info: ValidationInfo) -> Exact:
 def _equation(value: object, info: ValidationInfo) -> Exact:
     names = {symbol.name: symbol for symbol in (x, *coordinates(9))}
     sides = [_context(info).reader.formula(side, names) for side in str(value).split("=")]
+    if len(sides) == 1:
+        # A lone number is the point on the line, and a lone expression is equal to zero.
+        sides.append(sympy.S.Zero if sides[0].free_symbols & set(names.values()) else x)
     if len(sides) != 2:
         raise ValueError("expected an equation, such as 'x_1 + x_2 = 2'")
     return sympy.expand(sides[0] - sides[1])

@@ -4,8 +4,7 @@ Where the declared ranges do not settle one, it is settled at a reference point,
 condition that the solution states.
 """
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 import sympy
@@ -13,8 +12,8 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from .formulas import Exact
+from .tidy import DIGITS, factored
 
-DIGITS = 40
 Array = NDArray[np.float64]
 
 
@@ -25,7 +24,10 @@ class Signs:
         self.conditions: list[Exact] = []
 
     def precise(self, value: Exact) -> Exact:
-        return sympy.N(sympy.sympify(value).xreplace(self.reference), DIGITS, chop=sympy.Float(10) ** -300)
+        value = sympy.sympify(value)
+        # With exact numbers put in, SymPy would try to take high roots of them.
+        near = {s: sympy.N(self.reference[s], 2 * DIGITS) for s in value.free_symbols & self.reference.keys()}
+        return sympy.N(value.xreplace(near), DIGITS)
 
     def number(self, value: Exact) -> float:
         return float(value) if getattr(value, "is_Rational", True) else float(self.precise(value))
@@ -51,16 +53,23 @@ class Signs:
         return sign
 
     def _assume(self, positive: Exact) -> None:
-        factors = sympy.Mul.make_args(sympy.factor(positive))
-        open_factors = [f for f in factors if f.free_symbols and not self._is_evident(f) and not self._is_evident(-f)]
-        condition = sympy.Mul(*(f.base if f.is_Pow and f.exp == -1 else f for f in open_factors))
-        condition *= 1 if self.precise(condition) > 0 else -1
-        if open_factors and condition not in self.conditions:
-            self.conditions.append(condition)
+        """Each factor keeps the sign that it has at the reference point, which is a simpler thing to state."""
+        for factor in _deciding_factors(positive):
+            condition = sympy.expand(factor * (1 if self.precise(factor) > 0 else -1), log=False)
+            if condition not in self.conditions and not self._is_evident(condition):
+                self.conditions.append(condition)
 
     def _is_evident(self, value: Exact) -> bool:
         shares = {s: s / (1 + s) for s, kind in self.ranges.items() if kind == "probability"}
-        return bool(value.is_positive or sympy.factor(value.xreplace(shares)).is_positive)
+        if value.is_positive or sympy.factor(value.xreplace(shares)).is_positive:
+            return True
+        symbol, *others = value.free_symbols
+        is_quadratic = not others and value.is_polynomial(symbol) and sympy.degree(value, symbol) == 2
+        return bool(is_quadratic and sympy.discriminant(value, symbol).is_negative)
+
+    def hold_at(self, point: Mapping[Exact, Exact]) -> bool:
+        values = (sympy.N(condition.xreplace(point)) for condition in self.conditions)
+        return all(value.is_positive for value in values)
 
     def compare(self, first: Exact, second: Exact) -> int:
         return 0 if first == second else self.of(first - second)
@@ -89,25 +98,35 @@ class Signs:
         return value
 
 
-def _radicals(value: Exact) -> set[Exact]:
-    return {power.base for power in value.atoms(sympy.Pow) if not power.exp.is_Integer}
+def _deciding_factors(value: Exact) -> Iterator[Exact]:
+    """Simple expressions whose signs fix that of the value."""
+    if not value.free_symbols:
+        return
+    if value.is_Mul:
+        for factor in value.args:
+            yield from _deciding_factors(factor)
+    elif value.is_Pow or isinstance(value, sympy.Abs):
+        yield from _deciding_factors(value.args[0])
+    elif isinstance(value, sympy.log):
+        yield from _deciding_factors(value.args[0] - 1)
+    elif (ratio := _ratio_of_exponentials(value)) is not None:
+        yield from _deciding_factors(sympy.expand_log(sympy.log(ratio), force=True))
+    elif (
+        value.is_Add
+        and not (product := factored(sympy.logcombine(value, force=True) if _is_logs(value) else value)).is_Add
+    ):
+        yield from _deciding_factors(product)
+    elif not isinstance(value, sympy.exp):
+        yield value
 
 
-def tidy(value: Any) -> Any:
-    """The shortest of a few cheap rewritings. `simplify` is avoided, because it can run without end."""
-    if isinstance(value, sympy.MatrixBase):
-        return value.applyfunc(tidy)
-    value = sympy.sympify(value)
-    if value.is_Atom or sympy.count_ops(value) > 250:
-        return value
-    if value.has(sympy.Float):
-        return value.evalf(DIGITS)
-    value = value.func(*map(tidy, value.args)) if value.is_Function or value.is_Pow else value
-    value = value.replace(lambda e: e.is_Function and e is not value, lambda e: e.func(*map(tidy, e.args)))
-    options = [value, sympy.expand(value, power_exp=False, log=False)]
-    if value.free_symbols or any(p.exp.is_negative for p in value.atoms(sympy.Pow)):
-        hidden = {f: sympy.Dummy() for f in value.atoms(sympy.Function)}
-        options.append(sympy.factor(value.xreplace(hidden)).xreplace({d: f for f, d in hidden.items()}))
-    if not value.free_symbols and not value.atoms(sympy.Function) and len(_radicals(value)) < 3:
-        options.append(sympy.expand(sympy.radsimp(sympy.expand(value))))
-    return min(options, key=lambda option: len(str(option)))
+def _ratio_of_exponentials(value: Exact) -> Exact:
+    """a / b for the difference a - b of two positive multiples of exponentials, and otherwise None."""
+    if not value.is_Add or len(value.args) != 2:
+        return None
+    ratio = sympy.powsimp(-value.args[0] / value.args[1])
+    return ratio if ratio.is_positive and any(isinstance(f, sympy.exp) for f in sympy.Mul.make_args(ratio)) else None
+
+
+def _is_logs(value: Exact) -> bool:
+    return all(isinstance(term.as_coeff_Mul()[1], sympy.log) for term in value.args)

@@ -46,6 +46,8 @@ class Answer:
     label: str
     shown: str
     latex: str
+    # False for what a reader already sees in another answer.
+    is_listed: bool = True
 
     @property
     def value(self) -> Any:
@@ -81,6 +83,10 @@ class Solution:
     answers: dict[str, Answer] = field(default_factory=dict)
     figures: list[Callable[[], Figure]] = field(default_factory=list, repr=False)
 
+    @property
+    def listed(self) -> list[Answer]:
+        return [answer for answer in self.answers.values() if answer.is_listed]
+
     def _repr_markdown_(self) -> str:
         from ..report.solutions import markdown
 
@@ -109,7 +115,9 @@ class Sheet:
             rows = [*rows[: most // 2], [r"$\vdots$"] * len(head), *rows[-2:]]
         self.solution.steps.append(Work(say(english, chinese), table=[head, *rows]))
 
-    def answer(self, key: str, english: str, chinese: str, result: Any, *, shown: str | None = None) -> None:
+    def answer(
+        self, key: str, english: str, chinese: str, result: Any, *, shown: str | None = None, is_listed: bool = True
+    ) -> None:
         """A matrix becomes a list of rows, and a list is shown as a row. `shown` replaces the usual display."""
         if isinstance(result, sympy.MatrixBase):
             display, result = result, result.tolist()
@@ -122,7 +130,9 @@ class Sheet:
             shown = rf"$\displaystyle {latex}$"
         else:
             latex = shown[1:-1] if shown[:1] == shown[-1:] == "$" and shown.count("$") == 2 else as_text_formula(shown)
-        self.solution.answers[key] = Answer(result, say(english, chinese), shown, latex.replace(r"\allowbreak ", ""))
+        self.solution.answers[key] = Answer(
+            result, say(english, chinese), shown, latex.replace(r"\allowbreak ", ""), is_listed
+        )
 
     def draw(self, figure: Callable[[], Figure]) -> None:
         """Only a problem in numbers has a picture."""

@@ -2,27 +2,29 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from random import Random
 from typing import Any
 
+import numpy as np
 import sympy
 
 from ..errors import InputError
 from ..proof.words import say
 from .checks import decisions, line, projections
 from .checks.compare import Check, Disagreement, confirm
-from .display import Display, as_source
+from .display import Display, as_source, decimal
 from .formulas import Exact
 from .load import Loaded, load, read_file
-from .schema import Mle
+from .schema import InverseBoundary, Mle
 from .signs import Signs
 from .solution import Sheet, Solution, quoted
 from .solvers import bayes, inverse, linear, mle, naive, normal, sequential, thresholds, tsne
 from .solvers import projections as axes
 
-_REFERENCE_POINTS = 14
+_REFERENCE_POINTS, _OTHER_POINTS = 14, 5
 
 
 @dataclass(frozen=True)
@@ -89,8 +91,10 @@ def _solved(loaded: Loaded) -> Solution:
             break
     if best is None:
         raise complaints[0]
-    _confirm(loaded, *best)
-    return best[0]
+    solution, signs = best
+    _confirm(loaded, solution, signs)
+    _state_cases(loaded, Sheet(solution, signs, Display(loaded.has_decimals)))
+    return solution
 
 
 def _boundaries(solution: Solution) -> int:
@@ -134,21 +138,43 @@ def _attempt(loaded: Loaded, reference: Mapping[Exact, Exact]) -> tuple[Solution
         raise
     except Exception as fault:
         raise InputError(f"this problem is beyond the solver ({type(fault).__name__}: {fault})") from fault
-    show = sheet.show
+    return sheet.solution, signs
+
+
+def _state_cases(loaded: Loaded, sheet: Sheet) -> None:
+    show, signs = sheet.show, sheet.signs
     ranges = {"real": r"{} \in \mathbb{{R}}", "positive": "{} > 0", "probability": "0 < {} < 1"}
     if declared := ", ".join(f"${ranges[kind].format(show(symbol))}$" for symbol, kind in loaded.ranges.items()):
+        kinds = {symbol.name: kind for symbol, kind in loaded.ranges.items()}
+        sheet.convention("symbols", kinds, f"Here {declared}.", f"其中 {declared}。")
+    if assumed := ", ".join(f"${show.positive(condition)}$" for condition in signs.conditions):
+        listed = [f"{as_source(condition)} > 0" for condition in signs.conditions]
         sheet.convention(
-            "symbols", {s.name: kind for s, kind in loaded.ranges.items()}, f"Here {declared}.", f"其中 {declared}。"
+            "assuming", listed, f"The solution is for the case {assumed}.", f"以下解答适用于 {assumed} 的情形。"
         )
-    if assumed := ", ".join(f"${show(condition)} > 0$" for condition in signs.conditions):
+    if declared and not _holds_elsewhere(loaded, sheet.solution, signs):
+        near = ", ".join(f"{show(symbol)} = {decimal(value)}" for symbol, value in signs.reference.items())
+        point = {symbol.name: float(value) for symbol, value in signs.reference.items()}
         sheet.convention(
-            "assuming",
-            [f"{as_source(c)} > 0" for c in signs.conditions],
-            f"The solution is for the case {assumed}.",
-            f"以下解答适用于 {assumed} 的情形。",
+            "near",
+            point,
+            f"It holds around ${near}$; other values give other cases.",
+            f"解答在 ${near}$ 附近成立，参数取其他值时情形可能不同。",
         )
     sheet.convention("rounding", "for display only", "Decimals are rounded for display only.", "小数仅在显示时舍入。")
-    return sheet.solution, signs
+
+
+def _holds_elsewhere(loaded: Loaded, solution: Solution, signs: Signs) -> bool:
+    """At other points that meet the stated conditions, in case those leave something out."""
+    if isinstance(loaded.problem, Mle | InverseBoundary):
+        return True
+    others = (point for point in _references(loaded.ranges) if point != signs.reference and signs.hold_at(point))
+    try:
+        for point in islice(others, _OTHER_POINTS):
+            _confirm(loaded, solution, Signs(loaded.ranges, point))
+    except (Disagreement, TypeError, np.linalg.LinAlgError):
+        return False
+    return True
 
 
 def _confirm(loaded: Loaded, solution: Solution, signs: Signs) -> None:

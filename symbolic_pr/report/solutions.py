@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -11,62 +10,15 @@ from typer import style
 
 from ..proof.words import DOLLAR, Language, spoken
 from . import phrases
-from .messages import markdown_text, plain_math, printable, rendered, sentence_gap
+from .messages import markdown_text, printable, rendered, sentence_gap
+from .one_line import plain
 
 if TYPE_CHECKING:
     from ..problems.solution import Solution, Work
 
-_GROUP = r"\{((?:[^{}]|\{[^{}]*\})*)\}"
-_SIGNS = {
-    "approx": "≈",
-    "propto": "∝",
-    "infty": "∞",
-    "le": "≤",
-    "ne": "≠",
-    "in": "∈",
-    "ldots": "…",
-    "cdots": "⋯",
-    "vdots": "⋮",
-    "sum": "Σ",
-    "int": "∫",
-    "partial": "∂",
-    "Longleftrightarrow": "⇔",
-    "displaystyle": "",
-    "allowbreak": "",
-    "cdot": "·",
-}
-
 
 def sentence(text: str, language: Language, words: Callable[[str], str], math: Callable[[str], str]) -> str:
     return rendered(spoken(text, language), lambda part: words(part.replace(DOLLAR, "$")), math)
-
-
-def plain(latex: str) -> str:
-    """A formula on one line, for a terminal."""
-
-    def matrix(match: re.Match[str]) -> str:
-        rows = [row.strip().replace(" & ", ", ") for row in re.split(r"\\\\(?:\[\w+\])?", match[1])]
-        return f"[{'; '.join(rows)}]"
-
-    def bracketed(part: str) -> str:
-        return part.strip() if re.fullmatch(r"\s*[\w.√]+\s*", part) else f"({part.strip()})"
-
-    def fraction(match: re.Match[str]) -> str:
-        quotient = f"{bracketed(match[1])}/{bracketed(match[2])}"
-        is_factor = re.match(r"\s*(?:[\w(\[√|]|\\(?:frac|sum|int|sqrt|ln))", match.string[match.end() :])
-        return f"({quotient}) " if is_factor else quotient
-
-    text = re.sub(r"\\begin\{bmatrix\}(.*?)\\end\{bmatrix\}", matrix, latex)
-    text = plain_math(
-        re.sub(r"\\(?:operatorname|mathbb|text)\{([^{}]*)\}", r"\1", text).replace(r" \times ", r" \cdot ")
-    )
-    text = re.sub(r"([_^])\{(\w+)\}", r"\1\2", text.replace(r"\ ", " "))
-    for _ in range(8):
-        text = re.sub(r"\\sqrt" + _GROUP, lambda m: "√" + bracketed(m[1]), text)
-        text = re.sub(rf"\\frac{_GROUP}{_GROUP}", fraction, text)
-    text = re.sub(r"\\([A-Za-z]+)", lambda m: _SIGNS.get(m[1], m[1]), text)
-    text = re.sub(r"(?<=[\w)]){\(([^{}]*)\)}", r"(\1)", text).replace("{", "(").replace("}", ")")
-    return re.sub(r"\( | \)| (?=,)", lambda m: m[0].strip(), " ".join(text.split()))
 
 
 def lines(solutions: Sequence[Solution], language: Language) -> Iterator[str]:
@@ -88,7 +40,7 @@ def lines(solutions: Sequence[Solution], language: Language) -> Iterator[str]:
                     + "   ".join(c + " " * (w - cell_len(c)) for c, w in zip(row, widths, strict=True)).rstrip()
                 )
         yield "\n" + style(said(phrases.ANSWER), bold=True)
-        yield from (f"  {said(answer.label)}: {said(answer.shown)}" for answer in solution.answers.values())
+        yield from (f"  {said(answer.label)}: {said(answer.shown)}" for answer in solution.listed)
         yield ""
 
 
@@ -129,6 +81,6 @@ def markdown(solutions: Sequence[Solution], language: Language) -> str:
             blocks += ["\n".join([rows[0], "|" + " --- |" * len(step.table[0]), *rows[1:]])] if rows else []
         blocks += [
             f"**{said(phrases.ANSWER)}**",
-            "\n".join(f"- {said(a.label)}: {said(a.shown)}" for a in solution.answers.values()),
+            "\n".join(f"- {said(a.label)}: {said(a.shown)}" for a in solution.listed),
         ]
     return "\n\n".join(blocks) + "\n"

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import sympy
 
+from ..densities import with_gamma
 from ..schema import Class, Fitted, Loss, x
 from ..signs import Array, Signs
 
@@ -104,7 +105,6 @@ def as_function(formula: Any, *variables: Any) -> Callable[..., Array]:
         name: np.vectorize(function)
         for name, function in (
             ("gamma", math.gamma),
-            ("factorial", lambda n: math.gamma(n + 1)),
             ("Phi", lambda z: math.erfc(-z / 2**0.5) / 2),
         )
     }
@@ -112,7 +112,7 @@ def as_function(formula: Any, *variables: Any) -> Callable[..., Array]:
         "Abs": np.abs,
         "abs": np.abs,
     }
-    function: Callable[..., Array] = sympy.lambdify(variables, formula, [known | special, "math"])
+    function: Callable[..., Array] = sympy.lambdify(variables, with_gamma(formula), [known | special, "math"])
     return function
 
 

@@ -7,8 +7,8 @@ from .. import library
 from ..classes import Model, X, ask_classes, decide, losses_of, models_of, priors_of, require_length
 from ..formulas import Exact
 from ..schema import Bayes
-from ..signs import tidy
 from ..solution import Sheet, omega
+from ..tidy import tidy
 from . import bounds, regions, surface
 from .normal import density_at
 
@@ -58,6 +58,14 @@ def _likelihoods(sheet: Sheet, models: list[Model], point: Exact) -> list[Exact]
     return values
 
 
+def _as_odds(posterior: Exact) -> Exact:
+    """1 / (1 + c exp(k)), where the likelihoods are exponentials."""
+    if not posterior.has(sympy.exp):
+        return tidy(posterior)
+    terms = sympy.Add.make_args(sympy.expand_mul(1 / posterior, deep=False))
+    return 1 / sympy.Add(*(tidy(sympy.powsimp(term)) for term in terms))
+
+
 def posteriors_of(sheet: Sheet, priors: list[Exact], likelihoods: list[Exact], key: str) -> list[Exact]:
     show, weighted = sheet.show, [likelihood * prior for likelihood, prior in zip(likelihoods, priors, strict=True)]
     if sheet.signs.of(sum(weighted)) == 0:
@@ -67,7 +75,7 @@ def posteriors_of(sheet: Sheet, priors: list[Exact], likelihoods: list[Exact], k
         **library.numbered("P(omega_{})", priors),
         **library.numbered("p(x|omega_{})", likelihoods),
     }
-    posteriors = [tidy(library.apply("bayes-rule", "posterior", values, i=n + 1)) for n in range(len(priors))]
+    posteriors = [_as_odds(library.apply("bayes-rule", "posterior", values, i=n + 1)) for n in range(len(priors))]
 
     def short(value: Exact) -> Exact:
         return value if value.is_Rational or value.free_symbols else value.evalf(20)

@@ -9,11 +9,12 @@ import sympy
 from ...errors import InputError
 from .. import library
 from ..classes import Model, on_the_line
-from ..densities import Density, inside, integral
+from ..densities import Density, cell_masses, inside, integral
 from ..formulas import Exact
 from ..roots import logarithm
-from ..signs import Signs, tidy
+from ..signs import Signs
 from ..solution import Sheet
+from ..tidy import tidy
 
 _HALF = sympy.S.Half
 
@@ -85,7 +86,12 @@ def _best_power(signs: Signs, priors: list[Exact], models: list[Model]) -> Exact
 def _log_bound(signs: Signs, priors: list[Exact], models: list[Model]) -> Callable[[float], float]:
     """In floats, for the search alone."""
     if any(model.mean is None for model in models):
-        return lambda s: float(np.log(signs.number(_bound(signs, priors, models, sympy.Float(s))[0]) + 1e-300))
+        _, *masses = cell_masses(signs, on_the_line(models))
+        one, other = (
+            signs.number(prior) * cells[(masses[0] > 0) & (masses[1] > 0)]
+            for prior, cells in zip(priors, masses, strict=True)
+        )
+        return lambda s: float(np.log(np.sum(one**s * other ** (1 - s)) + 1e-300))
     gap, (first, second) = signs.array(models[0].mean - models[1].mean), (signs.array(m.covariance) for m in models)
     logs, sizes = np.log([signs.number(prior) for prior in priors]), [np.linalg.slogdet(c)[1] for c in (first, second)]
 

@@ -6,8 +6,8 @@ from ...proof.words import say
 from ..eigen import axes_of, show_direction, unit
 from ..formulas import Exact
 from ..schema import coordinates
-from ..signs import tidy
 from ..solution import Sheet
+from ..tidy import tidy
 
 _NAMES = {
     "line": "直线",

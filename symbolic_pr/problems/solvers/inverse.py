@@ -6,9 +6,11 @@ from ...errors import InputError
 from ...proof.words import say
 from ..classes import ask_classes, losses_of, models_of, priors_of
 from ..formulas import Exact
+from ..roots import numeric_roots, search_grid
 from ..schema import InverseBoundary, coordinates
-from ..signs import Signs, tidy
+from ..signs import Signs
 from ..solution import Sheet
+from ..tidy import tidy
 from .surface import log_odds, loss_weights
 
 
@@ -39,7 +41,7 @@ def solve(problem: InverseBoundary, sheet: Sheet) -> None:
     equations = _equations(sheet, odds, problem.boundary, variables)
     # The conditions that validating the classes gathered are tested on each solution instead.
     conditions, signs.conditions = signs.conditions, []
-    found = [s for s in _solved(equations, unknowns) if _is_allowed(signs, s, conditions)]
+    found = [s for s in _solved(equations, signs) if _is_allowed(signs, s, conditions)]
     proper = [s for s in found if not _is_degenerate(odds, s, variables)]
     if len(proper) < len(found):
         sheet.step(
@@ -97,7 +99,8 @@ def _equations(sheet: Sheet, odds: Exact, boundary: Exact, variables: list[Exact
     return equations
 
 
-def _solved(equations: list[Exact], unknowns: list[Exact]) -> list[dict[Exact, Exact]]:
+def _solved(equations: list[Exact], signs: Signs) -> list[dict[Exact, Exact]]:
+    unknowns = list(signs.ranges)
     if any(equation.is_number for equation in equations):
         return []
     # With its logarithms of numbers named, the system is polynomial to SymPy.
@@ -110,6 +113,11 @@ def _solved(equations: list[Exact], unknowns: list[Exact]) -> list[dict[Exact, E
             else [{}]
         )
     except NotImplementedError as error:
+        if len(unknowns) == len(equations) == 1:
+            return [
+                {unknowns[0]: root}
+                for root in numeric_roots(equations[0], unknowns[0], search_grid(signs.ranges[unknowns[0]]))
+            ]
         raise InputError("boundary: the equations for the unknowns have no closed-form solution") from error
     return [{unknown: value.xreplace(back) for unknown, value in solution.items()} for solution in found]
 
@@ -129,4 +137,5 @@ def _is_allowed(signs: Signs, solution: dict[Exact, Exact], conditions: list[Exa
 
 def _is_degenerate(odds: Exact, solution: dict[Exact, Exact], variables: list[Exact]) -> bool:
     varying = [c for powers, c in sympy.Poly(sympy.expand(odds, log=False), *variables).terms() if sum(powers)]
-    return all(tidy(coefficient.xreplace(solution)) == 0 for coefficient in varying)
+    values = [tidy(coefficient.xreplace(solution)) for coefficient in varying]
+    return all(value.is_number and abs(value.evalf()) < 1e-20 for value in values)

@@ -12,8 +12,8 @@ from .. import drawings, library
 from ..classes import X, ask_classes, require_length, same_dimension
 from ..formulas import Exact
 from ..schema import Linear, Mse, Perceptron, coordinates
-from ..signs import tidy
 from ..solution import Sheet
+from ..tidy import tidy
 
 MAX_UPDATES = 20_000
 # Most exercises end sooner, and then need no test of separability.
@@ -192,7 +192,7 @@ def least_squares(problem: Mse, sheet: Sheet) -> None:
     sheet.step(
         "The squared error that is left.",
         "剩余的平方误差。",
-        rf"{Y}{A} - \mathbf{{b}} {show.equals(residuals.T)}^\top",
+        rf"{Y}{A} - \mathbf{{b}} {show.exactly(residuals.T)}^\top",
         rf"J = \|{Y}{A} - \mathbf{{b}}\|^2 {show.equals(error)}",
     )
     _conclude(problem, sheet, weights)

@@ -9,10 +9,11 @@ from ...errors import InputError
 from .. import densities
 from ..classes import interval
 from ..formulas import Exact
-from ..roots import closed_roots, numeric_roots
+from ..roots import closed_roots, numeric_roots, search_grid
 from ..schema import Mle, x
-from ..signs import Signs, tidy
+from ..signs import Signs
 from ..solution import Sheet
+from ..tidy import tidy
 
 N, K, SAMPLE = sympy.Symbol("n", integer=True, positive=True), sympy.Symbol("i", integer=True), sympy.IndexedBase("x")
 LARGEST, SMALLEST, MEDIAN = (sympy.Symbol(f"x_{name}", real=True) for name in ("max", "min", "median"))
@@ -77,7 +78,10 @@ def solve(problem: Mle, sheet: Sheet) -> None:
 def _summed(term: Exact, unknown: Exact = None) -> Exact:
     """The sum of a term over the samples, with what is free of x outside."""
     parts: dict[Exact, Exact] = defaultdict(lambda: sympy.S.Zero)
-    for part in sympy.Add.make_args(sympy.expand(term, log=False) if unknown else term):
+    is_tangled = unknown and any(
+        part.as_independent(x, as_Add=False)[1].has(unknown) for part in sympy.Add.make_args(term)
+    )
+    for part in sympy.Add.make_args(sympy.expand(term, log=False) if is_tangled else term):
         factor, statistic = part.as_independent(x, as_Add=False)
         parts[statistic] += factor
     return sum(factor * (N if s == 1 else sympy.Sum(s.subs(x, SAMPLE[K]), (K, 1, N))) for s, factor in parts.items())
@@ -99,12 +103,7 @@ def _estimate(problem: Mle, sheet: Sheet, logarithm: Exact, name: str) -> Exact:
     samples = trial_samples(problem, signs)
     scratch = Signs(signs.ranges, {**signs.reference})
     score = _summed(sympy.diff(logarithm, theta), theta)
-    edges = [
-        r
-        for end, extreme in zip(problem.support, (SMALLEST, LARGEST), strict=True)
-        for r in sympy.solve(end - extreme, theta)
-        if end.has(theta)
-    ]
+    edges = _edges(problem, signs)
     turns = [
         r
         for bars in logarithm.atoms(sympy.Abs)
@@ -140,14 +139,21 @@ def _estimate(problem: Mle, sheet: Sheet, logarithm: Exact, name: str) -> Exact:
         sheet.step("A sum of distances is least at the median.", "距离之和在中位数处最小。", f"{name} = {show(best)}")
     else:
         sheet.step(
-            "Its derivative has no zero there, so the maximum lies at the edge, "
+            "It has no peak inside the allowed range, so the maximum lies at the edge, "
             "where the support just holds the samples.",
-            "导数在允许的范围内没有零点，最大值在边界上取得：支撑集恰好包含全部样本。",
+            "在允许的范围内部没有极大值点，最大值在边界上取得：支撑集恰好包含全部样本。",
             slope,
             f"{name} = {show(best)}",
         )
     ties = {at_samples(c, samples, signs) for c in candidates if abs(likelihood(c) - likelihood(best)) < 1e-12}
-    if len(ties) > 1 or (best in turns and len(samples) % 2 == 0):
+    if len(ties) > 1 and score == 0:
+        between = rf"{show(edges[0])} \le {name} \le {show(edges[1])}"
+        sheet.step(
+            "The likelihood is flat, so every value in this range is as likely.",
+            "似然函数是常数，此范围内的任何值都是最大似然估计。",
+            between,
+        )
+    elif len(ties) > 1 or (best in turns and len(samples) % 2 == 0):
         sheet.step(
             "The maximum is not unique: other values are as likely as this one.",
             "最大值点不唯一，还有其他取值具有相同的似然。",
@@ -164,6 +170,16 @@ def _estimate(problem: Mle, sheet: Sheet, logarithm: Exact, name: str) -> Exact:
     return value
 
 
+def _edges(problem: Mle, signs: Signs) -> list[Exact]:
+    """The least and the greatest value of the parameter for which the support holds every sample."""
+    theta, limits = problem.parameter, defaultdict(list)
+    for end, extreme, side in zip(problem.support, (SMALLEST, LARGEST), (-1, 1), strict=True):
+        if end.has(theta):
+            widens = side * signs.precise(end.diff(theta)) > 0
+            limits[sympy.Max if widens else sympy.Min] += sympy.solve(end - extreme, theta)[-1:]
+    return [tightest(*limits[tightest]) for tightest in (sympy.Max, sympy.Min) if tightest in limits]
+
+
 def _stationary(problem: Mle, score: Exact, samples: list[Exact], signs: Signs) -> list[Exact]:
     theta = problem.parameter
     statistics = {s: sympy.Dummy(real=True) for s in score.atoms(sympy.Sum)}
@@ -176,8 +192,5 @@ def _stationary(problem: Mle, score: Exact, samples: list[Exact], signs: Signs) 
     if problem.samples is None:
         raise InputError("samples: this estimate has no closed form, so it needs samples")
     points = np.array([signs.number(sample) for sample in samples])
-    grid = np.concatenate(
-        [np.geomspace(1e-6, 1e6, 73), -np.geomspace(1e-6, 1e6, 73), np.linspace(points.min(), points.max(), 101)]
-    )
-    low, high = {"real": (-np.inf, np.inf), "positive": (0, np.inf), "probability": (0, 1)}[signs.ranges[theta]]
-    return list(numeric_roots(at_samples(score, samples, signs), theta, grid[(low < grid) & (grid < high)]))
+    grid = search_grid(signs.ranges[theta], *np.linspace(points.min(), points.max(), 101))
+    return list(numeric_roots(at_samples(score, samples, signs), theta, grid))

@@ -6,8 +6,8 @@ from ...errors import InputError
 from ...proof.words import say
 from ..classes import ask_classes, decide, priors_of, require_length, same_dimension
 from ..schema import NaiveBayes
-from ..signs import tidy
 from ..solution import Sheet, omega, quoted
+from ..tidy import tidy
 from .bayes import posteriors_of
 
 
@@ -30,7 +30,7 @@ def solve(problem: NaiveBayes, sheet: Sheet) -> None:
     )
     priors = priors_of(sheet, classes)
     words = (
-        rf"${show(smoothing)}$ is added to every count of a feature value, but not to the priors.",
+        rf"Each count of a feature value is raised by ${show(smoothing)}$; the priors are not smoothed.",
         rf"每个特征取值的计数都加 ${show(smoothing)}$，先验概率不作平滑。",
     )
     sheet.convention(

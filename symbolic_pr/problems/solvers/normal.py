@@ -21,8 +21,8 @@ from ..eigen import decompose, rows_of, show_axes
 from ..formulas import Exact
 from ..roots import logarithm
 from ..schema import Gaussian, Mqdf, TwoClasses, x
-from ..signs import tidy
 from ..solution import Sheet, omega
+from ..tidy import tidy
 from .bounds import over_the_line
 
 
@@ -52,7 +52,7 @@ def gaussian(problem: Gaussian, sheet: Sheet) -> None:
         f"{library.formula('whitening', 'whitening')} {show.equals(whitening)}",
     )
     sheet.answer("eigenvalues", "Eigenvalues", "特征值", values)
-    sheet.answer("whitening", "Whitening transform", "白化变换", whitening)
+    sheet.answer("whitening", "Whitening transform", "白化变换", library.as_matrix(whitening))
     if problem.observe is None:
         return
     point = require_length(problem.observe, len(mean), "observe")

@@ -10,8 +10,8 @@ from ..display import MAX_COLUMNS, MAX_ROWS
 from ..eigen import Axis, answer_axes, decompose, plain_direction, show_axes, show_direction, state_axes
 from ..formulas import Exact
 from ..schema import Pca, Plane, Scattered
-from ..signs import tidy
 from ..solution import Sheet
+from ..tidy import tidy
 
 WITHIN, BETWEEN = r"\mathbf{S}_w", r"\mathbf{S}_b"
 
@@ -104,7 +104,9 @@ def pca(problem: Pca, sheet: Sheet) -> None:
         centred = rf"({X}_k - {MU})" if not problem.standardize else rf"\tilde{{{X}}}_k"
         _scores(sheet, data, kept, rf"z_{{ki}} = \mathbf{{u}}_i^\top {centred}")
         if size > 1 and (size == 2 or keep > 1):
-            sheet.draw(lambda: drawings.projections([signs.array(data)], signs.array(kept)))
+            drawn, names = (data, r"\tilde{x}") if problem.standardize else (samples, "x")
+            drawn = drawn if size == 2 else data
+            sheet.draw(lambda: drawings.projections([signs.array(drawn)], signs.array(kept), names))
 
 
 def _scatters(problem: Scattered, sheet: Sheet) -> tuple[Exact, Exact, list[Exact]]:

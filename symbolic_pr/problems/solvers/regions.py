@@ -15,8 +15,9 @@ from ..densities import Density, inside
 from ..formulas import Exact
 from ..roots import closed_roots, logarithm, numeric_roots
 from ..schema import Bayes, x
-from ..signs import Signs, tidy
+from ..signs import Signs
 from ..solution import Sheet, omega
+from ..tidy import tidy
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ def solve(problem: Bayes, sheet: Sheet, priors: list[Exact], models: list[Model]
     classes, densities, signs = problem.classes, on_the_line(models), sheet.signs
     count, by_prior = len(classes), sympy.diag(*priors)
     regions = partition(signs, densities, losses * by_prior)
-    _show_crossings(sheet, regions, problem.loss is not None)
+    _show_crossings(sheet, regions, losses * by_prior, problem.loss is not None)
     show_regions(sheet, classes, regions)
     names = [action_name(classes, region.action) for region in regions]
     shown = say(", ".join(names), "，".join(getattr(name, "chinese", name) for name in names))
@@ -146,7 +147,7 @@ def solve(problem: Bayes, sheet: Sheet, priors: list[Exact], models: list[Model]
     )
 
 
-def _show_crossings(sheet: Sheet, regions: list[Region], has_loss: bool) -> None:
+def _show_crossings(sheet: Sheet, regions: list[Region], weights: Exact, has_loss: bool) -> None:
     show = sheet.show
     if has_loss:
         sheet.step(
@@ -160,19 +161,28 @@ def _show_crossings(sheet: Sheet, regions: list[Region], has_loss: bool) -> None
             "在每个 $x$ 处取加权密度最大的类。",
             r"\max_i\, p(x \mid \omega_i) P(\omega_i)",
         )
-    shown: dict[Exact, list[Exact]] = {}
-    for region in (r for r in regions if r.balance is not None):
-        shown.setdefault(-region.balance if -region.balance in shown else region.balance, []).append(region.high)
-    for balance, roots in shown.items():
-        terms = sympy.Add.make_args(balance)
-        sides = [
-            sympy.Add(*(sign * t for t in terms if (sign * t).could_extract_minus_sign() is False)) for sign in (1, -1)
+    meetings: dict[tuple[int, int, Exact], list[Exact]] = {}
+    for left, right in (pair for pair in pairwise(regions) if pair[0].balance is not None):
+        first, second = sorted((left.action, right.action))
+        meetings.setdefault((first, second, left.balance * (1 if first == right.action else -1)), []).append(left.high)
+    for (first, second, balance), roots in meetings.items():
+        names = [f"${omega(n)}$" if n < weights.cols else say("rejecting", "拒识") for n in (first, second)]
+        margins = tidy(weights[second, :] - weights[first, :])
+        general = [
+            " + ".join(
+                rf"{show.factor(s * m)}\, p(x \mid {omega(n)})" for n, m in enumerate(margins) if sheet.signs.of(m) == s
+            )
+            or "0"
+            for s in (1, -1)
         ]
-        lines = [f"{show(sides[0])} = {show(sides[1])}", *_in_logarithms(sheet, sides)]
+        terms = sympy.Add.make_args(balance)
+        sides = [sympy.Add(*(s * t for t in terms if not (s * t).could_extract_minus_sign())) for s in (1, -1)]
         sheet.step(
-            "Neighbouring decisions are equally good at a boundary.",
-            "在分界点处，相邻的两个决策同样好。",
-            *lines,
+            f"At their boundary, {names[0]} and {names[1]} are equally good.",
+            f"在分界点处，{names[0]} 与 {getattr(names[1], 'chinese', names[1])} 同样好。",
+            " = ".join(general),
+            " = ".join(map(show, sides)),
+            *_in_logarithms(sheet, sides),
             r",\quad \allowbreak ".join(f"x {show.equals(root)}" for root in roots),
         )
     if len(regions) == 1:
@@ -226,7 +236,7 @@ def _risk(sheet: Sheet, priors: list[Exact], densities: list[Density], losses: E
     risk = as_tails(sum(losses.multiply_elementwise(chances) * sympy.Matrix(priors)), signs)
     head = ["", *(f"${omega(n)}$" for n in range(count))]
     rows = [
-        [rf"$\alpha_{{{a + 1 if a < count else 'r'}}}$", *(f"${show(_briefly(chance))}$" for chance in row)]
+        [rf"$\alpha_{{{a + 1 if a < count else 'r'}}}$", *(f"${show.cell(chance)}$" for chance in row)]
         for a, row in enumerate(chances.tolist())
     ]
     sheet.table(

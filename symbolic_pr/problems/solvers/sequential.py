@@ -9,8 +9,8 @@ from ..classes import Model, ask_classes, models_of, named, require_length
 from ..formulas import Exact
 from ..roots import logarithm
 from ..schema import Sequential
-from ..signs import tidy
 from ..solution import Sheet
+from ..tidy import tidy
 from .normal import density_at
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import sympy
 
 from ...algebra.special import Phi
@@ -13,8 +14,9 @@ from ..formulas import Exact
 from ..quadratic_form import chance_positive
 from ..roots import logarithm
 from ..schema import Bayes, coordinates
-from ..signs import tidy
+from ..signs import Signs
 from ..solution import Sheet
+from ..tidy import tidy
 from . import conics
 
 
@@ -41,7 +43,7 @@ def log_odds(models: list[Model], weights: list[Exact]) -> Quadric:
     )
     values |= library.numbered("P(omega_{})", weights)
     A, b, c = (library.apply("gaussian-general", key, values, i=1, j=2) for key in ("W", "w", "w_0"))
-    return Quadric(tidy(A), tidy(b), tidy(c.replace(sympy.log, logarithm)))
+    return Quadric(tidy(library.as_matrix(A)), tidy(library.as_matrix(b)), tidy(c.replace(sympy.log, logarithm)))
 
 
 def loss_weights(sheet: Sheet, priors: list[Exact], losses: Exact) -> list[Exact]:
@@ -114,8 +116,8 @@ def _two_classes(problem: Bayes, sheet: Sheet, priors: list[Exact], models: list
     ]
     quadric = rf"g({X}) = {X}^\top \mathbf{{W}} {X} + \mathbf{{w}}^\top {X} + w_0"
     sheet.step(
-        "The difference of the two discriminants is a quadratic function.",
-        "两类判别函数之差是二次函数。",
+        "The difference of the two discriminants is at most quadratic.",
+        "两类判别函数之差至多是二次函数。",
         quadric,
         *lines,
     )
@@ -133,9 +135,9 @@ def _two_classes(problem: Bayes, sheet: Sheet, priors: list[Exact], models: list
         sympy.Eq(odds.polynomial, 0, evaluate=False),
         shown=rf"$\displaystyle {equation}$",
     )
-    sheet.answer("surface_quadratic", "Its quadratic part", "二次项系数", odds.A)
-    sheet.answer("surface_linear", "Its linear part", "一次项系数", list(odds.b))
-    sheet.answer("surface_constant", "Its constant", "常数项", odds.c)
+    sheet.answer("surface_quadratic", "Its quadratic part", "二次项系数", odds.A, is_listed=False)
+    sheet.answer("surface_linear", "Its linear part", "一次项系数", list(odds.b), is_listed=False)
+    sheet.answer("surface_constant", "Its constant", "常数项", odds.c, is_listed=False)
     if dimension == 2:
         conics.classify(sheet, odds.A, odds.b, odds.c)
     if losses.rows > 2:
@@ -144,6 +146,13 @@ def _two_classes(problem: Bayes, sheet: Sheet, priors: list[Exact], models: list
             "此决策面只区分两类；在它附近拒识可能更优，需逐点判断。",
         )
     _error(sheet, priors, models)
+
+
+def _constant_sign(signs: Signs, odds: Quadric) -> int:
+    """Zero if the function takes both signs."""
+    whole = sympy.Matrix(sympy.BlockMatrix([[odds.A, odds.b / 2], [odds.b.T / 2, sympy.Matrix([odds.c])]]))
+    values = np.linalg.eigvalsh(signs.array(whole))
+    return int(values.min() >= 0) - int(values.max() <= 0)
 
 
 def _for_two(latex: str) -> str:
@@ -177,8 +186,15 @@ def _error(sheet: Sheet, priors: list[Exact], models: list[Model]) -> None:
         )
     elif (odds := log_odds(models, priors)).polynomial.free_symbols & signs.ranges.keys():
         return sheet.step(
-            "With unequal covariances the Bayes error has no closed form in the symbols.",
-            "协方差矩阵不等时，贝叶斯错误率不能用这些参数的闭式表示。",
+            "With unequal covariances there is no general formula for the Bayes error; it needs numbers.",
+            "协方差矩阵不等时，贝叶斯错误率没有通用的公式，需给出数值才能计算。",
+        )
+    elif sign := _constant_sign(signs, odds):
+        error = priors[sign > 0]
+        sheet.step(
+            "The minimum-error rule always chooses the same class, so its error is the prior of the other.",
+            "最小错误率决策总是判为同一类，错误率就是另一类的先验概率。",
+            f"P(e) {show.equals(error)}",
         )
     else:
         A, b, c = signs.array(odds.A), signs.array(odds.b).ravel(), signs.number(odds.c)
@@ -188,9 +204,9 @@ def _error(sheet: Sheet, priors: list[Exact], models: list[Model]) -> None:
         ]
         error = sympy.Float(sum(signs.number(prior) * chance for prior, chance in zip(priors, wrong, strict=True)))
         sheet.step(
-            "With unequal covariances the error has no closed form. "
+            "With unequal covariances there is no general formula. "
             "Integrate each density numerically over the other class's region of least error.",
-            "协方差矩阵不等时错误率没有闭式解，把各类密度在另一类的最小错误率决策域上作数值积分。",
+            "协方差矩阵不等时错误率没有通用的公式，把各类密度在另一类的最小错误率决策域上作数值积分。",
             rf"P(e) \approx {' + '.join(map(show.product, priors, wrong))} {show.equals(error)}",
         )
     return sheet.answer("bayes_error", "Bayes error", "贝叶斯错误率", error)

@@ -10,35 +10,24 @@ import sympy
 from ...errors import InputError
 from .. import drawings, library
 from ..classes import ask_classes, losses_of, models_of, on_the_line
-from ..densities import Density, heights
+from ..densities import Density, cell_masses
 from ..formulas import Exact
 from ..roots import closed_roots, numeric_roots
-from ..schema import Minimax, NeymanPearson
-from ..signs import DIGITS, Signs, tidy
+from ..schema import Minimax, NeymanPearson, x
+from ..signs import Signs
 from ..solution import Sheet
+from ..tidy import DIGITS, tidy
 from .regions import Region, integral_over, mass, partition, show_regions
 from .surface import loss_weights
 
 # Of the two errors. It rises with the first and falls with the second.
 Condition = Callable[[Exact, Exact], Exact]
-_T = sympy.Symbol("t", real=True)
+_T = sympy.Dummy("t", real=True)
 
 
 def _sketch(signs: Signs, densities: list[Density], condition: Condition) -> tuple[list[Region], float]:
     """The regions and log threshold, roughly: cells of a fine grid go to the second class in order of their ratio."""
-    ends = [signs.number(end) for density in densities for end in density.ends]
-    grid = np.concatenate([*(density.grid(signs, 4001) for density in densities), ends])
-    edges = np.unique(grid[np.isfinite(grid) & (min(ends) <= grid) & (grid <= max(ends))])
-    middles = (edges[1:] + edges[:-1]) / 2
-    masses = [
-        np.nan_to_num(heights(d.formula, middles, signs))
-        * np.diff(edges)
-        * (signs.number(d.ends[0]) < middles)
-        * (middles < signs.number(d.ends[-1]))
-        for d in densities
-    ]
-    is_used = np.maximum(*masses) > 1e-280
-    edges, (first, second) = edges[:-1][is_used], (m[is_used] / m.sum() for m in masses)
+    edges, first, second = cell_masses(signs, densities)
     with np.errstate(divide="ignore"):
         ratios = np.round(np.clip(np.log(second) - np.log(first), -1e3, 1e3), 9)
     # Where the ratio is flat, cells are taken from the side on which the second class lies.
@@ -70,6 +59,9 @@ def _with_cuts(regions: list[Region], cuts: list[Exact]) -> list[Region]:
 
 def meeting(signs: Signs, densities: list[Density], condition: Condition) -> list[Region]:
     """The likelihood-ratio rule whose errors meet the condition."""
+    # With symbols, the shape of the rule depends on how the two classes lie to each other.
+    signs.compare(densities[0].centre, densities[1].centre)
+    signs.compare(densities[0].width, densities[1].width)
     regions, log_ratio = _sketch(signs, densities, condition)
     support = [end for density in densities for end in density.ends]
     cuts = [next((end for end in support if signs.number(end) == r.high), r.high) for r in regions[:-1]]
@@ -90,7 +82,9 @@ def meeting(signs: Signs, densities: list[Density], condition: Condition) -> lis
     if not roots:
         raise InputError("no threshold was found that meets the condition on the errors")
     root = min(roots, key=lambda root: abs(signs.number(root) - guess))
-    return _with_cuts(regions, [tidy(cut.subs(_T, root)) for cut in cuts])
+    cuts = [tidy(cut.subs(_T, root)) for cut in cuts]
+    signs.ascending([*cuts, *support])
+    return _with_cuts(regions, cuts)
 
 
 def _by_threshold(signs: Signs, densities: list[Density], condition: Condition, log_ratio: float) -> list[Region]:
@@ -134,6 +128,11 @@ def _show_rule(
         condition,
         *[solved] * bool(names),
     )
+    if any(_has_flat_ratio(signs, densities, region.high) for region in regions[:-1]):
+        sheet.step(
+            "The ratio is constant around this boundary, so other rules with the same errors exist.",
+            "似然比在该分界点附近是常数，所以还有其他规则能达到同样的错误率。",
+        )
     show_regions(sheet, problem.classes, regions)
     errors = _errors(signs, densities, regions)
     sheet.step(
@@ -143,6 +142,12 @@ def _show_rule(
         lambda: drawings.weighted_densities(signs, densities, None, [(r.low, r.high, r.action) for r in regions])
     )
     return errors
+
+
+def _has_flat_ratio(signs: Signs, densities: list[Density], cut: Exact) -> bool:
+    first, second = (density.near(cut, signs) for density in densities)
+    is_inside = all(cut not in density.ends for density in densities)
+    return is_inside and (0 in (first, second) or not sympy.expand(sympy.powsimp(first / second)).has(x))
 
 
 def _heights_at_boundary(signs: Signs, densities: list[Density], regions: list[Region]) -> list[Exact]:

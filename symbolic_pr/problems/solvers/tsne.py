@@ -9,8 +9,8 @@ from .. import library
 from ..classes import X, require_length
 from ..formulas import Exact
 from ..schema import MAX_TSNE_POINTS, Tsne
-from ..signs import DIGITS, tidy
 from ..solution import Sheet
+from ..tidy import DIGITS, tidy
 
 _MOST_EXACT = 4
 
@@ -58,7 +58,7 @@ def solve(problem: Tsne, sheet: Sheet) -> None:
         ),
     )
     kernel = kernel if n <= _MOST_EXACT or kernel.free_symbols else kernel.evalf(DIGITS)
-    chances = sympy.Matrix(n, n, lambda i, j: kernel[i, j] / sum(kernel[i, :]))
+    chances = sympy.Matrix(n, n, lambda i, j: 1 / sum(kernel[i, :] / kernel[i, j]) if i != j else 0)
     pairs = list(permutations(range(n), 2))
     values: dict[str, Exact] = {"n": sympy.Integer(n), **{f"p_{j + 1},|,{i + 1}": chances[i, j] for i, j in pairs}}
     p = sympy.Matrix(n, n, lambda i, j: library.apply("tsne", "p", values, i=i + 1, j=j + 1) if i != j else 0)
@@ -67,7 +67,7 @@ def solve(problem: Tsne, sheet: Sheet) -> None:
     sheet.step(
         "Normalise the Gaussian kernel in each row, and then make it symmetric.",
         "把高斯核按行归一化，再对称化。",
-        f"{gaussian} {show.equals(chances)}",
+        f"{gaussian} {show.equals(chances if chances.free_symbols else chances.evalf())}",
         f"{library.formula('tsne', 'p')} {show.equals(p)}",
     )
     w = mapped.applyfunc(lambda distance: 1 / (1 + distance)).multiply_elementwise(off_diagonal)

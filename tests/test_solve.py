@@ -249,6 +249,13 @@ def test_samples_as_a_spreadsheet_saves_them(saved, tmp_path):
     assert solve(tmp_path / "p.toml").answers["covariance"].exact == clean.answers["covariance"].exact
 
 
+@pytest.mark.parametrize("saved", ["1.200;2,5\n900;3", '"1,500",2\n900,3'])
+def test_a_mark_that_may_group_thousands_is_refused(saved, tmp_path):
+    (tmp_path / "fish.csv").write_text(saved)
+    with pytest.raises(InputError, match="comma"):
+        solve({"kind": "pca", "samples": str(tmp_path / "fish.csv")})
+
+
 def test_many_samples_give_a_short_solution():
     samples = [[(k * prime) % 97 / 10 for prime in (3, 5, 7, 11)] for k in range(1500)]
     solution = solve({"kind": "pca", "samples": samples, "keep": 2})

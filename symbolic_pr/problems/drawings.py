@@ -25,6 +25,8 @@ def weighted_densities(
         for d, ends in zip(densities, supports, strict=True)
     ]
     low, high = np.min(reaches), np.max(reaches)
+    nearby = [left for left, _, _ in spans[1:] if abs(left - (low + high) / 2) < high - low]
+    low, high = min([low, *nearby]), max([high, *nearby])
     low, high = low - (high - low) / 20, high + (high - low) / 20
     cuts = [end for span in (*spans, *supports) for end in span[:2] if low < end < high]
     xs = np.unique(

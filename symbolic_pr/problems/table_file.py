@@ -32,6 +32,13 @@ def read_rows(path: Path, *, numeric: bool) -> list[list[str]]:
         rows = rows[next(n for n, (_, row) in enumerate(rows) if sum(map(bool, row)) == width) :]
     if not rows:
         raise ValueError(f"{path} holds no samples")
+    numbers = [cell for _, row in rows for cell in row if numeric and _NUMBER.fullmatch(cell)]
+    if any("," in cell for cell in numbers) and (
+        dotted := [cell for cell in numbers if "." in cell and "," not in cell]
+    ):
+        raise ValueError(
+            f"{path} has both commas and points in its numbers, as in {dotted[0]!r}; save it without thousands marks"
+        )
     return [[_cell(f"{path}, line {line}", row, column, numeric) for column in used] for line, row in rows]
 
 

@@ -81,9 +81,11 @@ def posteriors_of(sheet: Sheet, priors: list[Exact], likelihoods: list[Exact], k
         return value if value.is_Rational or value.free_symbols else value.evalf(20)
 
     products = [show.product(prior, short(likelihood)) for prior, likelihood in zip(priors, likelihoods, strict=True)]
-    lines = [f"p(x) = {' + '.join(products)} {show.equals(short(sum(weighted)))}"]
+    sign = r"\approx" if any(short(value).is_Float for value in likelihoods) else "="
+    lines = [f"p(x) {sign} {' + '.join(products)} {show.equals(short(sum(weighted)))}"]
     lines += [
-        rf"P({omega(n)} \mid x) = \frac{{{products[n]}}}{{{show(short(sum(weighted)))}}} {show.equals(posterior)}"
+        rf"P({omega(n)} \mid x) {sign} \frac{{{products[n]}}}{{{show(short(sum(weighted)))}}} "
+        + (show.equals(posterior) if sign == "=" else rf"\approx {show.rounded(posterior)}")
         for n, posterior in enumerate(posteriors)
     ]
     sheet.step(

@@ -172,7 +172,8 @@ def _estimate(problem: Mle, sheet: Sheet, logarithm: Exact, name: str) -> Exact:
 
 def _edges(problem: Mle, signs: Signs) -> list[Exact]:
     """The least and the greatest value of the parameter for which the support holds every sample."""
-    theta, limits = problem.parameter, defaultdict(list)
+    theta = problem.parameter
+    limits: dict[Exact, list[Exact]] = defaultdict(list)
     for end, extreme, side in zip(problem.support, (SMALLEST, LARGEST), (-1, 1), strict=True):
         if end.has(theta):
             widens = side * signs.precise(end.diff(theta)) > 0

@@ -20,12 +20,13 @@ def solve(problem: NaiveBayes, sheet: Sheet) -> None:
         raise InputError("smoothing: must not be negative")
     listed = quoted(", ".join(observed))
     sheet.ask(f"Classify ({listed}) by naive Bayes.", f"用朴素贝叶斯方法对（{listed}）分类。")
-    head = [say("Class", "类别"), *(f"$x_{{{k + 1}}}$" for k in range(min(width, 6)))]
+    more = [r"$\cdots$"] * (width > 6)
+    head = [say("Class", "类别"), *(f"$x_{{{k + 1}}}$" for k in range(min(width, 6))), *more]
     sheet.table(
         "The samples.",
         "训练样本如下。",
         head,
-        [[f"${omega(n)}$", *map(quoted, row[:6])] for n, c in enumerate(classes) for row in c.samples],
+        [[f"${omega(n)}$", *map(quoted, row[:6]), *more] for n, c in enumerate(classes) for row in c.samples],
         20,
     )
     priors = priors_of(sheet, classes)

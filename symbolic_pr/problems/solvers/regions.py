@@ -22,12 +22,12 @@ from ..tidy import tidy
 
 @dataclass(frozen=True)
 class Region:
-    """`balance` is what vanishes at its high end, where that is a crossing and not the edge of a density."""
+    """`crossing` has the formulas of the densities at its high end, unless that is the edge of one of them."""
 
     low: Exact
     high: Exact
     action: int
-    balance: Exact = None
+    crossing: tuple[Exact, ...] = ()
     has_tie: bool = False
 
 
@@ -49,7 +49,7 @@ def partition(signs: Signs, densities: list[Density], weights: Exact) -> list[Re
                 if regions[-1].action == region.action:
                     region = replace(region, low=(last := regions.pop()).low, has_tie=last.has_tie or region.has_tie)
                 elif start in crossings:
-                    regions[-1] = replace(regions[-1], balance=risks[regions[-1].action] - risks[region.action])
+                    regions[-1] = replace(regions[-1], crossing=tuple(formulas))
             regions.append(region)
     return regions
 
@@ -162,10 +162,10 @@ def _show_crossings(sheet: Sheet, regions: list[Region], weights: Exact, has_los
             r"\max_i\, p(x \mid \omega_i) P(\omega_i)",
         )
     meetings: dict[tuple[int, int, Exact], list[Exact]] = {}
-    for left, right in (pair for pair in pairwise(regions) if pair[0].balance is not None):
+    for left, right in (pair for pair in pairwise(regions) if pair[0].crossing):
         first, second = sorted((left.action, right.action))
-        meetings.setdefault((first, second, left.balance * (1 if first == right.action else -1)), []).append(left.high)
-    for (first, second, balance), roots in meetings.items():
+        meetings.setdefault((first, second, left.crossing), []).append(left.high)
+    for (first, second, formulas), roots in meetings.items():
         names = [f"${omega(n)}$" if n < weights.cols else say("rejecting", "拒识") for n in (first, second)]
         margins = tidy(weights[second, :] - weights[first, :])
         general = [
@@ -175,8 +175,12 @@ def _show_crossings(sheet: Sheet, regions: list[Region], weights: Exact, has_los
             or "0"
             for s in (1, -1)
         ]
-        terms = sympy.Add.make_args(balance)
-        sides = [sympy.Add(*(s * t for t in terms if not (s * t).could_extract_minus_sign())) for s in (1, -1)]
+        sides = [
+            sympy.Add(
+                *(s * m * formula for m, formula in zip(margins, formulas, strict=True) if sheet.signs.of(m) == s)
+            )
+            for s in (1, -1)
+        ]
         sheet.step(
             f"At their boundary, {names[0]} and {names[1]} are equally good.",
             f"在分界点处，{names[0]} 与 {getattr(names[1], 'chinese', names[1])} 同样好。",
@@ -189,7 +193,7 @@ def _show_crossings(sheet: Sheet, regions: list[Region], weights: Exact, has_los
         sheet.step(
             "One decision is best everywhere, so there is no boundary.", "同一个决策处处最优，所以不存在分界点。"
         )
-    if any(r.balance is None and r.high == right.low for r, right in pairwise(regions)):
+    if any(not r.crossing and r.high == right.low for r, right in pairwise(regions)):
         sheet.step("The decision also changes where a density begins or ends.", "在某一类密度的端点处，判决也会改变。")
     if any(region.has_tie for region in regions):
         sheet.step(

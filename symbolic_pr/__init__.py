@@ -22,7 +22,8 @@ __all__ = ["InputError", "check", "derive", "solve", "verify"]
 
 def check(*paths: str | PathLike[str]) -> CheckResult:
     """Judge every link in files or folders of notes. Raises `InputError` if one cannot be read."""
-    from .notes.check import check_files, note_files
+    from .notes.check import check_files
+    from .notes.course import note_files
 
     return check_files(note_files(paths))
 

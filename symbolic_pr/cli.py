@@ -46,7 +46,8 @@ def check(
     show: Annotated[Shown | None, typer.Option(help="List these links, each with its reason.")] = None,
 ) -> None:
     """Find wrong formulas in lecture notes."""
-    from .notes.check import check_files, note_files
+    from .notes.check import check_files
+    from .notes.course import note_files
     from .proof.verdict import Verdict
     from .report import data, files, terminal
 
@@ -59,6 +60,7 @@ def check(
     if output:
         from .report import markdown, tex
 
+        files.check_target(output, [Path(file.path) for file in result.files])
         files.write_report(output, tex=lambda: tex.check_report(result), markdown=lambda: markdown.check_report(result))
         typer.echo(f"wrote {output}", err=True)
     raise typer.Exit(int(result.has_errors))

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import chain, count
 from typing import Any, cast
 
-from .nodes import Add, Const, Div, Expr, Integral, Label, Mul, Neg, Node, Num, Reduce, Sym, Trait
+from .nodes import Add, Call, Const, Div, Expr, Integral, Label, Mul, Neg, Node, Num, Reduce, Sym, Trait
 
 
 @cache
@@ -112,7 +112,9 @@ def substitute(expr: Expr, values: Mapping[Any, Expr]) -> Expr:
         values = {old: new for old, new in values.items() if not mentions(old, bound)}
         if any(mentions(new, bound) for new in values.values()):
             expr = rename_bound(expr, altered(bound, name=fresh_index(expr, *values, *values.values()).name))
-    return map_children(expr, lambda child: substitute(child, values))
+    # A letter that is both an index and a function, as l in l(o, y) and W^{(l)}, stays the function's name.
+    kept = expr.head if isinstance(expr, Call) and not isinstance(values.get(expr.head, expr.head), Sym) else None
+    return map_children(expr, lambda child: child if child is kept else substitute(child, values))
 
 
 def is_complex(*exprs: Expr) -> bool:

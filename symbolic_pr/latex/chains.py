@@ -6,6 +6,7 @@ from functools import cached_property
 
 from ..expr.nodes import Expr, Span
 from .groups import group, split_at
+from .macros import Macros
 from .parser import Reach, parse_items
 from .tokens import Item, Unreadable, extent, tokenize
 from .vocabulary import CONSTANT_WORDS
@@ -71,16 +72,16 @@ class Chain:
         return Span(self.members[0].span.start, self.members[-1].span.end)
 
 
-def read_chains(text: str, span: Span | None = None) -> list[Chain]:
+def read_chains(text: str, span: Span | None = None, macros: Macros | None = None) -> list[Chain]:
     """Split the formula at `span`. Raises `Unreadable` only when its braces make splitting impossible."""
-    items = group(tokenize(text, span or Span(0, len(text))))
+    items = group(tokenize(text, span or Span(0, len(text)), macros))
     return _attach_lists([_chain(piece, lead) for lead, piece in _statements(_without_remarks(items))])
 
 
-def parse(text: str, span: Span | None = None) -> Expr:
+def parse(text: str, span: Span | None = None, macros: Macros | None = None) -> Expr:
     """The tree of a formula that has no relation."""
     span = span or Span(0, len(text))
-    return parse_items(tuple(group(tokenize(text, span))), span)
+    return parse_items(tuple(group(tokenize(text, span, macros))), span)
 
 
 def _without_remarks(items: list[Item]) -> list[Item]:

@@ -138,8 +138,7 @@ class _Parser:
     def _signed(self) -> Expr:
         start = self.position
         sign = self._take().kind if self._kind() in {"+", "-"} else None
-        # "+ -b" is common in generated text; "- -b" is more likely a slip than a plus.
-        term = self._signed() if sign == "+" and self._kind() == "-" else self._term()
+        term = self._signed() if sign and self._kind() == "-" else self._term()
         return self._placed(Neg(term), start) if sign == "-" else term
 
     def _term(self) -> Expr:
@@ -294,7 +293,8 @@ class _Parser:
 
     def _number(self, first: Item) -> Expr:
         digits, end = first.text, first.span.end
-        while self._kind() == "digit" and self.items[self.position].span.start == end:
+        # The digits that one macro stands for share its place.
+        while self._kind() == "digit" and ((at := self.items[self.position].span).start == end or at == first.span):
             item = self._take()
             digits, end = digits + item.text, item.span.end
         if digits.count(".") > 1 or not 0 < len(digits.strip(".")) <= MAX_DIGITS:

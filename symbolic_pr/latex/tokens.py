@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..expr.nodes import Span
+from .macros import Macros, Unexpandable, expand_call
 from .vocabulary import INVISIBLE, LETTERS, NAMES, RELATIONS, SIGNS, TEXT
 
 MAX_FORMULA_CHARACTERS = 20_000
@@ -56,10 +57,26 @@ _TOKEN = re.compile(
 )
 
 
-def tokenize(text: str, span: Span) -> list[Item]:
+def tokenize(text: str, span: Span, macros: Macros | None = None) -> list[Item]:
+    """The tokens that a macro stands for all have the place of its call."""
     if span.end - span.start > MAX_FORMULA_CHARACTERS:
         raise Unreadable(f"the formula is longer than {MAX_FORMULA_CHARACTERS:,} characters", span)
-    return [item for match in _TOKEN.finditer(text, *span) for item in _items(match)]
+    items: list[Item] = []
+    position = span.start
+    while match := _TOKEN.match(text, position, span.end):
+        position = match.end()
+        if macros and match[0] in macros:
+            try:
+                expansion, position = expand_call(text, match.start(), span.end, macros)
+            except Unexpandable as reason:
+                raise Unreadable(str(reason), Span(*match.span())) from None
+            call = Span(match.start(), position)
+            items += (replace(item, span=call) for item in tokenize(expansion, Span(0, len(expansion))))
+        else:
+            items += _items(match)
+        if len(items) > MAX_FORMULA_CHARACTERS:
+            raise Unreadable("the macros in this formula grow too large", span)
+    return items
 
 
 def _items(match: re.Match[str]) -> Iterator[Item]:

@@ -145,10 +145,10 @@ BINOMIALS = _commands("binom dbinom tbinom")
 SIZES = _commands("left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm")
 INVISIBLE = _commands(
     ", ; : ! > displaystyle textstyle scriptstyle limits nolimits nonumber notag hline small thinspace enspace "
-    "allowbreak"
+    "allowbreak xspace"
 ) | {"\\ ", "\\\n", "~"}
 INVISIBLE_WITH_ARGUMENT = _commands("label tag hspace vspace phantom hphantom vphantom color")
-TRANSPARENT = _commands("boxed underline mathrel mathbin mathord smash")
+TRANSPARENT = _commands("boxed underline mathrel mathbin mathord smash ensuremath")
 MATRIX_ENVIRONMENTS = frozenset({"matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "smallmatrix"})
 DISPLAY_ENVIRONMENTS = frozenset(
     {"equation", "align", "alignat", "flalign", "eqnarray", "gather", "multline", "displaymath", "math"}

@@ -99,7 +99,7 @@ def _is_at_stake(context: ChainInContext, link: int) -> bool:
 def _written(context: ChainInContext, member: int, edit: Edit, works: Callable[[Expr], bool]) -> Repair | None:
     expr = context.members[member]
     assert expr is not None
-    return written_out(edit, context.chain.members[member], expr, context.document.source.math, context.settled, works)
+    return written_out(edit, context.chain.members[member], expr, context.document.source.math, context.read, works)
 
 
 def _fix_reason(context: ChainInContext, member: int, repair: Repair, links: list[int]) -> str:

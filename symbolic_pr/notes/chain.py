@@ -8,7 +8,7 @@ from functools import cached_property
 from ..expr.definitions import head_of, is_position, is_probability
 from ..expr.nodes import Call, Expr, Pow, Sym
 from ..expr.walk import rational, walk
-from ..latex.chains import Chain
+from ..latex.chains import Chain, parse
 from .comparison import Comparison
 from .document import Document, Passage
 from .facts import Scope, variables
@@ -45,6 +45,9 @@ class ChainInContext:
     @cached_property
     def members(self) -> list[Expr | None]:
         return members_of(self.chain, self.document, self.scope)
+
+    def read(self, latex: str) -> Expr:
+        return self.settled(parse(latex, macros=self.document.source.macros_at(self.chain.span.start)))
 
     def settled(self, expr: Expr) -> Expr:
         """A tree parsed afresh, read as a member of this chain."""

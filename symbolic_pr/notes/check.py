@@ -1,52 +1,54 @@
 """Checking notes: every link of every formula, in the order of the text."""
 
-from collections.abc import Iterable, Iterator
-from os import PathLike
+from collections.abc import Iterable
 from pathlib import Path
 
-from ..errors import InputError
 from ..expr.nodes import Span
 from ..proof.decide import InternalError
 from ..proof.verdict import Decision, Verdict, unchecked
-from ..textfile import read_text
 from .chain import ChainInContext
+from .course import NoteFile, read_course
+from .densities import judge_density
 from .divergences import Divergences
 from .document import Document, Passage
 from .equations import Equations
 from .facts import Scope
 from .ledger import Ledger
 from .links import LinkJudge
+from .notebook import read_notebook
+from .pen_slips import slips_in
 from .results import CheckResult, FileResult, Severity, Side
-from .source import NOTE_SUFFIXES, Source
+from .source import Source
 from .statements import collect_facts
 
 
 def check_files(paths: Iterable[Path]) -> CheckResult:
     """Every file is read before any is checked, so that a bad name fails at once."""
-    texts = {path: read_text(path) for path in paths}
-    return CheckResult([check_text(text, str(path)) for path, text in texts.items()])
-
-
-def note_files(paths: Iterable[str | PathLike[str]]) -> list[Path]:
-    """The files that are named, and the notes in the folders that are."""
-    return [path for named in paths for path in _note_files(Path(named))]
-
-
-def _note_files(path: Path) -> Iterator[Path]:
-    if not path.is_dir():
-        yield path
-        return
-    found = [p for p in sorted(path.rglob("*")) if p.suffix.lower() in NOTE_SUFFIXES and p.is_file()]
-    visible = [p for p in found if not any(part.startswith(".") for part in p.relative_to(path).parts)]
-    if not visible:
-        raise InputError(f"{path} holds no notes ({', '.join(sorted(NOTE_SUFFIXES))})")
-    yield from visible
+    named, included = read_course(paths)
+    sources = [(file, _source(file)) for file in (*named, *included)]
+    # An included file of macros is not expected to have formulas.
+    kept = [(file, source) for n, (file, source) in enumerate(sources) if n < len(named) or source.formulas]
+    return CheckResult([_checked(file, source) for file, source in kept])
 
 
 def check_text(text: str, path: str = "notes.md") -> FileResult:
-    """The suffix of `path` says whether the text is Markdown, TeX or plain."""
-    ledger = _Checker(Document(Source(text, Path(path).suffix.lower()))).run()
-    return FileResult(path, sorted(ledger.findings, key=lambda f: (f.line, f.column)), ledger.links)
+    """The suffix of `path` says whether the text is Markdown, TeX, a notebook or plain."""
+    file = NoteFile(Path(path), text)
+    return _checked(file, _source(file))
+
+
+def _source(file: NoteFile) -> Source:
+    suffix = file.path.suffix.lower()
+    text, origins = read_notebook(file.text, str(file.path)) if suffix == ".ipynb" else (file.text, [])
+    return Source(text, suffix, file.macros, origins)
+
+
+def _checked(file: NoteFile, source: Source) -> FileResult:
+    ledger = _Checker(Document(source)).run()
+    for span in file.unfollowed:
+        message = "no .tex or .sty file of this name was found, so its macros and formulas are not known"
+        ledger.remark(span, Severity.NOTE, "missing-input", message)
+    return FileResult(str(file.path), sorted(ledger.findings, key=lambda f: (f.line, f.column)), ledger.links)
 
 
 class _Checker:
@@ -64,12 +66,14 @@ class _Checker:
         if not source.formulas:
             message = r"no formulas were found between dollar signs, in \(...\) or \[...\], or in environments"
             self.ledger.remark(Span(0, 0), Severity.WARNING, "no-formulas", message)
-        for passage in self.document.passages:
+        for number, passage in enumerate(self.document.passages):
             if passage.formula.is_ignored:
                 self._whole(passage, unchecked("a comment asks to ignore it"))
             elif passage.problem:
                 self._whole(passage, unchecked(str(passage.problem)))
             else:
+                for slip in slips_in(self.document, number):
+                    self.ledger.accuse(passage, slip.span, slip.code, unchecked(slip.message))
                 for chain in passage.chains:
                     self._chain(ChainInContext(self.document, passage, chain, Scope(self.facts, chain.span)))
         return self.ledger
@@ -107,7 +111,7 @@ class _Checker:
                 named[max(member - 1, 0)] = decision
                 judge.blamed |= {member} if decision.verdict is Verdict.REFUTED else set()
         for link, relation in enumerate(chain.relations):
-            decision = named.get(link) or judge.judge(link)
+            decision = named.get(link) or judge_density(context, link, ledger) or judge.judge(link)
             if decision.verdict.holds or decision.verdict is Verdict.REFUTED:
                 self.facts.settle(chain.span, tuple(filter(None, context.members[link : link + 2])))
             left, right = (ledger.side(context, link, offset) for offset in (0, 1))

@@ -113,7 +113,7 @@ class Divergences:
         kinds = ("sign", "ratio") if isinstance(expr, Neg) and not naming.is_negated else ("ratio", "sign")
         edit = next(working_edits(expr, edits(expr, expr, kinds), works), None)
         source, place = self.ledger.source.math, context.chain.members[member]
-        repair = written_out(edit, place, expr, source, context.settled, works) if edit else None
+        repair = written_out(edit, place, expr, source, context.read, works) if edit else None
         self.ledger.accuse(
             context.passage, place.span, code, decision, repair, "with it, the formula is the derived divergence"
         )

@@ -34,7 +34,9 @@ class Document:
 
     def _passage(self, formula: Formula) -> Passage:
         try:
-            return Passage(formula, read_chains(self.source.math, formula.span))
+            return Passage(
+                formula, read_chains(self.source.math, formula.span, self.source.macros_at(formula.span.start))
+            )
         except Unreadable as problem:
             return Passage(formula, [], problem)
         except RecursionError:

@@ -102,7 +102,7 @@ class Equations:
                     return unchecked("it follows only if its numbers were rounded early")
                 if excuse := next(wrong.excuses(), None):
                     return unchecked(f"it follows from line {previous.line} if {excuse[0]}")
-                repair = written_out(edit, members[member], side, self.ledger.source.math, context.settled, works)
+                repair = written_out(edit, members[member], side, self.ledger.source.math, context.read, works)
                 reason = f"this equation does not follow from the one at line {previous.line}"
                 decision = replace(wrong.refutation, reason=reason)
                 self.ledger.accuse(

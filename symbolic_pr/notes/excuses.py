@@ -107,7 +107,8 @@ def _two_values(comparison: Comparison) -> Iterator[str]:
         for s in walk(*sides)
         if isinstance(s, Sym) and s.shape.is_scalar and not s.traits & {Trait.INDEX, Trait.COUNT}
     )
-    for symbol in {s.family: s for s in numbers}.values():
+    functions = {node.head.family for node in walk(*sides) if isinstance(node, Call)}
+    for symbol in {s.family: s for s in numbers if s.family not in functions}.values():
         for pair in ((0, 1), (-1, 1)):
             if all(seems_equal(*(_fixed(side, symbol, value) for side in sides)) for value in pair):
                 yield f"holds if ${to_latex(symbol)}$ is {pair[0]} or {pair[1]}"

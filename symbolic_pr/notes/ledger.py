@@ -47,10 +47,11 @@ class Ledger:
     ) -> None:
         span = repair.span if repair else balanced(self.source.text, span)
         line, column = self.source.line_of(span.start), self.source.column_of(span.start)
-        excerpt = self.source.text[slice(*self.source.line_span(line))]
+        excerpt = self.source.text[slice(*self.source.line_span(self.source.row_of(span.start)))]
         fix, fix_reason = (repair.text, fix_reason) if repair else (None, None)
+        cell = self.source.cell_of(span.start)
         self.findings.append(
-            Finding(line, column, severity, code, message, span, excerpt, fix, fix_reason, counterexample)
+            Finding(line, column, severity, code, message, span, excerpt, fix, fix_reason, counterexample, cell)
         )
 
     def accuse(

@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import Unsupported
 from ..expr.nodes import Add, Div, Expr, Matrix, Neg, Num, Reduce, Span, Transpose, as_expr
 from ..expr.walk import mentions, terms_of, walk
-from ..latex.chains import Member, parse
+from ..latex.chains import Member
 from ..latex.printer import to_latex
 from ..latex.tokens import Unreadable
 from ..numeric.compare import points
@@ -50,7 +50,7 @@ def _oddities(expr: Expr) -> int:
 
 
 def written_out(
-    edit: Edit, member: Member, expr: Expr, text: str, settle: Callable[[Expr], Expr], works: Callable[[Expr], bool]
+    edit: Edit, member: Member, expr: Expr, text: str, read: Callable[[str], Expr], works: Callable[[Expr], bool]
 ) -> Repair | None:
     """The edit as text. What is offered has been parsed again and has passed the same test."""
     term = next((t for t in terms_of(expr) if any(node is edit.old for node in walk(t))), expr)
@@ -65,7 +65,7 @@ def written_out(
             gap = " " * _would_merge(printed, text[place.end : place.end + 1])
             fix = text[shown.start : place.start] + printed + gap + text[place.end : shown.end]
             try:
-                repaired = settle(parse(text[whole.start : shown.start] + fix + " " + text[shown.end : whole.end]))
+                repaired = read(text[whole.start : shown.start] + fix + " " + text[shown.end : whole.end])
             except Unreadable:
                 continue
             if works(repaired):

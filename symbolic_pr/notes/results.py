@@ -30,6 +30,12 @@ class Finding:
     fix: str | None = None
     fix_reason: str | None = None
     counterexample: Counterexample | None = None
+    # In a notebook, counted from 1. The column then counts in the line as the cell shows it.
+    cell: int | None = None
+
+    @property
+    def place(self) -> str:
+        return f"Line {self.line}" + ("" if self.cell is None else f", cell {self.cell}")
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,16 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..expr.nodes import Span
+from ..latex.macros import Macros, definitions
 from ..latex.vocabulary import LAYOUT_ENVIRONMENTS
 from .lexicon import CUES
+from .notebook import Origin
 
-MARKDOWN_SUFFIXES = {".md", ".markdown", ".qmd", ".rmd"}
+MARKDOWN_SUFFIXES = {".md", ".markdown", ".qmd", ".rmd", ".ipynb"}
 NOTE_SUFFIXES = MARKDOWN_SUFFIXES | {".txt", ".tex"}
 # In `prose`, this stands for each character of a formula.
 FORMULA = "\ue000"
@@ -65,7 +67,11 @@ class Heading:
 
 
 class Source:
-    def __init__(self, text: str, suffix: str = ".md") -> None:
+    def __init__(
+        self, text: str, suffix: str = ".md", macros: Macros | None = None, origins: Sequence[Origin] = ()
+    ) -> None:
+        """`macros` come from other files. `origins` place each line of a notebook's text in its file."""
+        self._origins = origins
         self.text = re.sub(r"\r\n?", "\n", text)
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", self.text))]
         self.formulas: list[Formula] = []
@@ -74,15 +80,37 @@ class Source:
         levels = {} if suffix == ".tex" else self._read_blocks(is_markdown=suffix in MARKDOWN_SUFFIXES)
         # What the parser reads: the text less the marks of block quotes.
         self.math = re.sub(r"(?m)^(?:[ ]{0,3}>)+(?=\s)", lambda m: " " * len(m[0]), self.text)
+        self._read_macros(macros or {})
         self._scan(_IN_TEX if suffix == ".tex" else _IN_TEXT)
         self.prose = "".join(self._prose)
         self.headings = self._headings(levels)
 
-    def line_of(self, position: int) -> int:
+    def _read_macros(self, inherited: Macros) -> None:
+        self._inherited, self._defined = inherited, list(definitions(without_comments("".join(self._prose))))
+        math = list(self.math)
+        for span in (defined.span for defined in self._defined):
+            self._mask(span)
+            math[span.start : span.end] = " " * (span.end - span.start)
+        self.math = "".join(math)
+
+    def macros_at(self, position: int) -> Macros:
+        """The last definition before the place counts. A web page also knows those that come later."""
+        later = [defined for defined in reversed(self._defined) if defined.span.start > position]
+        earlier = self._defined[: len(self._defined) - len(later)]
+        return {d.name: d.macro for d in later} | {**self._inherited} | {d.name: d.macro for d in earlier}
+
+    def row_of(self, position: int) -> int:
+        """In the text, which for a notebook is not the file."""
         return bisect_right(self._line_starts, position)
 
+    def line_of(self, position: int) -> int:
+        return self._origins[self.row_of(position) - 1].line if self._origins else self.row_of(position)
+
+    def cell_of(self, position: int) -> int | None:
+        return self._origins[self.row_of(position) - 1].cell if self._origins else None
+
     def column_of(self, position: int) -> int:
-        return position - self._line_starts[self.line_of(position) - 1] + 1
+        return position - self._line_starts[self.row_of(position) - 1] + 1
 
     def line_span(self, line: int) -> Span:
         return Span(self._start_of(line - 1), self._start_of(line) - (line < len(self._line_starts)))
@@ -148,7 +176,7 @@ class Source:
         """Some sites use $$ for every formula; within a sentence it is inline."""
         if kind != "doubled":
             return kind in {"environment", "bracketed"}
-        before = text[self._start_of(self.line_of(outer.start) - 1) : outer.start]
+        before = text[self._start_of(self.row_of(outer.start) - 1) : outer.start]
         return not any(character.isalpha() for character in before) or "\n" in text[outer.start : outer.end]
 
     def _headings(self, levels: dict[int, int]) -> list[Heading]:
@@ -184,6 +212,11 @@ class Source:
 
     def around(self, formula: Formula, reach: int = 200) -> str:
         return self.prose[max(formula.outer.start - reach, 0) : formula.outer.end + reach]
+
+
+def without_comments(text: str) -> str:
+    """With spaces in their place. A percent sign after a digit is not one."""
+    return re.sub(r"(?<![\\\d])%[^\n]*", lambda comment: " " * len(comment[0]), text)
 
 
 def _runs_into_prose(content: str) -> bool:

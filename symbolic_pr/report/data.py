@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def _finding(finding: Finding) -> dict[str, Any]:
-    fields = {name: getattr(finding, name) for name in ("line", "column", "severity", "code", "message", "fix")}
+    fields = {name: getattr(finding, name) for name in ("line", "column", "cell", "severity", "code", "message", "fix")}
     return fields | {"counterexample": finding.counterexample and asdict(finding.counterexample)}
 
 

@@ -30,7 +30,7 @@ def _details(counterexample: Counterexample | None, fix: str | None) -> str:
 
 
 def _finding(finding: Finding) -> str:
-    heading = f"**Line {finding.line}, {finding.severity} ({finding.code}).**"
+    heading = f"**{finding.place}, {finding.severity} ({finding.code}).**"
     return f"{heading} {as_markdown(sentence(finding.message))}{_details(finding.counterexample, finding.fix)}"
 
 

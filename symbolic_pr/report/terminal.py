@@ -43,7 +43,8 @@ def check_lines(result: CheckResult, shown: Sequence[Verdict] = ()) -> Iterator[
 
 def _finding_lines(path: str, finding: Finding) -> Iterator[str]:
     label = _label(finding.severity, f"[{finding.code}]")
-    yield f"{path}:{finding.line}:{finding.column}: {label} {printable(as_text(finding.message))}"
+    cell = "" if finding.cell is None else f" (cell {finding.cell})"
+    yield f"{path}:{finding.line}:{finding.column}:{cell} {label} {printable(as_text(finding.message))}"
     if length := min(finding.span.end - finding.span.start, _LONGEST_MARK):
         line, start = printable(finding.excerpt), finding.column - 1
         before = line[:start] if start <= 2 * _CONTEXT else "…" + line[start - _CONTEXT : start]

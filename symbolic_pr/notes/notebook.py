@@ -1,0 +1,48 @@
+"""The Markdown cells of a Jupyter notebook as one text, with the place of each line in the file."""
+
+import json
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+
+from ..errors import InputError
+
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+
+
+@dataclass(frozen=True)
+class Origin:
+    line: int
+    cell: int
+
+
+def read_notebook(saved: str, path: str) -> tuple[str, list[Origin]]:
+    # Each string takes its line along as a prefix, since the decoder keeps no positions.
+    starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", saved))]
+
+    def numbered(match: re.Match[str]) -> str:
+        is_key = saved[match.end() : match.end() + 20].lstrip().startswith(":")
+        return match[0] if is_key else f'"{bisect_right(starts, match.start())}:{match[0][1:]}'
+
+    rows: list[str] = []
+    origins: list[Origin] = []
+    try:
+        for number, cell in enumerate(json.loads(_STRING.sub(numbered, saved))["cells"], 1):
+            if cell["cell_type"].endswith(":markdown"):
+                pieces = [cell["source"]] if isinstance(cell["source"], str) else cell["source"]
+                for line, row in _rows(pieces):
+                    rows.append(row)
+                    origins.append(Origin(line, number))
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise InputError(f"cannot read {path}: it is not a Jupyter notebook of format 4") from error
+    return "\n".join(rows), origins or [Origin(1, 1)]
+
+
+def _rows(pieces: list[str]) -> list[tuple[int, str]]:
+    """Ends with an empty row, which parts the cell from the next."""
+    rows: list[tuple[int, str]] = []
+    for line, _, text in (piece.partition(":") for piece in pieces):
+        first, *others = re.split(r"\r\n?|\n", text)
+        begun = rows.pop() if rows else (0, "")
+        rows += [(begun[0] if begun[1] else int(line), begun[1] + first), *((int(line), row) for row in others)]
+    return rows + [(line, "") for line, _ in rows[-1:]]

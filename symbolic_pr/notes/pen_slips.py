@@ -1,0 +1,105 @@
+"""Slips that show without computing anything: an unpaired bracket, a dangling operator, a sum over the wrong index."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..expr.nodes import Expr, Reduce, Span, Sym
+from ..expr.walk import free_symbols, walk
+from ..latex.chains import Chain
+from ..latex.printer import to_latex
+from ..latex.tokens import Item
+from .document import Document, Passage
+
+_OPENERS, _CLOSERS = {"(", "["}, {")", "]"}
+_NEIGHBOURHOOD = 80
+
+
+@dataclass(frozen=True)
+class Slip:
+    span: Span
+    code: str
+    message: str
+
+
+def slips_in(document: Document, number: int) -> Iterator[Slip]:
+    passage = document.passages[number]
+    if any(relation.text == "=" for chain in passage.chains for relation in chain.relations):
+        yield from _unpaired_bracket(document, number)
+        for chain in passage.chains:
+            yield from _dangling_operators(document, chain)
+            yield from _idle_sums(chain)
+
+
+def _all_items(items: Sequence[Item]) -> Iterator[Item]:
+    for item in items:
+        yield item
+        for part in item.parts:
+            yield from _all_items(part)
+
+
+def _loose_brackets(passage: Passage) -> list[Item]:
+    members = (m for chain in passage.chains for m in (*chain.listed_before, *chain.members, *chain.listed_after))
+    return [item for member in members for item in _all_items(member.items) if item.kind in _OPENERS | _CLOSERS]
+
+
+def _unpaired_bracket(document: Document, number: int) -> Iterator[Slip]:
+    """Only where nothing else explains it: an interval, a label, a one-sided bracket, or a formula that goes on."""
+    passage, source = document.passages[number], document.source
+    loose, text = _loose_brackets(passage), source.math[slice(*passage.formula.span)]
+    if not loose or len({item.kind in _OPENERS for item in loose}) > 1:
+        return
+    if re.search(
+        r"\\(?:left|right)\s*\.|(?:\\in|∈|=|\\cup|\\times)\s*(?:\\left)?\s*\]|,[^,\[\]]*\[\s*(?:$|[,.;])", text
+    ):
+        return
+    if not _surplus(text) and not source.macros_at(passage.formula.span.start):
+        return
+    outer = passage.formula.outer
+    prose = source.prose[max(outer.start - _NEIGHBOURHOOD, 0) : outer.end + _NEIGHBOURHOOD]
+    others = (other for other in document.passages[max(number - 2, 0) : number + 3] if other is not passage)
+    beside = [prose, *(source.math[slice(*other.formula.span)] for other in others)]
+    direction = 1 if loose[0].kind in _OPENERS else -1
+    is_label = re.search(
+        r"(?:^|\\\\|\\q?quad|[&{,;])\s*(?:\\[,; ]\s*)*\w{1,3}\}?\s*$",
+        text[: loose[0].span.start - passage.formula.span.start],
+    )
+    if not any(_surplus(part) * direction < 0 for part in beside) and not (direction < 0 and is_label):
+        fate = "is never closed" if direction > 0 else "was never opened"
+        yield Slip(loose[0].span, "bracket", f"this bracket, or one inside it, {fate}")
+
+
+def _surplus(text: str) -> int:
+    return sum(map(text.count, "([（")) - sum(map(text.count, ")]）"))
+
+
+def _dangling_operators(document: Document, chain: Chain) -> Iterator[Slip]:
+    for member, relation in zip(chain.members, chain.relations, strict=False):
+        if len(member.items) < 2 or (last := member.items[-1]).kind not in {"+", "-"} or relation.text != "=":
+            continue
+        # On one row, "+ =" is an update.
+        if r"\\" in document.source.math[last.span.end : relation.span.start]:
+            yield Slip(last.span, "dangling-operator", f"no term follows this {last.kind}")
+
+
+def _idle_sums(chain: Chain) -> Iterator[Slip]:
+    """A sum without limits whose index is unused, while its term has an index that only other sums bind."""
+    exprs = [member.expr for member in chain.members if member.expr is not None]
+    if len(exprs) < len(chain.members):
+        return
+    bound = {node.index for node in walk(*exprs) if isinstance(node, Reduce)}
+    for expr in exprs:
+        free = free_symbols(expr)
+        elsewhere = {symbol for other in exprs if other is not expr for symbol in free_symbols(other)}
+        for total in (node for node in walk(expr) if isinstance(node, Reduce)):
+            # An index that is free in a later term shows that the sum reaches that far.
+            is_used = total.index.name.lower() in _letters(total.body) or total.index in free
+            stray = [s for s in free_symbols(total) if s in bound and s in free and s not in elsewhere]
+            if stray and total.span and not (is_used or total.upper or total.conditions):
+                index, other = to_latex(total.index), to_latex(stray[0])
+                message = f"this runs over ${index}$, but its term has ${other}$ and no ${index}$"
+                yield Slip(total.span, "index", message)
+
+
+def _letters(expr: Expr) -> set[str]:
+    return {node.name.lower() for node in walk(expr) if isinstance(node, Sym)}

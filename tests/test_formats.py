@@ -1,0 +1,64 @@
+"""Courses in several TeX files, and notebooks."""
+
+import json
+
+import pytest
+
+import symbolic_pr
+
+WRONG_SQUARE = r"$$\sq{a + b} = a^2 + ab + b^2$$"
+
+
+@pytest.fixture
+def course(tmp_path):
+    files = {
+        "main.tex": "\\usepackage{amsmath,notation}\n\\input{secret.txt}\n% \\input{old}\n\\include{parts/one}\n",
+        "notation.sty": r"\newcommand{\sq}[1]{(#1)^2} \input{main}",
+        "parts/one.tex": f"\\input{{parts/two}}\nSquares:\n{WRONG_SQUARE}\n",
+        "parts/two.tex": r"$\sq{3} = 9$",
+        "secret.txt": "$1 + 1 = 3$",
+    }
+    (tmp_path / "parts").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    return tmp_path
+
+
+def test_inputs_are_checked_with_the_macros_of_their_course(course):
+    main, one, two = symbolic_pr.check(course / "main.tex").files
+    assert [(f.line, f.severity) for f in main.findings if f.code == "missing-input"] == [(2, "note")]
+    assert [(f.line, f.column, f.fix) for f in one.findings] == [(3, WRONG_SQUARE.index("ab") + 1, "2 a b")]
+    assert [link.verdict for link in two.links] == ["proved"]
+
+
+def test_a_folder_reports_each_file_once(course):
+    (course / "secret.txt").unlink()
+    codes = [finding.code for finding in symbolic_pr.check(course).findings if finding.code != "no-formulas"]
+    assert codes == ["missing-input", "wrong-step"]
+
+
+def test_a_report_never_replaces_an_included_file(course, cli):
+    assert cli("check", "main.tex", "-o", "parts/one.tex").returncode == 2
+    assert WRONG_SQUARE in (course / "parts/one.tex").read_text()
+
+
+@pytest.mark.parametrize("as_lines", [True, False])
+def test_a_finding_in_a_notebook_has_its_cell_and_its_line_in_the_file(tmp_path, as_lines):
+    texts = [
+        ("markdown", r"$\def\sq#1{(#1)^2}$"),
+        ("code", "'$1 = 2 + 3$'"),
+        ("markdown", f'平方 "a":\n\n{WRONG_SQUARE}'),
+    ]
+    cells = [{"cell_type": kind, "source": text.splitlines(True) if as_lines else text} for kind, text in texts]
+    saved = json.dumps({"cells": cells, "nbformat": 4}, indent=1)
+    (tmp_path / "n.ipynb").write_text(saved)
+    (finding,) = symbolic_pr.check(tmp_path / "n.ipynb").findings
+    assert (finding.cell, finding.fix) == (3, "2 a b")
+    assert "ab + b^2" in saved.splitlines()[finding.line - 1]
+
+
+@pytest.mark.parametrize("saved", ["{", "[]", '{"cells": [{"cell_type": "markdown", "source": 3}]}'])
+def test_a_broken_notebook_is_refused(tmp_path, saved):
+    (tmp_path / "n.ipynb").write_text(saved)
+    with pytest.raises(symbolic_pr.InputError, match="not a Jupyter notebook"):
+        symbolic_pr.check(tmp_path / "n.ipynb")

@@ -161,6 +161,11 @@ ANSWERS = {
         {"solutions": [["1 - sqrt(1 + 2*log(3/2))"], ["1 + sqrt(1 + 2*log(3/2))"]]},
         "",
     ),
+    "a map in the plane": (
+        problem("tsne", keys="samples = [0, 1], embedding = [[0, 0], [1, 2]], sigma = 1"),
+        {"cost": "0", "gradient": [["0", "0"], ["0", "0"]]},
+        "",
+    ),
     "repeated eigenvalue": (problem("pca", keys="covariance = [[2, 0], [0, 2]], keep = 1"), {"mse": "2"}, "repeated"),
     "no closed form": (
         problem("pca", keys="covariance = [[3, 1, 0], [1, 2, 1], [0, 1, 5]]"),

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy import integrate, optimize, stats
+from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LinearRegression, Perceptron
@@ -149,6 +150,18 @@ def test_divergence_from_a_cauchy_density(first, place, width):
         lambda x: -first[1].pdf(x) * second.logpdf(x), [*first[1].support(), first[1].median()]
     )
     assert answers["kl"] == pytest.approx(cross_entropy - first[1].entropy(), abs=1e-6)
+
+
+@few
+@given(generators, st.integers(1, 3))
+def test_tsne_gradient(generator, dimension):
+    samples, embedding = generator.integers(-2, 3, (4, 2)), generator.integers(-3, 4, (4, dimension))
+    answers = solved("tsne", samples=samples.tolist(), embedding=embedding.tolist(), sigma=2)
+
+    def cost(points):
+        return stats.entropy(squareform(answers["p"]), 1 / (1 + pdist(points.reshape(4, -1), "sqeuclidean")))
+
+    assert np.ravel(answers["gradient"]) == pytest.approx(optimize.approx_fprime(embedding.ravel(), cost), abs=1e-6)
 
 
 @few

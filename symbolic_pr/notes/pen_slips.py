@@ -13,6 +13,11 @@ from .document import Document, Passage
 
 _OPENERS, _CLOSERS = {"(", "["}, {")", "]"}
 _NEIGHBOURHOOD = 80
+_LABEL = re.compile(r"(?:^|\\\\|\\q?quad|[&{,;])\s*(?:\\[,; ]\s*)*\w{1,3}\}?\s*$")
+# \left. and \right., a closing bar with limits, and the intervals ]0, 1] and [0, 1[.
+_ONE_SIDED = re.compile(
+    r"\\(?:left|right)\s*\.|\\right\s*\|_|(?:\\in|∈|=|\\cup|\\times)\s*(?:\\left)?\s*\]|,[^,\[\]]*\[\s*(?:$|[,.;])"
+)
 
 
 @dataclass(frozen=True)
@@ -46,25 +51,19 @@ def _loose_brackets(passage: Passage) -> list[Item]:
 def _unpaired_bracket(document: Document, number: int) -> Iterator[Slip]:
     """Only where nothing else explains it: an interval, a label, a one-sided bracket, or a formula that goes on."""
     passage, source = document.passages[number], document.source
-    loose, text = _loose_brackets(passage), source.math[slice(*passage.formula.span)]
-    if not loose or len({item.kind in _OPENERS for item in loose}) > 1:
+    loose, formula = _loose_brackets(passage), passage.formula
+    if len({item.kind in _OPENERS for item in loose}) != 1:
         return
-    if re.search(
-        r"\\(?:left|right)\s*\.|(?:\\in|∈|=|\\cup|\\times)\s*(?:\\left)?\s*\]|,[^,\[\]]*\[\s*(?:$|[,.;])", text
-    ):
+    text, direction = source.math[slice(*formula.span)], 1 if loose[0].kind in _OPENERS else -1
+    is_label = direction < 0 and _LABEL.search(source.math[formula.span.start : loose[0].span.start])
+    if _surplus(text) * direction <= 0 or is_label or _ONE_SIDED.search(text):
         return
-    if not _surplus(text) and not source.macros_at(passage.formula.span.start):
-        return
-    outer = passage.formula.outer
-    prose = source.prose[max(outer.start - _NEIGHBOURHOOD, 0) : outer.end + _NEIGHBOURHOOD]
+    if direction < 0 and source.math.startswith(("_", "^"), loose[0].span.end) and loose[0].kind == "]":
+        return  # An antiderivative between its limits.
+    prose = source.prose[max(formula.outer.start - _NEIGHBOURHOOD, 0) : formula.outer.end + _NEIGHBOURHOOD]
     others = (other for other in document.passages[max(number - 2, 0) : number + 3] if other is not passage)
     beside = [prose, *(source.math[slice(*other.formula.span)] for other in others)]
-    direction = 1 if loose[0].kind in _OPENERS else -1
-    is_label = re.search(
-        r"(?:^|\\\\|\\q?quad|[&{,;])\s*(?:\\[,; ]\s*)*\w{1,3}\}?\s*$",
-        text[: loose[0].span.start - passage.formula.span.start],
-    )
-    if not any(_surplus(part) * direction < 0 for part in beside) and not (direction < 0 and is_label):
+    if not any(_surplus(part) * direction < 0 for part in beside):
         fate = "is never closed" if direction > 0 else "was never opened"
         yield Slip(loose[0].span, "bracket", f"this bracket, or one inside it, {fate}")
 

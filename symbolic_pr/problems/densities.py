@@ -116,8 +116,14 @@ def integral(formula: Exact, low: Exact, high: Exact, landmarks: Array, primitiv
         *sorted(p for p in set(landmarks) if low < p < high),
         _precisely(high),
     ]
+    function = precise_function(formula, x)
+
+    def integrand(point: Exact) -> Exact:
+        # Rounding can put a node on an end, where a logarithm has no value.
+        return function(point) if cuts[0] < point < cuts[-1] else 0
+
     with PRECISE.workdps(16):
-        return sympy.Float(PRECISE.quad(precise_function(formula, x), cuts, maxdegree=5), 16)
+        return sympy.Float(PRECISE.quad(integrand, cuts, maxdegree=5).real, 16)
 
 
 def _precisely(end: Exact) -> Exact:
@@ -211,8 +217,7 @@ def cell_masses(signs: Signs, densities: list[Density]) -> tuple[Array, Array, A
         for d in densities
     ]
     is_used = np.maximum(*masses) > 1e-280
-    edges, (first, second) = edges[:-1][is_used], (m[is_used] / m.sum() for m in masses)
-    return edges, first, second
+    return edges[:-1][is_used], masses[0][is_used], masses[1][is_used]
 
 
 def _spread(around: float, low: Exact, high: Exact, signs: Signs) -> Array:

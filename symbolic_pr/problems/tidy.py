@@ -14,7 +14,7 @@ def tidy(value: Any) -> Any:
     if isinstance(value, sympy.MatrixBase):
         return value.applyfunc(tidy)
     value = sympy.sympify(value)
-    if value.is_Atom or sympy.count_ops(value) > 250:
+    if value.is_Atom or sympy.count_ops(value) > (250 if value.free_symbols else 70):
         return value
     if value.has(sympy.Float):
         return value.evalf(DIGITS)

@@ -223,7 +223,13 @@ def _of_densities(sheet: Sheet, name: str, pair: list[Density]) -> Exact:
 
     def integrand(formulas: list[Exact]) -> Exact:
         logs = [sympy.expand_log(sympy.log(f), force=True) if f.has(sympy.exp) else sympy.log(f) for f in formulas]
-        return sympy.S.Zero if formulas[0] == 0 else formulas[0] * sympy.expand(logs[0] - logs[1], log=False)
+        # Multiplied out, a polynomial would round to zero near its root.
+        gap = sympy.expand(logs[0] - logs[1], log=False)
+        return (
+            sympy.S.Zero
+            if formulas[0] == 0
+            else formulas[0] * gap.replace(sympy.log, lambda z: sympy.log(sympy.factor(z)))
+        )
 
     # A power law has no mean, so against exponential tails the integral diverges.
     is_infinite = any(

@@ -28,6 +28,7 @@ _T = sympy.Dummy("t", real=True)
 def _sketch(signs: Signs, densities: list[Density], condition: Condition) -> tuple[list[Region], float]:
     """The regions and log threshold, roughly: cells of a fine grid go to the second class in order of their ratio."""
     edges, first, second = cell_masses(signs, densities)
+    first, second = first / first.sum(), second / second.sum()
     with np.errstate(divide="ignore"):
         ratios = np.round(np.clip(np.log(second) - np.log(first), -1e3, 1e3), 9)
     # Where the ratio is flat, cells are taken from the side on which the second class lies.

@@ -84,7 +84,7 @@ def solve(problem: Tsne, sheet: Sheet) -> None:
     values |= library.numbered("y_{}", (sympy.Matrix(problem.embedding[i, :].T) for i in range(n)))
     cost = library.apply("tsne", "cost", values)
     gradient = sympy.Matrix(
-        [list(sympy.flatten([library.apply("tsne", "gradient", values, i=i + 1)])) for i in range(n)]
+        [list(library.as_matrix(library.apply("tsne", "gradient", values, i=i + 1))) for i in range(n)]
     )
     sheet.step(
         "The cost is the divergence of $P$ from $Q$.",

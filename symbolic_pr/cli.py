@@ -46,21 +46,20 @@ def check(
     show: Annotated[Shown | None, typer.Option(help="List these links, each with its reason.")] = None,
 ) -> None:
     """Find wrong formulas in lecture notes."""
-    from .notes.check import check_files
-    from .notes.course import note_files
+    from .notes.check import check_course
+    from .notes.course import note_files, read_course
     from .proof.verdict import Verdict
     from .report import data, files, terminal
 
-    notes = note_files(paths)
+    named, included = read_course(note_files(paths))
     if output:
-        files.check_target(output, notes)
-    result = check_files(notes)
+        files.check_target(output, [file.path for file in (*named, *included)])
+    result = check_course(named, included)
     shown = {None: [], Shown.UNCHECKED: [Verdict.UNCHECKED], Shown.ALL: list(Verdict)}[show]
     _print(output_format, lambda: data.check_data(result), terminal.check_lines(result, shown))
     if output:
         from .report import markdown, tex
 
-        files.check_target(output, [Path(file.path) for file in result.files])
         files.write_report(output, tex=lambda: tex.check_report(result), markdown=lambda: markdown.check_report(result))
         typer.echo(f"wrote {output}", err=True)
     raise typer.Exit(int(result.has_errors))

@@ -42,6 +42,13 @@ def test_a_report_never_replaces_an_included_file(course, cli):
     assert WRONG_SQUARE in (course / "parts/one.tex").read_text()
 
 
+def test_a_report_never_replaces_an_included_file_of_macros(tmp_path, cli):
+    (tmp_path / "main.tex").write_text(r"\input{macros} $\k = 2$")
+    (tmp_path / "macros.tex").write_text(r"\def\k{2}")
+    assert cli("check", "main.tex", "-o", "macros.tex").returncode == 2
+    assert (tmp_path / "macros.tex").read_text() == r"\def\k{2}"
+
+
 @pytest.mark.parametrize("as_lines", [True, False])
 def test_a_finding_in_a_notebook_has_its_cell_and_its_line_in_the_file(tmp_path, as_lines):
     texts = [

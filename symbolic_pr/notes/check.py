@@ -24,7 +24,10 @@ from .statements import collect_facts
 
 def check_files(paths: Iterable[Path]) -> CheckResult:
     """Every file is read before any is checked, so that a bad name fails at once."""
-    named, included = read_course(paths)
+    return check_course(*read_course(paths))
+
+
+def check_course(named: list[NoteFile], included: list[NoteFile]) -> CheckResult:
     sources = [(file, _source(file)) for file in (*named, *included)]
     # An included file of macros is not expected to have formulas.
     kept = [(file, source) for n, (file, source) in enumerate(sources) if n < len(named) or source.formulas]

@@ -60,8 +60,7 @@ def check(
     if output:
         from .report import markdown, tex
 
-        files.write_report(output, tex=lambda: tex.check_report(result), markdown=lambda: markdown.check_report(result))
-        typer.echo(f"wrote {output}", err=True)
+        _write_report(output, tex=lambda: tex.check_report(result), markdown=lambda: markdown.check_report(result))
     raise typer.Exit(int(result.has_errors))
 
 
@@ -115,12 +114,11 @@ def run_derivations(
     lines = [] if output else terminal.derivation_lines(results, language)
     _print(output_format, lambda: data.derivations_data(results, language), lines)
     if output:
-        files.write_report(
+        _write_report(
             output,
             tex=lambda: tex.derivations_report(results, language),
             markdown=lambda: markdown.derivations_report(results, language),
         )
-        typer.echo(f"wrote {output}", err=True)
     raise typer.Exit(int(not all_hold))
 
 
@@ -143,12 +141,11 @@ def solve(
     if output:
         from .report import tex
 
-        files.write_report(
+        _write_report(
             output,
             tex=lambda: tex.solutions_report(results, language),
             markdown=lambda: solutions.markdown(results, language),
         )
-        typer.echo(f"wrote {output}", err=True)
 
 
 @app.command()
@@ -170,6 +167,13 @@ def _with_progress(names: list[str]) -> Iterable[str]:
     from rich.progress import track
 
     return track(names, description="Deriving", console=Console(stderr=True), transient=True)
+
+
+def _write_report(output: Path, *, tex: Callable[[], str], markdown: Callable[[], str]) -> None:
+    from .report.files import write_report
+
+    write_report(output, tex=tex, markdown=markdown)
+    typer.echo(f"wrote {output}", err=True)
 
 
 def _print(output_format: Format, data: Callable[[], object], lines: Iterable[str]) -> None:

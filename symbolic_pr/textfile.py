@@ -1,5 +1,6 @@
 """Reading a text file as people save it."""
 
+import re
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -20,4 +21,4 @@ def read_text(path: Path) -> str:
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=1.0).best()
     if match is None or "\0" in str(match) or data.startswith(b"%PDF"):
         raise InputError(f"cannot read {path}: it is not a text file")
-    return str(match)
+    return re.sub(r"\r\n?", "\n", str(match))

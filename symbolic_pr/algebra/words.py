@@ -105,12 +105,6 @@ def rotations(word: Word) -> Iterator[Word]:
     return (word[cut:] + word[:cut] for cut in range(len(word)))
 
 
-def cyclically_reduced(word: Word) -> Word:
-    while shorter := [r for r in map(reduced, rotations(word)) if len(r) < len(word)]:
-        word = shorter[0]
-    return word
-
-
 def positive_power(word: Word, exponent: Fraction, may_root: Callable[[Letter], bool]) -> Word | None:
     """A fractional power of U Λ U⁻¹ is U Λ^p U⁻¹."""
     if len(word) == 1:

@@ -45,16 +45,12 @@ def _note_files(path: Path) -> Iterator[Path]:
 
 def read_course(paths: Iterable[Path]) -> tuple[list[NoteFile], list[NoteFile]]:
     """The named files, and the further `.tex` files that they take in."""
-    files = {path.resolve(): NoteFile(path, _text(path)) for path in paths}
+    files = {path.resolve(): NoteFile(path, read_text(path)) for path in paths}
     named = list(files.values())
     for file in named:
         if file.path.suffix.lower() == ".tex":
             _follow(file, file.path.parent, files, {}, set(), 0)
     return named, [file for file in list(files.values())[len(named) :] if file.path.suffix == ".tex"]
-
-
-def _text(path: Path) -> str:
-    return re.sub(r"\r\n?", "\n", read_text(path))
 
 
 def _follow(
@@ -77,7 +73,9 @@ def _follow(
                 unfollowed += [Span(*match.span())] * (not is_package)
             elif (key := path.resolve()) not in seen:
                 before = dict(known)
-                _follow(files.setdefault(key, NoteFile(path, _text(path))), root, files, known, seen, depth + 1)
+                if key not in files:
+                    files[key] = NoteFile(path, read_text(path))
+                _follow(files[key], root, files, known, seen, depth + 1)
                 file.macros |= {name: macro for name, macro in known.items() if before.get(name) != macro}
     known |= {defined.name: defined.macro for defined in own}
     # A chapter's inputs are found from its main file, so what that finds is what counts.

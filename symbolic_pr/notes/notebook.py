@@ -18,7 +18,7 @@ class Origin:
 
 def read_notebook(saved: str, path: str) -> tuple[str, list[Origin]]:
     # Each string takes its line along as a prefix, since the decoder keeps no positions.
-    starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", saved))]
+    starts = [0, *(match.end() for match in re.finditer("\n", saved))]
 
     def numbered(match: re.Match[str]) -> str:
         is_key = saved[match.end() : match.end() + 20].lstrip().startswith(":")

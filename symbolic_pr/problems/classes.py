@@ -8,7 +8,7 @@ import sympy
 from sympy.polys.matrices import DomainMatrix
 
 from ..errors import InputError
-from ..proof.words import say
+from ..proof.words import in_chinese, say
 from . import densities
 from .densities import Density
 from .formulas import Exact
@@ -326,12 +326,12 @@ def decide(sheet: Sheet, classes: Sequence[AnyClass], scores: list[Exact], engli
     if len(best) > 1:
         sheet.step(
             f"There is a tie between {' and '.join(names)}. Either is optimal, and the first is given.",
-            f"{'、'.join(getattr(n, 'chinese', n) for n in names)} 并列最优，任取其一即可，这里取前者。",
+            f"{'、'.join(in_chinese(n) for n in names)} 并列最优，任取其一即可，这里取前者。",
         )
     else:
         sheet.step(
             f"{english}, so the decision is {names[0]}.",
-            f"{chinese}，故判为{' ' * (best[0] < len(classes))}{getattr(names[0], 'chinese', names[0])}。",
+            f"{chinese}，故判为{' ' * (best[0] < len(classes))}{in_chinese(names[0])}。",
         )
     sheet.answer(
         "decision", "Decision", "判决", classes[best[0]].name if best[0] < len(classes) else "reject", shown=names[0]

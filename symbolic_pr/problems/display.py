@@ -1,7 +1,7 @@
 """Exact values as a lecturer writes them, and as text that SymPy reads back."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -204,6 +204,10 @@ class Display:
     def points(self, samples: Exact) -> str:
         shown = [self.point(samples[row, :]) for row in range(min(samples.rows, MAX_ROWS if samples.cols < 4 else 4))]
         return r",\ \allowbreak ".join(shown + [r"\ldots"] * (len(shown) < samples.rows))
+
+
+def side_by_side(formulas: Iterable[str]) -> str:
+    return r",\quad \allowbreak ".join(formulas)
 
 
 def _to_look_up(value: Exact) -> Exact:

@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 import sympy
 
 from ..errors import InputError
+from .display import side_by_side
 from .formulas import Exact
 from .roots import PRECISE, closed_roots
 from .signs import Signs
@@ -90,13 +91,13 @@ def decompose(sheet: Sheet, name: str, matrix: Exact, metric: Exact = None) -> l
             "The eigenvalues are the roots of the characteristic polynomial.",
             "解特征方程，求出特征值。",
             equation,
-            r",\quad \allowbreak ".join(values),
+            side_by_side(values),
         )
     else:
         sheet.step(
             f"The eigenvalues of ${name}$, found numerically.",
             f"用数值方法求 ${name}$ 的特征值。",
-            r",\quad \allowbreak ".join(values),
+            side_by_side(values),
         )
     return axes
 
@@ -121,9 +122,7 @@ def show_axes(sheet: Sheet, name: str, axes: list[Axis], shown: int, letter: str
 
 def answer_axes(sheet: Sheet, english: str, chinese: str, directions: list[Exact]) -> Exact:
     rows = sympy.Matrix.vstack(*(unit(direction).T for direction in directions))
-    shown = r",\quad \allowbreak ".join(
-        _normalised(sheet, direction).removeprefix("= ") for direction in directions[:6]
-    )
+    shown = side_by_side(_normalised(sheet, direction).removeprefix("= ") for direction in directions[:6])
     sheet.answer("axes", english, chinese, rows, shown=rf"$\displaystyle {shown}" + r", \ldots" * (rows.rows > 6) + "$")
     return rows
 

@@ -29,7 +29,7 @@ class Loaded:
 
 
 def read_file(path: Path) -> dict[str, Any]:
-    text = re.sub(r"\r\n?", "\n", read_text(path))
+    text = read_text(path)
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except (ValueError, RecursionError) as error:

@@ -12,7 +12,7 @@ import sympy
 from ..latex.printer import escape
 from ..proof.figure import Figure
 from ..proof.words import DOLLAR, Language, say
-from .display import MAX_ROWS, Display, as_source
+from .display import MAX_ROWS, Display, as_source, side_by_side
 from .signs import Signs
 
 
@@ -126,7 +126,7 @@ class Sheet:
         if shown is None:
             is_short = isinstance(result, list) and display.rows == 1 and display.cols < 8
             parts = [self.show.equals(entry).removeprefix("= ") for entry in (display if is_short else [display])]
-            latex = r",\quad \allowbreak ".join(parts)
+            latex = side_by_side(parts)
             shown = rf"$\displaystyle {latex}$"
         else:
             latex = shown[1:-1] if shown[:1] == shown[-1:] == "$" and shown.count("$") == 2 else as_text_formula(shown)

@@ -15,7 +15,7 @@ _NUMBER = re.compile(r"[-+−]?(?:\d[\d.,]*|\.\d+)(?:[eE][-+]?\d+)?%?|[-+]?\d+/\
 def read_rows(path: Path, *, numeric: bool) -> list[list[str]]:
     """Empty rows and columns are left out, and so are the rows of words above a table of numbers."""
     try:
-        text = re.sub(r"\r\n?", "\n", read_text(path))
+        text = read_text(path)
     except InputError as error:
         raise ValueError(str(error)) from error
     text = re.sub(r"\Asep=.\n", "\n", text)

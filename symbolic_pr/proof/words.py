@@ -23,6 +23,10 @@ def say(english: str, chinese: str) -> Words:
     return words
 
 
+def in_chinese(text: str) -> str:
+    return spoken(text, Language.CHINESE)
+
+
 def spoken(text: str, language: Language) -> str:
     """A plain string is the same in both languages."""
     return text.chinese if language is Language.CHINESE and isinstance(text, Words) else str(text)

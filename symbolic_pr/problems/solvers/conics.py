@@ -3,6 +3,7 @@
 import sympy
 
 from ...proof.words import say
+from ..display import side_by_side
 from ..eigen import axes_of, show_direction, unit
 from ..formulas import Exact
 from ..schema import coordinates
@@ -103,7 +104,7 @@ def _central(sheet: Sheet, A: Exact, b: Exact, c: Exact) -> str:
         "and with these half-axes.",
         f"这是中心在 ${show.point(centre)}$ 的{_NAMES[kind]}，其标准方程和半轴如下。",
         f"{fractions[0]} {'+' if is_closed else '-'} {fractions[1]} = 1",
-        r",\quad \allowbreak ".join(halves),
+        side_by_side(halves),
     )
     return kind
 

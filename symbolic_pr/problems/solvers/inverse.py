@@ -5,6 +5,7 @@ import sympy
 from ...errors import InputError
 from ...proof.words import say
 from ..classes import ask_classes, losses_of, models_of, priors_of
+from ..display import side_by_side
 from ..formulas import Exact
 from ..roots import numeric_roots, search_grid
 from ..schema import InverseBoundary, coordinates
@@ -52,7 +53,7 @@ def solve(problem: InverseBoundary, sheet: Sheet) -> None:
         ([tidy(s.get(u, u)) for u in unknowns] for s in proper), key=lambda row: [signs.number(v) for v in row]
     )
     lines = [
-        r",\quad \allowbreak ".join(f"{show(u)} {show.equals(v)}" for u, v in zip(unknowns, row, strict=True) if u != v)
+        side_by_side(f"{show(u)} {show.equals(v)}" for u, v in zip(unknowns, row, strict=True) if u != v)
         for row in rows
     ]
     if not rows:

@@ -8,6 +8,7 @@ import sympy
 from ...errors import InputError
 from .. import densities
 from ..classes import interval
+from ..display import side_by_side
 from ..formulas import Exact
 from ..roots import closed_roots, numeric_roots, search_grid
 from ..schema import Mle, x
@@ -163,9 +164,7 @@ def _estimate(problem: Mle, sheet: Sheet, logarithm: Exact, name: str) -> Exact:
     statistics = [s for s in (N, *sorted(best.atoms(sympy.Sum), key=str), LARGEST, SMALLEST, MEDIAN) if best.has(s)]
     value = tidy(at_samples(best, samples, signs))
     if statistics:
-        listed = r",\quad \allowbreak ".join(
-            f"{show(s)} {show.equals(tidy(at_samples(s, samples, signs)))}" for s in statistics
-        )
+        listed = side_by_side(f"{show(s)} {show.equals(tidy(at_samples(s, samples, signs)))}" for s in statistics)
         sheet.step("Put in the samples.", "代入样本。", listed, f"{name} {show.equals(value)}")
     return value
 

@@ -17,6 +17,7 @@ from ..classes import (
     require_length,
 )
 from ..densities import Density
+from ..display import side_by_side
 from ..eigen import decompose, rows_of, show_axes
 from ..formulas import Exact
 from ..roots import logarithm
@@ -131,9 +132,7 @@ def _cost(problem: Mqdf, sheet: Sheet, model: Model, number: int) -> Exact:
         **library.numbered("lambda_{}", (a.value for a in axes)),
     }
     lines = [
-        r",\quad \allowbreak ".join(
-            rf"y_{{{n}}}^2 {show.equals(tidy(y**2))}" for n, y in enumerate(along[: min(keep, 6)], 1)
-        )
+        side_by_side(rf"y_{{{n}}}^2 {show.equals(tidy(y**2))}" for n, y in enumerate(along[: min(keep, 6)], 1))
     ] * bool(keep)
     values["h2"] = problem.h2 or sympy.S.One
     if problem.variant == 2:

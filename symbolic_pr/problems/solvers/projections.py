@@ -6,7 +6,7 @@ from ...errors import InputError
 from ...proof.words import say
 from .. import drawings, library
 from ..classes import MU, SIGMA, X, ask_classes, fit, priors_of, require_covariance, same_dimension
-from ..display import MAX_COLUMNS, MAX_ROWS
+from ..display import MAX_COLUMNS, MAX_ROWS, side_by_side
 from ..eigen import Axis, answer_axes, decompose, plain_direction, show_axes, show_direction, state_axes
 from ..formulas import Exact
 from ..schema import Pca, Plane, Scattered
@@ -85,7 +85,7 @@ def pca(problem: Pca, sheet: Sheet) -> None:
         "Each axis explains its eigenvalue's share of the variance, "
         "and the error is the sum of the dropped eigenvalues.",
         "各主轴解释的方差比例等于其特征值所占的比例，均方误差是被舍弃的特征值之和。",
-        r",\quad \allowbreak ".join(
+        side_by_side(
             rf"\frac{{\lambda_{{{n}}}}}{{\operatorname{{tr}} {SIGMA}}} {show.equals(share)}"
             for n, share in enumerate(explained[: min(keep, 6)], 1)
         ),
@@ -234,7 +234,7 @@ def class_kl(problem: Scattered, sheet: Sheet) -> None:
         )
         for a in axes
     ]
-    listed = r",\quad \allowbreak ".join(f"J_{{{n}}} {show.equals(ratio)}" for n, ratio in enumerate(ratios, 1))
+    listed = side_by_side(f"J_{{{n}}} {show.equals(ratio)}" for n, ratio in enumerate(ratios, 1))
     sheet.step(
         "The separability along each axis.",
         "各坐标轴上的可分性判据。",

@@ -8,10 +8,11 @@ import numpy as np
 import sympy
 
 from ...algebra.special import Phi
-from ...proof.words import say
+from ...proof.words import in_chinese, say
 from .. import drawings
 from ..classes import AnyClass, Model, interval, named, on_the_line
 from ..densities import Density, inside
+from ..display import side_by_side
 from ..formulas import Exact
 from ..roots import closed_roots, logarithm, numeric_roots
 from ..schema import Bayes, x
@@ -127,7 +128,7 @@ def solve(problem: Bayes, sheet: Sheet, priors: list[Exact], models: list[Model]
     _show_crossings(sheet, regions, losses * by_prior, problem.loss is not None)
     show_regions(sheet, classes, regions)
     names = [action_name(classes, region.action) for region in regions]
-    shown = say(", ".join(names), "，".join(getattr(name, "chinese", name) for name in names))
+    shown = say(", ".join(names), "，".join(in_chinese(name) for name in names))
     chosen = [classes[r.action].name if r.action < count else "reject" for r in regions]
     sheet.answer("regions", "Regions, left to right", "决策域（从左到右）", chosen, shown=shown)
     plain = regions
@@ -183,11 +184,11 @@ def _show_crossings(sheet: Sheet, regions: list[Region], weights: Exact, has_los
         ]
         sheet.step(
             f"At their boundary, {names[0]} and {names[1]} are equally good.",
-            f"在分界点处，{names[0]} 与 {getattr(names[1], 'chinese', names[1])} 同样好。",
+            f"在分界点处，{names[0]} 与 {in_chinese(names[1])} 同样好。",
             " = ".join(general),
             " = ".join(map(show, sides)),
             *_in_logarithms(sheet, sides),
-            r",\quad \allowbreak ".join(f"x {show.equals(root)}" for root in roots),
+            side_by_side(f"x {show.equals(root)}" for root in roots),
         )
     if len(regions) == 1:
         sheet.step(

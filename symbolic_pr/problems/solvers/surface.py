@@ -10,6 +10,7 @@ from ...errors import InputError
 from ...proof.words import say
 from .. import drawings, library
 from ..classes import MU, SIGMA, Model, X, named
+from ..display import side_by_side
 from ..formulas import Exact
 from ..quadratic_form import chance_positive
 from ..roots import logarithm
@@ -89,11 +90,7 @@ def _discriminants(sheet: Sheet, priors: list[Exact], models: list[Model]) -> No
         library.formula("gaussian-general", "discriminant"),
         *lines[: 12 if models[0].dimension < 5 else 0],
     )
-    shown = (
-        "$" + r",\quad \allowbreak ".join(lines) + "$"
-        if models[0].dimension < 5
-        else say("in the JSON output", "见 JSON 输出")
-    )
+    shown = "$" + side_by_side(lines) + "$" if models[0].dimension < 5 else say("in the JSON output", "见 JSON 输出")
     sheet.answer("discriminants", "Discriminants", "判别函数", found, shown=shown)
 
 

@@ -11,6 +11,7 @@ from ...errors import InputError
 from .. import drawings, library
 from ..classes import ask_classes, losses_of, models_of, on_the_line
 from ..densities import Density, cell_masses
+from ..display import side_by_side
 from ..formulas import Exact
 from ..roots import closed_roots, numeric_roots
 from ..schema import Minimax, NeymanPearson, x
@@ -120,9 +121,7 @@ def _show_rule(
         r"最优决策在似然比 $p(x \mid \omega_2) / p(x \mid \omega_1)$ 大于某个阈值时判为 $\omega_2$，两类错误率如下。",
         *lines,
     )
-    solved = r",\quad \allowbreak ".join(
-        f"{show(name)} {show.equals(r.high)}" for name, r in zip(names, regions, strict=False)
-    )
+    solved = side_by_side(f"{show(name)} {show.equals(r.high)}" for name, r in zip(names, regions, strict=False))
     sheet.step(
         "The condition on the errors fixes the threshold.",
         "由错误率应满足的条件确定阈值。",

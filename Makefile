@@ -16,6 +16,9 @@ demo: $(READY)
 	$(BIN)/symbolic-pr derive gaussian-shared tsne -o reports/demo.tex
 	$(BIN)/symbolic-pr solve examples/problems/bayes.toml
 
+catalog:
+	$(BIN)/python -m symbolic_pr.catalog.refresh
+
 reports: demo
 	for lang in en zh; do for kind in tex pdf; do \
 	  $(BIN)/symbolic-pr derive --all --lang $$lang -o reports/handbook-$$lang.$$kind || exit; done; done

@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Mapping
 from functools import partial, reduce
+from itertools import zip_longest
 from typing import Any
 
 import sympy
@@ -26,6 +27,7 @@ from ..expr.nodes import (
     Mul,
     Neg,
     Num,
+    Operator,
     Pow,
     Reduce,
     Rel,
@@ -120,6 +122,8 @@ class _Exporter:
             case Integral(body, variable, lower, upper):
                 limits = [self.convert(limit) for limit in (lower, upper) if limit and upper]
                 return sympy.Integral(self.convert(body), (self.convert(variable), *limits))
+            case Operator("lim" | "at", (Rel(_, variable, target),), body):
+                return (sympy.Limit if expr.name == "lim" else sympy.Subs)(*map(self.convert, (body, variable, target)))
             case Rel(op, left, right) if op in _RELATIONS:
                 return _RELATIONS[op](self.convert(left), self.convert(right), evaluate=False)
         raise Unsupported(f"SymPy has no counterpart of this {type(expr).__name__.lower()}")
@@ -158,8 +162,12 @@ class _Exporter:
             if expr.args[1:] not in ((), (Label("F"),)):
                 raise Unsupported("only the Euclidean norm is exported")
             return sympy.sqrt(sympy.trace(value.T * value)) if _is_matrix(value) else abs(value)
+        if expr.name == "E":
+            return _expectation(self.convert(expr.args[0]))
         first, *others = map(self.convert, expr.args)
         match expr.name:
+            case "cases":
+                return sympy.Piecewise(*zip_longest([first, *others[1::2]], others[::2], fillvalue=True))
             case "tr" | "det" if not _is_matrix(first):
                 return first
             case "tr":
@@ -172,8 +180,6 @@ class _Exporter:
                 return sympy.log(first, *others)
             case "Phi":
                 return (1 + sympy.erf(first / sympy.sqrt(2))) / 2
-            case "E":
-                return _expectation(first)
             case "delta":
                 return sympy.KroneckerDelta(first, *others)
             case "diag":

@@ -8,7 +8,7 @@ from functools import reduce
 import sympy
 
 from ..errors import Unsupported
-from ..expr.build import det, product, total, trace
+from ..expr.build import INFINITY, det, product, total, trace
 from ..expr.nodes import (
     ONE,
     Add,
@@ -131,7 +131,7 @@ class Algebra:
                 return self._power(base, self.scalar(exponent))
             case Func():
                 return self._function(expr)
-            case Reduce():
+            case Reduce() if expr.upper != INFINITY:
                 return sums.reduction(self, expr)
             case Integral():
                 return integrals.integral(self, expr)
@@ -269,6 +269,8 @@ class Algebra:
 
     def _function(self, expr: Func) -> Form:
         first = expr.args[0]
+        if expr.name == "cases":
+            raise Unsupported("the algebra has no rule for cases")
         shape = shape_of(first)
         match expr.name:
             case "tr":

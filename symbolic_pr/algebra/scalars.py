@@ -23,7 +23,8 @@ FUNCTIONS = {
     "exp": sympy.exp, "ln": sympy.log, "abs": sympy.Abs, "sin": sympy.sin, "cos": sympy.cos, "tan": sympy.tan,
     "sinh": sympy.sinh, "cosh": sympy.cosh, "tanh": sympy.tanh, "arcsin": sympy.asin, "arccos": sympy.acos,
     "arctan": sympy.atan, "gamma": sympy.gamma, "factorial": sympy.factorial, "binom": sympy.binomial,
-    "max": sympy.Max, "min": sympy.Min, "conj": sympy.conjugate,
+    "max": sympy.Max, "min": sympy.Min, "conj": sympy.conjugate, "erf": sympy.erf, "erfc": sympy.erfc,
+    "cot": sympy.cot, "sec": sympy.sec,
     "Phi": sympy.Function("Phi", positive=True),
 }  # fmt: skip
 _NAMES = {function: name for name, function in FUNCTIONS.items()}

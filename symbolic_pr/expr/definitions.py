@@ -7,6 +7,8 @@ from .nodes import Call, Derivative, Expr, Func, Label, Num, Sym, Trait
 from .walk import bound_by, children, map_children, substitute, walk
 
 INDEX_LETTERS = frozenset("ijklmnt")
+# What is said of E(X) or H(X) is not said of E(Y) or H(Y).
+_OF_VARIABLES = {r"\mathbb{E}", r"\mathbb{V}", "Var", "var", "Cov", "cov", "Corr", "corr", "mode"}
 
 
 def is_position(subscript: Expr) -> bool:
@@ -49,7 +51,11 @@ class Definition:
 
     def _is_argument(self, symbol: Sym) -> bool:
         # p(x) and p(y) are different densities, so only their indices may vary.
-        is_function = isinstance(self.name, Call) and not is_probability(self.name) and self.head.name != r"\mathbb{E}"
+        if self.head.name in {"h", "H"} and symbol.name in {"X", "Y", "Z"}:
+            return False
+        is_function = (
+            isinstance(self.name, Call) and not is_probability(self.name) and self.head.name not in _OF_VARIABLES
+        )
         return is_function and symbol in children(self.name)
 
     def _is_variable(self, symbol: Sym) -> bool:

@@ -35,6 +35,9 @@ class Trait(StrEnum):
     INTERCHANGEABLE = "symmetric in its indices"
     BASIS = "one of an orthonormal basis"
     RANDOM = "random"
+    INDEPENDENT = "independent of the other random symbols"
+    OBSERVED = "dependent on an observation"
+    ONES = "all ones"
     DENSITY = "a density in its first argument"
     DECAYING = "a function that vanishes quickly at infinity"
 
@@ -329,7 +332,7 @@ class Integral(Expr):
 
 @node
 class Operator(Expr):
-    """A limit or an extremum, with what is written under it."""
+    """A limit, an extremum or the value `at` a point, with what is written under it."""
 
     name: str
     under: tuple[Expr, ...]

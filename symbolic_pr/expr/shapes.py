@@ -20,6 +20,7 @@ from .nodes import (
     Matrix,
     Mul,
     Neg,
+    Operator,
     Pow,
     Reduce,
     Shape,
@@ -76,8 +77,8 @@ def shape_of(expr: Expr, same: SameSize = operator.eq) -> Shape:
             return shape_of(body, same) if op == "sum" else _square(body, "{} cannot multiply its like", same)
         case Matrix():
             return _block_shape(expr, same)
-        case Integral(body):
-            _scalar(body, "{} cannot be integrated", same)
+        case Integral(body) | Operator(_, _, body):
+            return shape_of(body, same)
         case Entry(array):
             shape_of(array, same)
         case Derivative():
@@ -165,7 +166,11 @@ def _function_shape(expr: Func, same: SameSize) -> Shape:
             return _square(first, "{} has no eigenvectors", same)
         case "eigenvalues" | "column":
             return Shape(shape_of(first, same).rows, ONE)
-        case "conj" | "hadamard" | "E":
+        case "E":
+            return shape_of(first, same)
+        case "cases":
+            return common_shape(expr.args[::2], "one case is {} and another {}", same)
+        case "conj" | "hadamard":
             return common_shape(expr.args, "{} and {} cannot be multiplied entry by entry", same)
         case "diag":
             shape = shape_of(first, same)

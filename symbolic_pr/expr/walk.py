@@ -5,9 +5,28 @@ from dataclasses import fields
 from fractions import Fraction
 from functools import cache
 from itertools import chain, count
-from typing import Any, cast
+from operator import is_not
+from typing import Any, TypeGuard, cast
 
-from .nodes import Add, Call, Const, Div, Expr, Integral, Label, Mul, Neg, Node, Num, Reduce, Sym, Trait
+from .nodes import (
+    Add,
+    Call,
+    Const,
+    Div,
+    Expr,
+    Func,
+    Integral,
+    Label,
+    Mul,
+    Neg,
+    Node,
+    Num,
+    Operator,
+    Reduce,
+    Rel,
+    Sym,
+    Trait,
+)
 
 
 @cache
@@ -16,14 +35,14 @@ def _branches(kind: type) -> tuple[str, ...]:
 
 
 def children(expr: Expr) -> tuple[Expr, ...]:
-    found: list[Expr] = []
+    found: tuple[Expr, ...] = ()
     for name in _branches(cast(type, type(expr))):
         value = getattr(expr, name)
-        if isinstance(value, tuple):
+        if type(value) is tuple:
             found += value
         elif value is not None:
-            found.append(value)
-    return tuple(found)
+            found += (value,)
+    return found
 
 
 def _descendants(expr: Expr) -> tuple[Expr, ...]:
@@ -48,9 +67,8 @@ def map_children(expr: Node, change: Callable[[Expr], Expr]) -> Node:
     changed: dict[str, Any] = {}
     for name in _branches(cast(type, type(expr))):
         old = getattr(expr, name)
-        if isinstance(old, tuple):
-            new = tuple(map(change, old))
-            if any(a is not b for a, b in zip(old, new, strict=True)):
+        if type(old) is tuple:
+            if old and any(map(is_not, old, new := tuple(map(change, old)))):
                 changed[name] = new
         elif old is not None and (child := change(old)) is not old:
             changed[name] = child
@@ -70,23 +88,27 @@ def transform(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
 
 
 def bound_by(expr: Expr) -> Expr | None:
-    """The index of a sum, or the variable of an integral."""
+    """The index of a sum, or the variable of an integral or a limit."""
+    if isinstance(expr, Operator) and expr.name in {"lim", "at"} and expr.under and isinstance(expr.under[0], Rel):
+        return expr.under[0].left
     return expr.index if isinstance(expr, Reduce) else expr.variable if isinstance(expr, Integral) else None
 
 
 def free_symbols(expr: Expr) -> list[Sym]:
     """Every occurrence of a symbol that no sum or integral binds, indices included."""
-    nodes = walk(expr)
-    if not any(isinstance(node, Reduce | Integral) for node in nodes):
-        return [node for node in nodes if isinstance(node, Sym)]
-    found = [expr] if isinstance(expr, Sym) else []
-    for child in children(expr):
-        found += free_symbols(child)
-    bound = bound_by(expr)
-    return found if bound is None else [symbol for symbol in found if symbol != bound]
+    memory = expr.__dict__
+    if "_free" not in memory:
+        found, bound = [symbol for child in children(expr) for symbol in free_symbols(child)], bound_by(expr)
+        memory["_free"] = found if bound is None else [symbol for symbol in found if symbol != bound]
+    return [expr, *memory["_free"]] if isinstance(expr, Sym) else list(memory["_free"])
 
 
 def mentions(expr: Expr, symbol: Expr) -> bool:
+    if isinstance(symbol, Sym):
+        memory = expr.__dict__
+        if "_mentioned" not in memory:
+            memory["_mentioned"] = frozenset(free_symbols(expr))
+        return symbol in memory["_mentioned"]
     return bound_by(expr) != symbol and (expr == symbol or any(mentions(child, symbol) for child in children(expr)))
 
 
@@ -120,6 +142,10 @@ def substitute(expr: Expr, values: Mapping[Any, Expr]) -> Expr:
 def is_complex(*exprs: Expr) -> bool:
     unit = Const("i")
     return any(node == unit or (isinstance(node, Sym) and Trait.COMPLEX in node.traits) for node in walk(*exprs))
+
+
+def is_func(expr: Expr | None, *names: str) -> TypeGuard[Func]:
+    return isinstance(expr, Func) and expr.name in names
 
 
 def terms_of(expr: Expr) -> tuple[Expr, ...]:

@@ -4,6 +4,7 @@ Braces that are no command's argument are invisible on the page, so they are dis
 paired. That is what makes `(x-\\mu{)}^T` readable.
 """
 
+import re
 from dataclasses import replace
 
 from ..expr.nodes import Span
@@ -12,8 +13,11 @@ from .tokens import Item, Unreadable, extent
 
 MAX_NESTING = 40
 _CLOSERS = {")": "(", "]": "[", r"\}": r"\{", "⟩": "⟨"}
-_OPERAND_ENDS = {"letter", "digit", "text", "'", "!", "infinity", "dots"}
+_OPERAND_ENDS = {"name", "letter", "digit", "text", "'", "!", "infinity", "dots"}
 _BAR_STOPS = {"relation", ",", ";", "mid"}
+_CASE_WORD = re.compile(
+    r"\W*(?:if|when|for|otherwise|else|elsewhere|o\.?w|若|当|如果|时|其[他它]|否则)?\W*", re.IGNORECASE
+)
 
 
 def group(tokens: list[Item]) -> list[Item]:
@@ -166,7 +170,7 @@ class _Commands:
             before.pop()
             name = "cases"
         if name == "cases" and before and before[-1].kind not in {"row", "&", "gap", "⇒", "text", ",", ":"}:
-            return [Item("unknown", "a formula by cases", span)]
+            return [_cases(content, span)]
         return [Item("row", "", Span(span.start, span.start)), *content, Item("row", "", Span(span.end, span.end))]
 
 
@@ -188,6 +192,29 @@ def _matrix(name: str, content: list[Item], span: Span) -> Item:
     return Item("||", "", span, ((matrix,),)) if name == "vmatrix" else matrix
 
 
+def _cases(content: list[Item], span: Span) -> Item:
+    """Its parts are a value and a condition for each row. The condition of "otherwise" is empty."""
+    parts = []
+    for row in filter(None, split_at(content, "row")):
+        cells = [cell for cell in split_at(row, "&", "gap") if cell]
+        if len(cells) < 2:
+            cells = [cell for cell in split_at(_paired(list(row)), ",") if cell]
+        if len(cells) < 2:
+            return Item("unknown", "a formula by cases", span)
+        value, condition = (
+            [item for item in cell if not (item.kind in {"text", "name"} and _CASE_WORD.fullmatch(item.text))]
+            for cell in (cells[0], [item for cell in cells[1:] for item in cell])
+        )
+        parts += [_unpunctuated(value), _unpunctuated(condition)]
+    return Item("cases", "", span, tuple(parts))
+
+
+def _unpunctuated(items: list[Item]) -> tuple[Item, ...]:
+    while items and items[-1].kind in {",", ";", "."}:
+        items = items[:-1]
+    return _paired(items)
+
+
 def _in_font(command: str, items: list[Item]) -> list[Item]:
     if command in words.ALPHABETS:
         alphabet = words.ALPHABETS[command]
@@ -196,6 +223,8 @@ def _in_font(command: str, items: list[Item]) -> list[Item]:
             for item in items
         ]
     spelled = "".join(item.text for item in items)
+    if spelled == "E" and command in {r"\mathrm", r"\operatorname", r"\mathsf", r"\mathop"}:
+        return [replace(items[0], text=words.EXPECTATION)]
     is_word = len(spelled) > 1 and spelled.isalpha() and all(i.kind in {"letter", "name"} for i in items)
     if is_word and (command in words.UPRIGHT or spelled in words.NAMES):
         # An upright dx is a differential, and \mathrm{dLL} rarely a name.

@@ -36,14 +36,14 @@ from ..expr.nodes import (
 from ..expr.walk import factors_of, mentions, rational
 from .groups import split_at
 from .tokens import Item, Unreadable, extent
-from .vocabulary import CONSTANT_WORDS, FUNCTIONS, OPERATORS, STATISTICS
+from .vocabulary import CONSTANT_WORDS, EXPECTATION, FUNCTIONS, INDICATORS, OPERATORS, STATISTICS
 
 MAX_DIGITS = 300
 Items = tuple[Item, ...]
 _BRACKETS = {"()", "[]", r"\{\}"}
 _PRODUCT_SIGNS = {"·": "dot", "×": "times", "⊙": "hadamard"}
 _ENDS_RUN = {None, "+", "-", "/", *_PRODUCT_SIGNS}
-_SEPARATORS = {",": ",", ";": ";", "|": "|", "mid": "|", "‖": "‖"}
+_SEPARATORS = {",": ",", "∩": ",", ";": ";", "|": "|", "mid": "|", "‖": "‖"}
 _MARKS = {"prime": "'", "'": "'", "·": "*", "star": "*", "+": "+", "-": "-", "dagger": "+"}
 
 
@@ -149,7 +149,31 @@ class _Parser:
                 break
             right = self._signed() if self._kind() == "-" else self._quotient()
             left = self._placed(Func(_PRODUCT_SIGNS[sign], (left, right)), start)
+        if self._at_evaluation_bar():
+            self._take()
+            return self._placed(self._evaluated(left), start)
         return left
+
+    def _at_evaluation_bar(self) -> bool:
+        return self._kind() == "|" and self._kind(1) in {"_", "^"}
+
+    def _evaluated(self, body: Expr) -> Expr:
+        """F|_{x=a}, or an antiderivative between two limits."""
+        scripts = self._scripts()
+        below, above = (self._related(s.parts[0], s) if (s := scripts.get(sign)) else None for sign in "_^")
+        if below is not None and above is not None:
+            return Func("between", (body, below, above))
+        if not (isinstance(below, Rel) and below.op == "=" and isinstance(below.left, Sym)):
+            raise Unreadable("cannot read where this is to be evaluated", next(iter(scripts.values())).span)
+        return Operator("at", (below,), body)
+
+    def _at_limits(self) -> bool:
+        """[F]_0^a has limits, where [x]_i^2 is the square of a component."""
+        if {self._kind(), self._kind(1)} != {"_", "^"}:
+            return False
+        scripts = {item.kind: item.parts[0] for item in self.items[self.position : self.position + 2]}
+        is_index = all(item.text in {"i", "j", "k", "l", "m", "n", "+", ","} for item in scripts["_"])
+        return not is_index and not any(item.kind == "top" or item.text == "T" for item in scripts["^"])
 
     def _quotient(self) -> Expr:
         start, left = self.position, self._run()
@@ -166,7 +190,8 @@ class _Parser:
 
     def _at_differential(self) -> bool:
         is_d = self.open_integrals and self._kind() == "letter" and self.items[self.position].text == "d"
-        return bool(is_d) and self._kind(1) in {"letter", "accent"}
+        is_last_bracket = self._kind(1) == "()" and self._kind(2) in {None, "+", "-"}
+        return bool(is_d) and (self._kind(1) in {"letter", "accent"} or is_last_bracket)
 
     def _at_operator(self) -> bool:
         if self._kind() == "frac":
@@ -178,7 +203,7 @@ class _Parser:
     def _run(self, begun: list[Expr] | None = None, *, stop_at_operators: bool = False) -> Expr:
         """Factors that stand side by side."""
         factors = begun or [self._factor()]
-        while self._kind() not in _ENDS_RUN and not self._at_differential():
+        while self._kind() not in _ENDS_RUN and not self._at_differential() and not self._at_evaluation_bar():
             if stop_at_operators and self._at_operator():
                 break
             item = self.items[self.position]
@@ -210,6 +235,8 @@ class _Parser:
     def _factor(self) -> Expr:
         start = self.position
         expr = self._placed(self._primary(), start)
+        if self.items[start].kind == "[]" and self._at_limits():
+            return self._placed(self._evaluated(expr), start)
         while self._kind() in {"^", "_", "'", "!", "%"}:
             expr = self._placed(self._postfix(expr, self._take()), start)
         return expr
@@ -269,7 +296,11 @@ class _Parser:
                 return Func("bars" if item.kind == "||" else "norm", (self._inner(item.parts[0], item),))
             case "⟨⟩":
                 sides = self._listed(item)
-                return Func("inner", sides) if len(sides) == 2 else Sym(r"\mathbb{E}")(*sides)
+                if len(sides) == 2:
+                    return Func("inner", sides)
+                return Sym(EXPECTATION, self._indices(self._take()) if self._kind() == "_" else ())(*sides)
+            case "cases":
+                return self._cases(item)
             case "matrix":
                 return Matrix(tuple(self._inner(cell, item) for cell in item.parts), int(item.text))
             case "frac" if self._is_derivative(item):
@@ -313,7 +344,20 @@ class _Parser:
         self.position += 2
         return Func("times", (digits, Pow(Num(Fraction(10)), Neg(self._number(self._take())))))
 
+    def _cases(self, item: Item) -> Expr:
+        """Values and conditions in turn. The last value may have no condition."""
+        args: list[Expr] = []
+        for value, condition in zip(item.parts[::2], item.parts[1::2], strict=True):
+            args += [self._inner(value, item), *([self._related(condition, item)] if condition else [])]
+        if len(args) < len(item.parts) - 1 or not all(isinstance(condition, Rel) for condition in args[1::2]):
+            raise Unreadable("cannot read the conditions of these cases", item.span)
+        return Func("cases", tuple(args))
+
     def _bracketed(self, item: Item) -> Expr:
+        below = [i for i in self.items[self.position : self.position + 2] if i.kind == "_"]
+        if item.kind == r"\{\}" and below and any(part.kind == "relation" for part in below[0].parts[0]):
+            self._scripts()
+            return Func("set", (*self._listed(item), Const("dots")))
         if len(split_at(item.parts[0], ",")) == 1:
             return self._inner(item.parts[0], item)
         entries = self._listed(item)
@@ -345,7 +389,11 @@ class _Parser:
             else:
                 powers.append(item)
         expr: Expr = self._placed(symbol, start)
-        is_named = symbol.name in STATISTICS or symbol.name in {"P", "Pr", r"\mathbb{P}"} or _is_word(symbol.name)
+        if symbol.name == "E" and self._kind() in {"[]", r"\{\}"} and not powers:
+            symbol = replace(symbol, name=EXPECTATION)
+        if symbol.name in STATISTICS and self._bracket_begins_operand():
+            return Call(symbol, (self._run(),))
+        is_named = symbol.name in {*STATISTICS, *INDICATORS, "P", "Pr", r"\mathbb{P}"} or _is_word(symbol.name)
         if not powers and (self._kind() == "()" or (is_named and self._kind() in _BRACKETS)):
             return self._call(self._placed(symbol, start), self._take())
         if self._kind() == "()" and _are_arguments(self._peek_inside()):
@@ -353,11 +401,20 @@ class _Parser:
             inverts = [part.text for part in powers[0].parts[0]] == ["-", "1"]
             head = replace(symbol, mark=symbol.mark + "-1" * inverts)
             expr, powers = self._placed(self._call(head, self._take()), start), powers[inverts:]
-        elif symbol.name in STATISTICS and symbol.name != "E" and self._kind() not in _ENDS_RUN:
-            return Call(symbol, (self._run(),))
+        elif symbol.name in STATISTICS and self._kind() not in _ENDS_RUN:
+            is_bracketed = self._kind() in _BRACKETS
+            expr = self._call(symbol, self._take()) if is_bracketed else Call(symbol, (self._run(),))
         for power in powers:
             expr = self._placed(self._raised(expr, power), start)
         return expr
+
+    def _bracket_begins_operand(self) -> bool:
+        """E(X - μ)² is the mean of a square, where E(X)² is the square of a mean."""
+        if self._kind() not in _BRACKETS or self._kind(1) not in {"^", "()"}:
+            return False
+        inside = [item.kind for item in self._peek_inside()]
+        is_usual = self._kind() == "()" and ("-" in inside or "+" in inside)
+        return not set(inside) & set(_SEPARATORS) and is_usual != (self.reach is Reach.WIDE)
 
     def _call(self, head: Sym, brackets: Item) -> Expr:
         content = brackets.parts[0]
@@ -432,10 +489,22 @@ class _Parser:
         if name == "arg" and self._kind() in {"name", "text"}:
             name += self._take().text
         if self._kind() == "_":
-            return Operator(name, self._listed(self._take()), self.sum())
+            under = self._listed(self._take())
+            return Operator(name, under, self._limited(under) if name == "lim" else self.sum())
         if name in {"max", "min"} and self._kind() in _BRACKETS and any(i.kind == "," for i in self._peek_inside()):
             return Func(name, self._listed(self._take()))
         return Operator(name, (), self.sum())
+
+    def _limited(self, under: tuple[Expr, ...]) -> Expr:
+        """A limit reaches over the terms that have its variable, up to the next limit."""
+        start, terms = self.position, [self._signed()]
+        while self._kind() in {"+", "-"} and isinstance(under[0], Rel):
+            end, term = self.position, self._signed()
+            if not mentions(term, under[0].left):
+                self.position = end
+                break
+            terms.append(term)
+        return terms[0] if len(terms) == 1 else self._placed(Add(tuple(terms)), start)
 
     def _peek_inside(self) -> Items:
         return self.items[self.position].parts[0]
@@ -464,14 +533,23 @@ class _Parser:
         return body, []
 
     def _integral(self, item: Item) -> Expr:
+        """A domain, as in ∫_X, is kept as the lower limit."""
         scripts = self._scripts()
+        lower, upper = (self._related(s.parts[0], s) if (s := scripts.get(sign)) else None for sign in "_^")
         self.open_integrals += 1
         body = ONE if self._at_differential() else self.sum()
-        if not self._at_differential():
-            raise Unreadable("an integral that does not end in its differential", item.span)
+        is_closed = self._at_differential()
         self.open_integrals -= 1
+        named = lower.left if isinstance(lower, Rel) else lower
+        if not is_closed and upper is None and isinstance(named, Sym) and mentions(body, named):
+            return Integral(body, named, lower)
+        if not is_closed:
+            raise Unreadable("an integral that does not end in its differential", item.span)
         self._take()
-        return Integral(body, self._factor(), self._script(scripts.get("_")), self._script(scripts.get("^")))
+        variable = self._factor()
+        if body is ONE and self._kind() not in _ENDS_RUN and not self._at_differential():
+            body = self._term()
+        return Integral(body, variable, lower, upper)
 
     # Derivatives
 

@@ -5,6 +5,7 @@ Names and labels are the only user text in a tree, and they are escaped here, so
 
 import re
 from decimal import Decimal
+from itertools import zip_longest
 
 from ..expr.nodes import (
     ONE,
@@ -76,7 +77,7 @@ def to_latex(expr: Expr) -> str:
         case Const(name):
             return _CONSTANTS[name]
         case Label(text):
-            return r"\mid " if text == "|" else _name(text, label=True)
+            return r"\mid " if text == "|" else _name(text)
         case Sym():
             return _symbol(expr)
         case Identity():
@@ -118,6 +119,8 @@ def to_latex(expr: Expr) -> str:
         case Integral(body, variable, lower, upper):
             limits = _limits(to_latex(lower) if lower else None, upper)
             return rf"\int{limits} {_term(body)} \,\mathrm{{d}}{_base(variable)}"
+        case Operator("at", (place,), body):
+            return rf"\left. {_term(body)} \right|_{{{to_latex(place)}}}"
         case Operator(name, under, body):
             below = _limits(", ".join(map(to_latex, under)), None)
             return rf"\operatorname*{{{escape(name)}}}{below} {to_latex(body)}"
@@ -144,7 +147,9 @@ def _fenced(inside: str, left: str = "(", right: str = ")") -> str:
     return rf"\left{left} {inside} \right{right}" if _TALL.search(inside) else f"{left}{inside}{right}"
 
 
-def _name(name: str, *, label: bool = False) -> str:
+def _name(name: str) -> str:
+    if name == "∅":
+        return r"\emptyset"
     if name in GREEK or re.fullmatch(r"[A-Za-z0-9]|\\math(?:cal|bb|frak)\{[A-Za-z0-9]+\}", name):
         return name
     return rf"\mathrm{{{name}}}" if name.isascii() and name.isalnum() else rf"\text{{{escape(name)}}}"
@@ -238,7 +243,14 @@ def _function(expr: Func, *, followed: bool = False) -> str:
         case "named":
             return to_latex(first)
         case "E":
-            return r"\mathbb{E}" + _fenced(listed, "[", "]")
+            given = r" \mid \cdot" if rest == (Label("|"),) else ""
+            measure = "" if given else "".join(f"_{{{to_latex(label)}}}" for label in rest)
+            return r"\mathbb{E}" + measure + _fenced(to_latex(first) + given, "[", "]")
+        case "between":
+            return f"{_fenced(to_latex(first), '[', ']')}_{{{to_latex(rest[0])}}}^{{{to_latex(rest[1])}}}"
+        case "cases":
+            rows = zip_longest(map(to_latex, expr.args[::2]), map(to_latex, rest[::2]), fillvalue=r"\text{otherwise}")
+            return r"\begin{cases} " + r" \\ ".join(map(" & ".join, rows)) + r" \end{cases}"
         case "sqrt":
             return rf"\sqrt{{{listed}}}"
         case "conj" | "overline":

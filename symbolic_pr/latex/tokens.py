@@ -92,6 +92,8 @@ def _items(match: re.Match[str]) -> Iterator[Item]:
             yield Item("text", words, span)
     elif source == "ᵀ":
         yield from (Item("^", source, span), Item("top", source, span))
+    elif SIGNS.get(source) == "iint":
+        yield from [Item("int", source, span)] * 2
     elif match["environment"]:
         yield Item(match["environment"], match["which"], span)
     elif match["digit"]:

@@ -30,7 +30,9 @@ LETTERS = (
     {command: command for command in GREEK}
     | {letter: command for command, letter in GREEK.items()}
     | {"µ": r"\mu", r"\varSigma": r"\Sigma", r"\varLambda": r"\Lambda", r"\varPhi": r"\Phi", "ℝ": r"\mathbb{R}"}
-    | {r"\R": r"\mathbb{R}"}
+    | {r"\emptyset": "∅", r"\varnothing": "∅", "∅": "∅", "𝔼": r"\mathbb{E}"}
+    # Macros that notes use though they define them elsewhere, if at all.
+    | {r"\R": r"\mathbb{R}", r"\Re": r"\mathbb{R}", r"\E": r"\mathbb{E}", r"\P": "P", r"\Prob": "P"}
 )
 
 RELATIONS = _spellings(
@@ -77,7 +79,8 @@ SIGNS = _spellings(
         "'": "' ′",
         "%": r"\% ％",
         "^": "^",
-        "_": "_",
+        "_": r"_ \_",
+        "∩": r"\cap \wedge \land ∩",
         "&": "&",
         "{": "{",
         "}": "}",
@@ -106,6 +109,7 @@ SIGNS = _spellings(
         "sum": r"\sum ∑",
         "prod": r"\prod ∏",
         "int": r"\int ∫",
+        "iint": r"\iint ∬",
         "over": r"\over",
         "choose": r"\choose",
     }
@@ -115,12 +119,18 @@ FUNCTIONS = _spellings(
     {
         "ln": "ln", "log": "log", "lg": "lg", "exp": "exp", "sin": "sin", "cos": "cos", "tan": "tan",
         "sinh": "sinh", "cosh": "cosh", "tanh": "tanh", "arcsin": "arcsin", "arccos": "arccos", "arctan": "arctan",
-        "tr": "tr Tr trace Trace", "det": "det Det", "diag": "diag Diag",
+        "tr": "tr Tr trace Trace", "det": "det Det", "diag": "diag Diag", "erf": "erf", "erfc": "erfc",
+        "cot": "cot", "sec": "sec",
     }
 )  # fmt: skip
 OPERATORS = frozenset({"max", "min", "sup", "inf", "lim", "arg", "argmax", "argmin"})
 # Operators on random variables, which must never be taken for plain functions.
-STATISTICS = frozenset({"E", r"\mathbb{E}", r"\mathbb{V}", "Var", "var", "Cov", "cov", "Corr", "corr"})
+EXPECTATION = r"\mathbb{E}"
+STATISTICS = {
+    EXPECTATION: "E", r"\mathbb{V}": "cov", "Var": "cov", "var": "cov", "Cov": "cov", "cov": "cov", "Corr": "corr",
+    "corr": "corr",
+}  # fmt: skip
+INDICATORS = frozenset({"1", r"\mathbb{1}", r"\mathbb{I}"})
 CONSTANT_WORDS = frozenset({"const", "constant", "常数"})
 # Names that authors also type without a backslash.
 NAMES = frozenset(FUNCTIONS) | OPERATORS | {"Var", "var", "Cov", "cov", "Corr", "KL", "Pr", "const"}

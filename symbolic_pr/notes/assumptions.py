@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
-from ..expr.build import vector
-from ..expr.nodes import ONE, ORTHOGONAL, Call, Expr, Reduce, Shape, Sym, Trait
-from ..expr.walk import children, map_children, substitute, transform, walk
+from ..expr.build import expectation, vector
+from ..expr.nodes import ONE, ORTHOGONAL, Call, Expr, Reduce, Shape, Sym, Trait, as_expr
+from ..expr.walk import children, free_symbols, map_children, substitute, transform, walk
 from ..latex.printer import to_latex
 
 _STRUCTURE = {Trait.SYMMETRIC, Trait.DEFINITE, Trait.DIAGONAL, *ORTHOGONAL}
@@ -15,13 +16,17 @@ _NEVER_ORTHOGONAL = {r"\Sigma", r"\Lambda", "X", "Y"}
 _INTEGER = {Trait.INDEX, Trait.COUNT}
 
 
-def standard_assumptions(sides: Sequence[Expr]) -> Iterator[tuple[str, list[Sym], list[Expr]]]:
+def standard_assumptions(
+    sides: Sequence[Expr], unnamed_sizes: Sequence[Expr]
+) -> Iterator[tuple[str, list[Sym], list[Expr]]]:
     """Each assumption in words, the symbols that it concerns, and the sides under it."""
     found = {node.family: node for node in walk(*sides) if isinstance(node, Sym) and not node.traits & _INTEGER}
-    symbols = list(found.values())
+    symbols = [symbol for symbol in found.values() if symbol.name not in {"weight", "1"}]
     for symbol in symbols:
         name = f"${to_latex(symbol)}$"
-        for words, traits in _options(symbol):
+        # With nothing else in the formula, a unit length would make any two powers of it agree.
+        is_alone = len(symbols) == 1 and symbol.shape.is_vector and all(map(free_symbols, sides))
+        for words, traits in () if is_alone else _options(symbol):
             yield f"{name} is {words}", [symbol], _giving(sides, [symbol], *traits)
         if symbol.shape.is_scalar and (summed := normalised(sides, symbol)):
             yield f"the {name} sum to one", [symbol], summed
@@ -36,6 +41,14 @@ def standard_assumptions(sides: Sequence[Expr]) -> Iterator[tuple[str, list[Sym]
             yield f"{name} is a projection", [symbol], [substitute(side, {symbol: axis * axis.T}) for side in sides]
         if symbol.traits & ORTHOGONAL and not _is_square(symbol) and not symbol.shape.is_vector:
             yield f"{name} is square", [symbol], [_resized(side, *symbol.shape) for side in sides]
+    for size in (size for size in unnamed_sizes if size in walk(*sides)):
+        for number in (2, 3):
+            yield f"the dimension is {number}", [], [_resized(side, as_expr(number), size) for side in sides]
+    if len(random := [s for s in symbols if Trait.RANDOM in s.traits]) > 1:
+        yield "the random symbols are independent", random, _giving(sides, random, Trait.INDEPENDENT)
+    for symbol in random:
+        centred = [transform(side, partial(_centred, symbol)) for side in sides]
+        yield f"${to_latex(symbol)}$ has the mean zero", [symbol], centred
     if len(numbers := [s for s in symbols if s.shape.is_scalar and Trait.POSITIVE not in s.traits]) > 1:
         yield "all the numbers are positive", numbers, _giving(sides, numbers, Trait.POSITIVE)
     if len(squares := [s for s in symbols if _is_square(s) and not s.traits & _STRUCTURE]) > 1:
@@ -50,6 +63,10 @@ def _giving(sides: Sequence[Expr], symbols: Sequence[Sym], *traits: Trait) -> li
         return replace(node, traits=node.traits | set(traits)) if is_chosen and isinstance(node, Sym) else node
 
     return [transform(side, given) for side in sides]
+
+
+def _centred(symbol: Sym, node: Expr) -> Expr:
+    return node - expectation(node) if isinstance(node, Sym) and node.family == symbol.family else node
 
 
 def _is_square(symbol: Sym) -> bool:

@@ -1,16 +1,17 @@
 """Which member of a failing link is at fault, and the fix that mends it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from ..expr.nodes import Add, Expr, Mul
-from ..expr.walk import transform
+from ..expr.nodes import Add, Expr, Mul, Sym
+from ..expr.walk import transform, walk
 from ..proof.verdict import Verdict
+from ..reading.declared import kin
 from .chain import ChainInContext, Claim
 from .comparison import members
-from .edits import Edit, edits
-from .repair import Repair, recomputed, working_edits, written_out
+from .edits import STRONG, WEAK, Edit, edits
+from .repair import Repair, first_repair, recomputed, working_edits, written_out
 
 # An edited member keeps nearly the shapes that it had, so a short search is enough.
 _ATTEMPTS = 60
@@ -27,6 +28,12 @@ class Blame:
     is_trivial: bool = False
     # The link on the member's far side failed too, and the edit mends that as well.
     is_corroborated: bool = False
+    kind: str = ""
+
+    @property
+    def is_weak(self) -> bool:
+        """An unstated fact, such as that a term vanishes or two symbols are equal, would do what the edit does."""
+        return self.kind in WEAK
 
 
 def find_blame(context: ChainInContext, link: int) -> Blame | None:
@@ -39,7 +46,35 @@ def find_blame(context: ChainInContext, link: int) -> Blame | None:
     after = context.comparison(link + 1)
     if after and after.holds and (earlier := _blame(context, link, link, only_transposes=True)) and earlier.repair:
         return earlier
-    return _blame(context, link, link + 1) or _blame(context, link, link)
+    later = _blame(context, link, link + 1)
+    if later and (not later.is_weak or later.is_corroborated):
+        return later
+    earlier = _blame(context, link, link)
+    return earlier if earlier and not (later and earlier.is_weak) else later
+
+
+def stray_symbol(context: ChainInContext, link: int, unmatched: list[Sym]) -> Blame | None:
+    """A symbol that the notes use nowhere else, in the place of one that they do."""
+    uses = context.document.uses
+    for member in (link + 1, link):
+        expr, other = context.members[member], context.members[2 * link + 1 - member]
+        assert expr is not None and other is not None
+        strays = [n for n in walk(expr) if isinstance(n, Sym) and n in unmatched and uses[kin(n)] == 1]
+        meant = [s for s in unmatched if uses[kin(s)] > sum(n == s for n in walk(other)) > 0]
+        swaps = [
+            Edit(old, new, "symbol")
+            for old in strays
+            for new in meant
+            if old.name != new.name or old.indices != new.indices
+        ]
+
+        def works(edited: Expr, member: int = member, other: Expr = other) -> bool:
+            comparison = context.with_member(link, member, edited, _ATTEMPTS)
+            return _unordered(edited) != _unordered(other) and comparison is not None and comparison.holds
+
+        if swaps and (repair := first_repair(context, member, swaps, works)):
+            return Blame(member, repair, _fix_reason(context, member, repair, [link]))
+    return None
 
 
 def _blame(context: ChainInContext, link: int, member: int, *, only_transposes: bool = False) -> Blame | None:
@@ -64,10 +99,11 @@ def _blame(context: ChainInContext, link: int, member: int, *, only_transposes: 
         ):
             continue
         is_trivial = _unordered(edit.applied_to(expr)) == _unordered(other)
-        if mends_both(edit.applied_to(expr)) and (repair := _written(context, member, edit, mends_both)):
+        if mends_both(edit.applied_to(expr)) and (repair := written_out(edit, context, member, mends_both)):
             links = [at for at in (link, far_link) if holds(at, repair.member)]
-            return Blame(member, repair, _fix_reason(context, member, repair, links), is_trivial, len(links) == 2)
-        fallback = fallback or Blame(member, None, is_trivial=is_trivial)
+            reason = _fix_reason(context, member, repair, links)
+            return Blame(member, repair, reason, is_trivial, len(links) == 2, edit.kind)
+        fallback = fallback or Blame(member, None, is_trivial=is_trivial, kind=edit.kind)
     return fallback
 
 
@@ -77,9 +113,12 @@ def _candidates(context: ChainInContext, link: int, member: int) -> Iterator[Edi
     expr, other = (comparison.right, comparison.left) if member > link else (comparison.left, comparison.right)
     reading = comparison.fullest
     if comparison.is_arithmetic and reading:
-        return chain(recomputed(expr, reading.sides[member == link]), edits(expr, other))
+        return chain(recomputed(expr, reading.sides[member == link]), edits(expr, other, STRONG))
     if (mismatch := comparison.suspicion.mismatch) is None:
-        return edits(expr, other)
+        # A weak edit counts only if it mends the far link too, or as the fix of what is known to be wrong.
+        far_link = link + 1 if member > link else link - 1
+        is_worth_it = _is_at_stake(context, far_link) or context.claim(link) is Claim.STEP or context.has_premises
+        return edits(expr, other, None if is_worth_it else STRONG)
     place = mismatch.span or context.chain.span
     by_shape = edits(expr, other, ("transpose", "order", "inverse"))
     return iter(
@@ -94,12 +133,6 @@ def _is_at_stake(context: ChainInContext, link: int) -> bool:
         return False
     is_understood = context.claim(link) is Claim.STEP and not comparison.unmatched_symbols()
     return (is_understood and comparison.suspicion.verdict is Verdict.REFUTED) or comparison.holds
-
-
-def _written(context: ChainInContext, member: int, edit: Edit, works: Callable[[Expr], bool]) -> Repair | None:
-    expr = context.members[member]
-    assert expr is not None
-    return written_out(edit, context.chain.members[member], expr, context.document.source.math, context.read, works)
 
 
 def _fix_reason(context: ChainInContext, member: int, repair: Repair, links: list[int]) -> str:
@@ -130,5 +163,5 @@ def fitting_edit(context: ChainInContext, link: int, member: int) -> Blame | Non
     found = list(working_edits(expr, edits(expr, expr, ("transpose",)), fits))
     if not found:
         return None
-    repair = _written(context, member, found[0], fits) if len(found) == 1 else None
+    repair = written_out(found[0], context, member, fits) if len(found) == 1 else None
     return Blame(member, repair, "no other single transposition makes the shapes fit")

@@ -6,16 +6,18 @@ from enum import Enum, auto
 from functools import cached_property
 
 from ..expr.definitions import head_of, is_position, is_probability
-from ..expr.nodes import Call, Expr, Pow, Sym
-from ..expr.walk import rational, walk
+from ..expr.nodes import Call, Const, Expr, Neg, Pow, Sym
+from ..expr.walk import children, is_func, rational, walk
 from ..latex.chains import Chain, parse
 from .comparison import Comparison
 from .document import Document, Passage
 from .facts import Scope, variables
 from .lexicon import CUES, WORDS
+from .members import members_of, settle
 from .rounding import printed_numbers
+from .senses import senses, variables_in
 from .source import FORMULA
-from .statements import is_name, members_of, settle
+from .statements import is_name
 
 EQUALITIES = {"=", "≈"}
 _DISCRIMINANT_LETTERS = {"g", "G", "d", "h", r"\delta"}
@@ -80,18 +82,43 @@ class ChainInContext:
         is_about_classes = CUES["classes"].search(self.document.source.around(self.passage.formula, 400))
         return indices[0] if len(indices) == 1 and (is_about_classes or (is_usual and has_prior)) else None
 
+    @cached_property
+    def _variable(self) -> list[Sym]:
+        """What the chain is a function of: the prose may say, or the arguments of the first member."""
+        prose, start = self.document.source.prose, self.passage.formula.outer.start
+        for match in CUES["function_of"].finditer(prose, max(start - len(self.lead_in) - 4, 0), start):
+            named = (
+                p for p in self.document.passages if p.formula.outer.start == match.end() and p is not self.passage
+            )
+            if found := [expr for passage in named for expr in passage.exprs if isinstance(expr, Sym)]:
+                return found
+        first = self.members[0]
+        while is_func(first, "ln", "log") or isinstance(first, Neg):
+            first = children(first)[0]
+        if not isinstance(first, Call):
+            return []
+        cut = next((n + 1 for n, separator in enumerate(first.separators) if separator != ","), len(first.args))
+        return [symbol for argument in first.args[:cut] for symbol in variables_in(argument)]
+
     def comparison(self, link: int) -> Comparison | None:
         """None unless the link is an equality between two readable members."""
-        if not 0 <= link < len(self.chain.relations) or (sign := self.chain.relations[link].text) not in EQUALITIES:
+        if not 0 <= link < len(self.chain.relations) or (sign := self.chain.relations[link].text) not in {
+            *EQUALITIES,
+            "∝",
+        }:
             return None
         left, right = self.members[link : link + 2]
         if left is None or right is None or (link == len(self.members) - 2 and self.chain.listed_after):
             return None
         if link not in self._comparisons:
             is_step = self.claim(link) is Claim.STEP
-            self._comparisons[link] = Comparison(
-                left, right, self.scope, sign == "≈", self.class_index, self.has_premises, is_step
-            )
+            plain = Comparison(left, right, self.scope, sign == "≈", self.class_index, self.has_premises, is_step)
+            is_loose = bool(CUES["up_to_constant"].search(self.lead_in))
+            needs_variable = is_loose or sign == "∝" or Const("const") in walk(left, right)
+            named = self._variable if needs_variable else []
+            options = [replace(plain, sense=sense) for sense in senses(left, sign, right, named, is_loose=is_loose)]
+            holding = (option for option in options if len(options) > 1 and option.confirmation)
+            self._comparisons[link] = next(holding, options[0] if options else plain)
         return self._comparisons[link]
 
     def with_member(self, link: int, member: int, expr: Expr, attempts: int) -> Comparison | None:
@@ -108,6 +135,11 @@ class ChainInContext:
         comparison = self.comparison(link)
         reading = comparison and next(comparison.as_written.readings.usual(), None)
         return reading.sides if reading else self.members[link : link + 2]
+
+    def distrust(self) -> None:
+        """The chain has an error, so what it defines must not accuse others."""
+        names = {node.name for node in walk(*filter(None, self.members)) if isinstance(node, Sym)}
+        self.scope.facts.distrust(self.chain.span, names)
 
     def defines_name(self, link: int) -> bool:
         """False for g_i(x) = g_j(x), which sets two defined things equal."""

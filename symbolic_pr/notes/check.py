@@ -8,18 +8,20 @@ from ..proof.decide import InternalError
 from ..proof.verdict import Decision, Verdict, unchecked
 from .chain import ChainInContext
 from .course import NoteFile, read_course
-from .densities import judge_density
 from .divergences import Divergences
 from .document import Document, Passage
 from .equations import Equations
 from .facts import Scope
 from .ledger import Ledger
 from .links import LinkJudge
+from .named_formulas import NamedFormulas
+from .normal_laws import judge_normal_law
 from .notebook import read_notebook
 from .pen_slips import slips_in
 from .results import CheckResult, FileResult, Severity, Side
 from .source import Source
 from .statements import collect_facts
+from .worked_numbers import WorkedNumbers
 
 
 def check_files(paths: Iterable[Path]) -> CheckResult:
@@ -59,6 +61,8 @@ class _Checker:
         self.document, self.facts = document, collect_facts(document)
         self.ledger = Ledger(document)
         self.equations, self.divergences = Equations(self.ledger), Divergences(self.ledger)
+        self.named_formulas = NamedFormulas(self.ledger)
+        self.worked_numbers = WorkedNumbers(self.ledger)
 
     def run(self) -> Ledger:
         source = self.document.source
@@ -77,8 +81,9 @@ class _Checker:
             else:
                 for slip in slips_in(self.document, number):
                     self.ledger.accuse(passage, slip.span, slip.code, unchecked(slip.message))
+                cited = self.document.references.cited_by(passage.formula)
                 for chain in passage.chains:
-                    self._chain(ChainInContext(self.document, passage, chain, Scope(self.facts, chain.span)))
+                    self._chain(ChainInContext(self.document, passage, chain, Scope(self.facts, chain.span, cited)))
         return self.ledger
 
     def _whole(self, passage: Passage, decision: Decision) -> None:
@@ -114,7 +119,10 @@ class _Checker:
                 named[max(member - 1, 0)] = decision
                 judge.blamed |= {member} if decision.verdict is Verdict.REFUTED else set()
         for link, relation in enumerate(chain.relations):
-            decision = named.get(link) or judge_density(context, link, ledger) or judge.judge(link)
+            decision = named.get(link) or judge_normal_law(context, link, ledger) or judge.judge(link)
+            is_open = decision.verdict in {Verdict.DEFINITION, Verdict.UNCHECKED} and not judge.blamed and not named
+            worked = self.worked_numbers.judge(context, link, is_open=is_open)
+            decision = worked or (self.named_formulas.judge(context, link) if is_open else None) or decision
             if decision.verdict.holds or decision.verdict is Verdict.REFUTED:
                 self.facts.settle(chain.span, tuple(filter(None, context.members[link : link + 2])))
             left, right = (ledger.side(context, link, offset) for offset in (0, 1))

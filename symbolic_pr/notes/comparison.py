@@ -3,31 +3,36 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 
 from ..errors import Unsupported
 from ..expr.definitions import Definition, is_probability, unfold
-from ..expr.nodes import ORTHOGONAL, Call, Derivative, Expr, Func, Reduce, Sym, Trait
+from ..expr.nodes import ORTHOGONAL, ZERO, Call, Derivative, Entry, Expr, Func, Integral, Reduce, Sym, Trait
 from ..expr.shapes import ShapeError, shape_of
-from ..expr.walk import free_symbols, fresh_index, substitute, transform, walk
+from ..expr.walk import bound_by, free_symbols, fresh_index, substitute, walk
 from ..latex.printer import to_latex
+from ..latex.vocabulary import STATISTICS
 from ..numeric.compare import points, seems_equal
 from ..proof.decide import decide, decide_dropping, mismatched
 from ..proof.verdict import Decision, Verdict, unchecked
 from ..reading.declared import kin
+from ..reading.events import VARIED, as_independent, has_related_probabilities
 from ..reading.notation import is_testable
 from ..reading.readings import MAX_ATTEMPTS, Reading, Readings
-from ..reading.usage import written
+from ..reading.usage import SIZE_LETTERS, written
 from .assumptions import standard_assumptions
 from .facts import Fact, Scope, variables
+from .rewriting import rewritten
 from .rounding import is_rounded_early, is_rounded_rightly
+from .senses import EQUAL, Sense
 
 _MAX_UNFOLDED_NODES = 15_000
+_MAX_REWRITINGS = 6
 _CONSTANT_LETTERS = {Sym("e"), Sym(r"\pi")}
-_UNSAID_TRAITS = {Trait.INDEX, Trait.COUNT, Trait.PROBABILITY}
+_UNSAID_TRAITS = {Trait.INDEX, Trait.COUNT, Trait.PROBABILITY, Trait.OBSERVED, Trait.ONES}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class View:
     """The sides with some definitions put in."""
 
@@ -51,6 +56,13 @@ class View:
         return own(left, right), own(right, left)
 
     @property
+    def are_unrelated(self) -> bool:
+        """Each side has a letter of its own. An x and its components x_i share theirs."""
+        left, right = ({symbol.name.lower() for symbol in own} for own in self.unmatched)
+        wholes = {symbol.name.lower() for symbol in chain(*self.unmatched) if not (symbol.indices or symbol.accents)}
+        return bool(left - (right & wholes) and right - (left & wholes))
+
+    @property
     def unmatched_members(self) -> list[Sym]:
         """Where both sides use one family: the m_2 of ‖x - m_1‖ = ‖x - m_2‖."""
         left, right = (members(side) for side in self.sides)
@@ -70,6 +82,7 @@ class Comparison:
     # A name that the next lines define may be used; a definition must not be proved by its own repetition.
     looks_ahead: bool = False
     attempts: int = MAX_ATTEMPTS
+    sense: Sense = EQUAL
 
     # Views
 
@@ -81,6 +94,10 @@ class Comparison:
     def _definitions(self) -> dict[Definition, Fact]:
         """A name whose value cannot be tested stays a name."""
         return {d: fact for d, fact in self._known.items() if is_testable(d.value, self.scope.declared)}
+
+    @cached_property
+    def _bare(self) -> list[Expr]:
+        return [self.sense.stripped(side) for side in (self.left, self.right)]
 
     def _view(self, for_left: Sequence[Definition], for_right: Sequence[Definition]) -> View | None:
         used: dict[Fact, None] = {}
@@ -95,10 +112,10 @@ class Comparison:
             return Func("named", (use, value), span=use.span)
 
         try:
-            sides = [unfold(self.left, for_left, named), unfold(self.right, for_right, named)]
+            sides = [unfold(self._bare[0], for_left, named), unfold(self._bare[1], for_right, named)]
         except Unsupported:
             return None
-        return View(Readings(sides, self.scope.declared, self.attempts), tuple(used))
+        return View(Readings(sides, self.scope.declared, self.attempts, self.sense.posed), tuple(used))
 
     @cached_property
     def views(self) -> list[View]:
@@ -119,13 +136,22 @@ class Comparison:
     def as_written(self) -> View:
         return self.views[0]
 
+    def _with_equations(self) -> Iterator[View]:
+        """With an equation that the notes state put in, or all of them. These views only ever confirm."""
+        if self.attempts < MAX_ATTEMPTS or not (stated := self.scope.equations(variables(*self.views[-1].sides))):
+            return
+        for view in dict.fromkeys((self.views[0], self.views[-1])):
+            for sides, facts in islice(rewritten(view.sides, stated, self._bare), _MAX_REWRITINGS):
+                yield View(replace(view.readings, exprs=sides), (*view.used, *facts))
+
     # Confirming
 
     @cached_property
     def confirmation(self) -> Decision | None:
         """A verdict that holds, or `unchecked` where it holds only for numbers. None if nothing confirms it."""
         # Sides that each have symbols of their own are all but never equal; `refutation` settles the rest.
-        for view in (view for view in self.views if self.has_premises or not all(view.unmatched)):
+        views = chain(self.views, self._with_equations())
+        for view in (v for v in views if self.has_premises or self.sense is not EQUAL or not v.are_unrelated):
             for reading in view.readings.usual():
                 decision = self._holds(reading.sides)
                 if decision is None:
@@ -137,7 +163,9 @@ class Comparison:
                     return unchecked(f"holds if {reading.guess}")
                 if reading.notation.numerator_layout and _is_by_matrix(reading.sides):
                     return unchecked("holds in numerator layout, which is unusual for a derivative by a matrix")
-                return replace(decision, reason=_explained(decision.reason, reading, view))
+                if self.sense.is_guessed:
+                    return unchecked(f"holds {self.sense.remark}, but the text does not say what varies")
+                return replace(decision, reason=explained([decision.reason, self.sense.remark], reading, view))
             if view is self.as_written and self._has_shape_error:
                 break
         return None
@@ -157,7 +185,7 @@ class Comparison:
         if is_rounded_rightly(sides, (self.left, self.right), approximate=self.approximate):
             return Decision(Verdict.CONFIRMED, "equal up to the printed rounding")
         index = self.class_index and replace(self.class_index, traits=frozenset({Trait.INDEX}))
-        if index and differs_by_constant(sides, index):
+        if index and self.sense is EQUAL and differs_by_constant(sides, index):
             decision = decide_dropping(sides[0], sides[1], index)
             return decision if decision.verdict.holds else None
         return None
@@ -184,9 +212,19 @@ class Comparison:
             if any(self._holds(reading.sides) for reading in widest.readings.usual()):
                 yield f"{_cited(extra)} still applies", []
         for reading in self._readings():
-            for words, symbols, sides in standard_assumptions(reading.sides):
+            apart = as_independent(reading.sides) if reading.notation.is_joint else None
+            if apart and self._holds(apart) and not seems_equal(apart[0], ZERO):
+                yield "some of the variables are independent", []
+            for words, symbols, sides in standard_assumptions(reading.sides, self._unnamed_sizes(reading)):
                 if self._holds(sides):
                     yield words, symbols
+
+    def _unnamed_sizes(self, reading: Reading) -> list[Expr]:
+        symbols = [node for node in walk(*self.views[-1].sides) if isinstance(node, Sym)]
+        stated = walk(*symbols, *(size for symbol in symbols for size in self.scope.declared(symbol).shape or ()))
+        names = {node.name for node in stated if isinstance(node, Sym)}
+        sizes = (size for node in walk(*reading.sides) if isinstance(node, Sym) for size in node.shape)
+        return [size for size in dict.fromkeys(sizes) if isinstance(size, Sym) and size.name not in names]
 
     # Refuting
 
@@ -224,7 +262,11 @@ class Comparison:
 
     @property
     def fullest(self) -> Reading | None:
-        return next(self.views[-1].readings.usual(), None)
+        """Only a joint distribution gives probabilities values that can occur together."""
+        readings = self.views[-1].readings
+        if has_related_probabilities(walk(*readings.exprs)) and self.class_index is None:
+            return next((r for r in readings.usual() if r.notation.is_joint), None) or next(readings.usual(), None)
+        return next(readings.usual(), None)
 
     def _decided(self, reading: Reading) -> Decision:
         decision = decide(*reading.sides)
@@ -233,12 +275,41 @@ class Comparison:
 
     def unmatched_symbols(self) -> list[Sym]:
         """Symbols that one side lacks, in the view with the fewest. They may be related in ways that are not known."""
-        trusted = [view for view in self.views if all(f.is_trusted and self.scope.is_near(f) for f in view.used)]
-        return min(([*chain(*view.unmatched)] or view.unmatched_members for view in trusted), key=len)
+        return min((self._less_sizes([*chain(*v.unmatched)]) or v.unmatched_members for v in self._trusted), key=len)
+
+    @property
+    def _trusted(self) -> list[View]:
+        return [view for view in self.views if all(f.is_trusted and self.scope.is_near(f) for f in view.used)]
+
+    @property
+    def is_trusted(self) -> bool:
+        return self.views[-1] in self._trusted
+
+    def _less_sizes(self, symbols: list[Sym]) -> list[Sym]:
+        """Less those that turn out to be sizes or components."""
+        if not any(symbol.name in SIZE_LETTERS or symbol.indices for symbol in symbols) or self.fullest is None:
+            return symbols
+        nodes = walk(*self.fullest.sides)
+        sizes = {getattr(size, "name", "") for node in nodes if isinstance(node, Sym) for size in node.shape}
+        arrays = {getattr(node.array, "name", "").lower() for node in nodes if isinstance(node, Entry)}
+        return [s for s in symbols if (s.indices or s.name not in sizes) and s.name.lower() not in arrays]
+
+    @property
+    def follows_from_left(self) -> bool:
+        """Whether all that was put in can be trusted, and the right side has no symbol that the left lacks."""
+        view = self.views[-1]
+        left, right = map(members, view.sides)
+        has_own_index = not set(walk(*(p for s in right for p in s.positions))) <= set(walk(view.sides[0]))
+        is_own = bool(self._less_sizes(view.unmatched[1])) or (has_own_index and not right <= left)
+        return self.is_trusted and not is_own
+
+    def standard_fact(self, side: Expr) -> Fact | None:
+        """If the side is a standard density, moment or function, the fact that gives its value."""
+        return next((f for d, f in self._definitions.items() if f.is_standard and d.name == side), None)
 
     def may_be_mended(self) -> bool:
         """No edit adds or removes a symbol, so one side's own symbols would have to cancel, or be dropped."""
-        return not all(all(view.unmatched) for view in self.views)
+        return not all(all(map(self._less_sizes, view.unmatched)) for view in self.views)
 
     def reliance(self, *, strictly: bool) -> Fact | None:
         """A stated condition that could explain a difference. `strictly` asks that all its symbols occur here."""
@@ -292,12 +363,20 @@ def _symbols(side: Expr) -> dict[Expr, Sym]:
     nodes = list(written([side]))
     symbols = [node for node in nodes if isinstance(node, Sym)]
     subscripts = {id(node) for symbol in symbols for node in walk(*symbol.positions)}
-    unnamed = {node.index for node in nodes if isinstance(node, Reduce)} | _CONSTANT_LETTERS
+    unnamed = set(map(bound_by, nodes)) | _CONSTANT_LETTERS
+    domains = [node.lower for node in nodes if isinstance(node, Integral) and node.lower and not node.upper]
+    subscripts |= set(map(id, walk(*domains)))
+    for call in (node for node in nodes if isinstance(node, Call)):
+        if call.head.name in STATISTICS or call.head.name == r"\Gamma":
+            subscripts |= set(map(id, walk(call.head)))
+        elif is_probability(call):
+            # A variable may be summed out or conditioned on, and p and P are one distribution.
+            subscripts |= set(map(id, walk(call)))
     found: dict[Expr, Sym] = {
-        kin(s): s for s in symbols if id(s) not in subscripts and s not in unnamed and s.name != "I"
+        kin(s): s for s in symbols if id(s) not in subscripts and s not in unnamed and s.name not in {"I", "1"}
     }
-    # Unknown functions are independent of each other only in our samples: p(x|y) and p(x, y) are not.
-    return found | {transform(n, _as_kin): n.head for n in nodes if isinstance(n, Call) and is_probability(n)}
+    heads = (node.head for node in nodes if isinstance(node, Call) and is_probability(node))
+    return {**found, **{Sym(head.name.lower(), mark="of"): head for head in heads}}
 
 
 def members(side: Expr) -> set[Sym]:
@@ -309,21 +388,28 @@ def members(side: Expr) -> set[Sym]:
     }
 
 
-def _as_kin(node: Expr) -> Expr:
-    return kin(node) if isinstance(node, Sym) else node
-
-
 def _cited(facts: Sequence[Fact]) -> str:
-    names = [f"${to_latex(f.statement.name)}$ from line {f.line}" for f in facts if isinstance(f.statement, Definition)]
-    return " and ".join(dict.fromkeys(names))
+    def named(fact: Fact) -> str:
+        if not isinstance(fact.statement, Definition):
+            return f"the equation of line {fact.line}"
+        name = f"${to_latex(fact.statement.name)}$"
+        if not fact.is_standard:
+            return f"{name} from line {fact.line}"
+        return f"the distribution of line {fact.line}" if fact.line else f"the standard {name}"
+
+    return " and ".join(dict.fromkeys(map(named, facts)))
 
 
-def _explained(reason: str, reading: Reading, view: View) -> str:
+def explained(reasons: list[str], reading: Reading, view: View) -> str:
     symbols = {node.family: node for node in walk(*reading.sides) if isinstance(node, Sym)}.values()
     heads = {node.head for node in walk(*reading.sides) if isinstance(node, Call)}
-    assumed = [f"${to_latex(s)}$ is {words}" for s in symbols if s not in heads and (words := _traits_in_words(s))]
+    assumed = [
+        f"${to_latex(s)}$ is {words}"
+        for s in symbols
+        if s not in heads and s.name != "weight" and VARIED not in s.mark and (words := _traits_in_words(s))
+    ]
     parts = [
-        reason,
+        *reasons,
         reading.notation.remark,
         reading.guess and f"taking it that {reading.guess}",
         view.used and f"using {_cited(view.used)}",

@@ -14,7 +14,7 @@ from .chain import EQUALITIES, ChainInContext
 from .edits import edits
 from .ledger import Ledger
 from .lexicon import CUES
-from .repair import working_edits, written_out
+from .repair import first_repair
 from .results import Severity
 from .statements import is_name
 
@@ -65,6 +65,11 @@ class Divergences:
                     "inverted-ratio",
                     Decision(Verdict.REFUTED, reason, example),
                 )
+        if order and found.equals(found.divergence(order[1], order[0])):
+            reason = (
+                f"this is the divergence of ${to_latex(order[1])}$ from ${to_latex(order[0])}$, and not the reverse"
+            )
+            return self._accuse(context, member, naming, order, "named-formula", Decision(Verdict.REFUTED, reason))
         if order and not CUES["up_to_constant"].search(context.lead_in) and (decision := _differs(found, *order)):
             return self._accuse(context, member, naming, order, "named-formula", decision)
         return None
@@ -111,9 +116,8 @@ class Divergences:
             return found is not None and found.equals(found.divergence(*order)) is not None
 
         kinds = ("sign", "ratio") if isinstance(expr, Neg) and not naming.is_negated else ("ratio", "sign")
-        edit = next(working_edits(expr, edits(expr, expr, kinds), works), None)
-        source, place = self.ledger.source.math, context.chain.members[member]
-        repair = written_out(edit, place, expr, source, context.read, works) if edit else None
+        place = context.chain.members[member]
+        repair = first_repair(context, member, edits(expr, expr, (*kinds, "function")), works)
         self.ledger.accuse(
             context.passage, place.span, code, decision, repair, "with it, the formula is the derived divergence"
         )

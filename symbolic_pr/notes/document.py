@@ -1,12 +1,19 @@
 """A source with every formula split into chains."""
 
+from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
-from ..expr.nodes import Call, Expr
+from ..expr.definitions import head_of
+from ..expr.nodes import Call, Derivative, Expr, Sym
 from ..expr.walk import walk
 from ..latex.chains import Chain, read_chains
 from ..latex.tokens import Unreadable
-from ..reading.calls import is_surely_function
+from ..latex.vocabulary import EXPECTATION
+from ..reading.calls import function_key, is_surely_function
+from ..reading.declared import kin
+from .lexicon import CUES
+from .references import References
 from .source import Formula, Source
 
 
@@ -30,7 +37,27 @@ class Document:
         self._join_continuations()
         calls = (node for passage in self.passages for node in walk(*passage.exprs) if isinstance(node, Call))
         # The letters that are surely functions somewhere.
-        self.functions = {call.head.name for call in calls if is_surely_function(call)}
+        self.functions = {function_key(call.head) for call in calls if is_surely_function(call)}
+        self.references = References(source)
+        self.operators = self._operators()
+
+    @cached_property
+    def uses(self) -> Counter[Sym]:
+        """How often each symbol, or one of its family, stands in the notes."""
+        nodes = walk(*(expr for passage in self.passages for expr in passage.exprs))
+        return Counter(kin(node) for node in nodes if isinstance(node, Sym))
+
+    def _operators(self) -> dict[str, str]:
+        """The plain letters that stand for an expectation or a variance in these notes."""
+        prose = self.source.prose
+        if CUES["energy"].search(prose) and not CUES["expectation"].search(prose):
+            return {}
+        nodes = walk(*(expr for passage in self.passages for expr in passage.exprs))
+        slopes = [node.body for node in nodes if isinstance(node, Derivative)]
+        if any(isinstance(body, Sym | Call) and head_of(body).name == "E" for body in slopes):
+            return {}
+        has_means = not self.functions.isdisjoint({"E", EXPECTATION}) and CUES["variance"].search(prose)
+        return {"E": EXPECTATION} | ({"D": "Var", "V": "Var"} if has_means else {})
 
     def _passage(self, formula: Formula) -> Passage:
         try:

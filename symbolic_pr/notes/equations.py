@@ -11,7 +11,7 @@ from ..numeric.compare import constant_ratio
 from ..proof.verdict import Decision, Verdict, unchecked
 from .chain import ChainInContext
 from .comparison import Comparison
-from .edits import edits
+from .edits import STRONG, edits
 from .facts import variables
 from .ledger import Ledger
 from .lexicon import CUES
@@ -21,7 +21,7 @@ _REMEMBERED = 3
 _CONSTANTS = {Sym("e"), Sym(r"\pi")}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Equation:
     context: ChainInContext
     left: Expr
@@ -42,6 +42,7 @@ class Equations:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
         self.earlier: list[Equation] = []
+        self.all: list[Equation] = []
 
     def follow(self, context: ChainInContext, link: int, *, is_definition: bool) -> tuple[Equation, Decision] | None:
         """The earlier equation that this one was judged against, and the verdict."""
@@ -51,20 +52,22 @@ class Equations:
         line = self.ledger.source.line_of(context.chain.span.start)
         equation = Equation(context, comparison.left, comparison.right, line)
         self.earlier = [e for e in self.earlier[-_REMEMBERED:] if e.context.scope.section == context.scope.section]
-        related = [e for e in self.earlier if not is_definition or mentions(_residual(e), equation.left)]
+        cited = [e for e in self.all if context.scope.is_cited(e.context.chain.span) and e not in self.earlier]
+        related = [e for e in (*cited, *self.earlier) if not is_definition or mentions(_residual(e), equation.left)]
         if any(equation.sides == earlier.sides for earlier in self.earlier):
             return None
         found = next(((e, d) for e in reversed(related) if (d := _follows(e, equation))), None)
         if (
             found is None
             and related
-            and related[-1] is self.earlier[-1]
-            and (decision := self._slip(self.earlier[-1], equation, link))
+            and (previous := related[-1]) in (*cited, *self.earlier[-1:])
+            and (decision := self._slip(previous, equation, link))
         ):
-            found = self.earlier[-1], decision
+            found = previous, decision
         if not is_definition:
             holds = found is not None and found[1].verdict.holds
             self.earlier.append(replace(equation, is_derived=holds, is_wrong=found is not None and not holds))
+            self.all.append(self.earlier[-1])
         return found
 
     def _slip(self, previous: Equation, equation: Equation, link: int) -> Decision | None:
@@ -74,7 +77,13 @@ class Equations:
         says_so = context.chain.lead == "⇒" or (
             bool(CUES["consequence"].search(context.lead_in)) and not context.is_supposed
         )
+        says_so |= (
+            isinstance(equation.left, Sym)
+            and bool(CUES["solving"].search(context.lead_in))
+            and len(variables(*equation.sides)) > 2
+        )
         is_adjacent = previous.context.passage is context.passage or equation.line - previous.line <= 6
+        is_adjacent |= context.scope.is_cited(previous.context.chain.span)
         is_alike = variables(*previous.sides) - _CONSTANTS == variables(*equation.sides) - _CONSTANTS
         members = context.chain.members[link : link + 2]
         if (
@@ -92,7 +101,7 @@ class Equations:
                 is_copy = edited(expr).sides == previous.sides
                 return not is_copy and _follows(previous, edited(expr)) is not None
 
-            for edit in working_edits(side, edits(side, other), works):
+            for edit in working_edits(side, edits(side, other, STRONG), works):
                 multiple = _multiple(previous, edited(edit.applied_to(side)))
                 wrong = multiple and replace(multiple[1], left=equation.left - equation.right)
                 wrong = wrong or _solution(previous, equation)
@@ -102,7 +111,7 @@ class Equations:
                     return unchecked("it follows only if its numbers were rounded early")
                 if excuse := next(wrong.excuses(), None):
                     return unchecked(f"it follows from line {previous.line} if {excuse[0]}")
-                repair = written_out(edit, members[member], side, self.ledger.source.math, context.read, works)
+                repair = written_out(edit, context, link + member, works)
                 reason = f"this equation does not follow from the one at line {previous.line}"
                 decision = replace(wrong.refutation, reason=reason)
                 self.ledger.accuse(

@@ -6,9 +6,9 @@ from fractions import Fraction
 from itertools import pairwise, product
 
 from ..expr.definitions import is_probability
-from ..expr.nodes import ZERO, Call, Expr, Func, Integral, Mul, Num, Pow, Reduce, Sym, Trait, as_expr
+from ..expr.nodes import ZERO, Add, Call, Expr, Func, Integral, Mul, Num, Pow, Reduce, Sym, Trait, as_expr
 from ..expr.shapes import shape_of
-from ..expr.walk import free_symbols, fresh_index, map_children, substitute, terms_of, transform, walk
+from ..expr.walk import free_symbols, fresh_index, is_func, map_children, substitute, terms_of, transform, walk
 from ..latex.printer import to_latex
 from ..numeric.compare import constant_ratio, free_indices, points, seems_equal
 from ..reading.calls import may_hide_function
@@ -183,6 +183,10 @@ def _other_meanings(context: ChainInContext, comparison: Comparison) -> Iterator
     for symbol, is_bold in fonts:
         if is_bold and (symbol, False) in fonts and not comparison.suspicion.mismatch:
             yield f"${to_latex(symbol)}$ stands both bold and plain, and may be two symbols"
+    if comparison.standard_fact(comparison.left) and any(
+        is_func(n, "bars") and isinstance(n.args[0], Add) for n in nodes
+    ):
+        yield "the bars may be a norm in several dimensions"
     counters = {node.index for node in nodes if isinstance(node, Reduce)} | {Sym("t")}
     for node in nodes:
         if (

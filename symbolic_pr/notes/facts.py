@@ -2,16 +2,18 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..expr.definitions import Definition, head_of
 from ..expr.nodes import Call, Expr, Num, Span, Sym, Trait
-from ..expr.walk import walk
+from ..expr.walk import map_children, substitute, walk
+from ..latex.vocabulary import STATISTICS
 from ..reading.declared import Declared, is_capital, kin
 from .prose import Description, sharper
 from .source import Source
+from .standard import standard_value, value_under, variable_of
 
 _MAX_DEFINITIONS = 30
 
@@ -34,10 +36,17 @@ class Condition:
     """A relation that may be relied on, though samples cannot be made to meet it."""
 
     sides: tuple[Expr, ...]
+    sign: str = field(default="", compare=False)
 
     @cached_property
     def symbols(self) -> frozenset[Sym]:
         return variables(*self.sides)
+
+
+@dataclass(frozen=True)
+class Distributed:
+    symbol: Sym
+    law: Call
 
 
 def variables(*exprs: Expr) -> frozenset[Sym]:
@@ -47,7 +56,11 @@ def variables(*exprs: Expr) -> frozenset[Sym]:
     return frozenset(kin(symbol) for symbol in symbols if id(symbol) not in subscripts and symbol != Sym("I"))
 
 
-Statement = Declaration | Definition | Retraction | Condition
+def _is_numbered(symbol: Sym) -> bool:
+    return any(isinstance(position, Num) for position in symbol.positions)
+
+
+Statement = Declaration | Definition | Retraction | Condition | Distributed
 
 
 @dataclass(eq=False)
@@ -61,6 +74,8 @@ class Fact:
     end: int
     # A definition whose own chain has an error, or that only follows its use, must not accuse.
     is_trusted: bool = True
+    # The notes do not spell it out: it is a standard density, moment or function.
+    is_standard: bool = False
 
 
 class Facts:
@@ -68,20 +83,28 @@ class Facts:
         self.source = source
         self._headings = [heading.position for heading in source.headings]
         self._by_name: dict[str, list[Fact]] = defaultdict(list)
+        self._definitions: list[Fact] = []
 
     def add(self, fact: Fact) -> None:
         match fact.statement:
             case Declaration(symbol):
                 names = {symbol.name}
+            case Distributed(symbol):
+                names = {symbol.name.upper(), symbol.name.lower()}
             case Definition(name) | Retraction(name):
                 names = {head_of(name).name}
             case Condition() as condition:
                 names = {symbol.name for symbol in condition.symbols}
+        self._definitions += [fact] * isinstance(fact.statement, Definition)
         for name_text in names:
             self._by_name[name_text].append(fact)
 
     def about(self, name: str) -> list[Fact]:
         return self._by_name.get(name, [])
+
+    def definitions_before(self, position: int) -> list[Fact]:
+        """Of any name, the latest first."""
+        return [fact for fact in reversed(self._definitions) if fact.span.end <= position][:_MAX_DEFINITIONS]
 
     def section(self, position: int) -> int:
         return bisect_right(self._headings, position)
@@ -108,16 +131,19 @@ class Facts:
 class Scope:
     """The facts as one chain sees them. It never sees its own definitions."""
 
-    def __init__(self, facts: Facts, chain: Span) -> None:
-        self.facts, self.chain = facts, chain
+    def __init__(self, facts: Facts, chain: Span, cited: tuple[Span, ...] = ()) -> None:
+        self.facts, self.chain, self.cited = facts, chain, cited
         self.section = facts.section(chain.start)
         self._declared: dict[Sym, Declared] = {}
 
     def is_near(self, fact: Fact) -> bool:
-        return self.facts.section(fact.span.start) == self.section
+        return self.facts.section(fact.span.start) == self.section or self.is_cited(fact.span)
 
     def is_stale(self, fact: Fact) -> bool:
-        return fact.end <= self.chain.start
+        return fact.end <= self.chain.start and not self.is_cited(fact.span)
+
+    def is_cited(self, span: Span) -> bool:
+        return any(start <= span.start < end for start, end in self.cited)
 
     def _in_force(self, name: str) -> Iterator[Fact]:
         return (fact for fact in self.facts.about(name) if fact.start <= self.chain.start)
@@ -173,21 +199,56 @@ class Scope:
         """Those that the formulas use, directly or through others, oldest first."""
         found: dict[Definition, Fact] = {}
         pending, seen = list(exprs), set()
+        is_averaged = any(isinstance(node, Call) and node.head.name in STATISTICS for node in walk(*exprs))
         while pending:
             for use in walk(pending.pop()):
                 if isinstance(use, Sym | Call) and use not in seen and len(found) < _MAX_DEFINITIONS:
                     seen.add(use)
-                    fact = self._defining(use, look_ahead and isinstance(use, Sym))
+                    fact = self._defining(use, look_ahead and isinstance(use, Sym)) or self._standard(use, is_averaged)
                     if fact and isinstance(fact.statement, Definition):
                         found.setdefault(fact.statement, fact)
                         pending.append(fact.statement.value)
-        return dict(sorted(found.items(), key=lambda item: item[1].span))
+        return dict(sorted(found.items(), key=lambda item: (not item[1].is_standard, item[1].span)))
+
+    def _standard(self, use: Sym | Call, is_averaged: bool) -> Fact | None:
+        source = self.facts.source
+        if isinstance(use, Call) and (value := standard_value(use, source.prose[: self.chain.end + 300])):
+            return Fact(Definition(use, value), self.chain, 0, 0, len(source.text), is_standard=True)
+        fact = self.distribution_of(variable) if (variable := variable_of(use)) else None
+        stated = fact.statement if fact else None
+        if (
+            fact
+            and variable
+            and isinstance(stated, Distributed)
+            and (isinstance(use, Call) or use.name == stated.symbol.name)
+        ):
+            members = dict(zip(stated.symbol.positions, variable.positions, strict=True))
+            law = map_children(stated.law, lambda part: substitute(part, members))
+            value = value_under(
+                law, replace(use, bold=stated.symbol.bold) if isinstance(use, Sym) else use, is_averaged=is_averaged
+            )
+            return replace(fact, statement=Definition(use, value), is_standard=True) if value else None
+        return None
+
+    def distribution_of(self, variable: Sym) -> Fact | None:
+        """Only if the section gives the variable just one. The x of p(x) is a value of X."""
+        family = kin(replace(variable, name=""))
+        stated = [
+            (fact, fact.statement)
+            for fact in self._in_force(variable.name)
+            if isinstance(fact.statement, Distributed) and kin(replace(fact.statement.symbol, name="")) == family
+            if fact.span != self.chain and not self.is_stale(fact)
+            if fact.statement.symbol.positions == variable.positions or not _is_numbered(fact.statement.symbol)
+        ]
+        stated = [(fact, said) for fact, said in stated if self.is_near(fact)] or stated
+        return stated[-1][0] if len({said for _, said in stated}) == 1 else None
 
     def _defining(self, use: Sym | Call, look_ahead: bool) -> Fact | None:
         """The latest definition in force. Failing that, the next one in this section, which cannot accuse."""
         following, introduced_in = None, -1
         retracted: list[Sym | Call] = []
-        for fact in reversed(self.facts.about(head_of(use).name)):
+        about = self.facts.about(head_of(use).name)
+        for fact in reversed(sorted(about, key=lambda fact: self.is_cited(fact.span)) if self.cited else about):
             is_ahead = fact.start > self.chain.start
             if fact.span == self.chain or (is_ahead and not (look_ahead and self.is_near(fact))):
                 continue
@@ -206,6 +267,11 @@ class Scope:
                     introduced_in = max(introduced_in, self.facts.section(fact.span.start))
         return following
 
+    def equations(self, symbols: frozenset[Sym]) -> list[tuple[Condition, Fact]]:
+        """The stated equations that may be put in, the latest first."""
+        stated = ((condition, fact) for condition, fact in self.conditions(symbols) if condition.sign == "=")
+        return [(c, f) for c, f in stated if f.is_trusted and self.is_near(f) and not self.is_stale(f)]
+
     def with_arguments(self, name: Sym) -> Expr:
         """J(w) for the J of ∂J/∂w, if that is how it was last defined."""
         defined = (f.statement for f in self._in_force(name.name) if f.span != self.chain and not self.is_stale(f))
@@ -216,3 +282,24 @@ class Scope:
         facts = {fact for symbol in symbols for fact in self._in_force(symbol.name) if fact.span != self.chain}
         found = [(f.statement, f) for f in facts if isinstance(f.statement, Condition)]
         return sorted(found, key=lambda item: item[1].span, reverse=True)
+
+
+class BareScope(Scope):
+    """The shapes and traits of a scope with some more, but of its definitions only the standard ones."""
+
+    def __init__(self, scope: Scope, traits: Mapping[str, frozenset[Trait]]) -> None:
+        super().__init__(scope.facts, scope.chain)
+        self._scope, self._traits = scope, traits
+
+    def _merged(self, symbol: Sym) -> Declared:
+        known = self._scope.declared(symbol)
+        is_block = len(set(symbol.indices)) > 1
+        return replace(
+            known, traits=known.traits | (frozenset() if is_block else self._traits.get(symbol.name, frozenset()))
+        )
+
+    def _defining(self, use: Sym | Call, look_ahead: bool) -> Fact | None:
+        return None
+
+    def distribution_of(self, variable: Sym) -> Fact | None:
+        return None

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..expr.nodes import Expr, Reduce, Span, Sym
-from ..expr.walk import free_symbols, walk
+from ..expr.nodes import Reduce, Span, Sym
+from ..expr.walk import bound_by, free_symbols, walk
 from ..latex.chains import Chain
 from ..latex.printer import to_latex
 from ..latex.tokens import Item
@@ -92,13 +92,16 @@ def _idle_sums(chain: Chain) -> Iterator[Slip]:
         elsewhere = {symbol for other in exprs if other is not expr for symbol in free_symbols(other)}
         for total in (node for node in walk(expr) if isinstance(node, Reduce)):
             # An index that is free in a later term shows that the sum reaches that far.
-            is_used = total.index.name.lower() in _letters(total.body) or total.index in free
+            is_used = _is_used(total) or total.index in free
             stray = [s for s in free_symbols(total) if s in bound and s in free and s not in elsewhere]
-            if stray and total.span and not (is_used or total.upper or total.conditions):
+            if stray and total.span and not (is_used or total.upper):
                 index, other = to_latex(total.index), to_latex(stray[0])
                 message = f"this runs over ${index}$, but its term has ${other}$ and no ${index}$"
                 yield Slip(total.span, "index", message)
 
 
-def _letters(expr: Expr) -> set[str]:
-    return {node.name.lower() for node in walk(expr) if isinstance(node, Sym)}
+def _is_used(total: Reduce) -> bool:
+    """Σ_z may run over the values of a z_k, unless that is itself integrated over."""
+    integrated = {bound_by(node) for node in walk(total.body)} if total.conditions else set()
+    symbols = (node for node in walk(total.body) if isinstance(node, Sym) and node not in integrated)
+    return any(symbol.name.lower() == total.index.name.lower() for symbol in symbols)

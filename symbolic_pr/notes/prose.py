@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from ..expr.nodes import ONE, ORTHOGONAL, Const, Expr, Func, Num, Shape, Sym, Trait
 from ..reading.declared import MATRIX, SQUARE, is_capital
@@ -57,9 +58,11 @@ def size_of(expr: Expr | None) -> Shape | None:
 
 def descriptions(document: Document) -> Iterator[tuple[Passage, Description]]:
     reader = _Reader(document)
-    for group in reader.groups():
+    groups = list(reader.groups())
+    for group, following in zip_longest(groups, groups[1:]):
         before, is_plural = reader.before(group[0])
-        after, is_shared = reader.after(group[-1])
+        is_owned = following and reader.prose[group[-1].formula.outer.end : following[0].formula.outer.start] == " of "
+        after, is_shared = reader.after((following if is_owned else group)[-1])
         if reader.is_possessor(group[0]):
             after = Description()
         for passage in group:

@@ -11,14 +11,15 @@ import numpy as np
 from ..errors import Unsupported
 from ..expr.nodes import Add, Div, Expr, Matrix, Neg, Num, Reduce, Span, Transpose, as_expr
 from ..expr.walk import mentions, terms_of, walk
-from ..latex.chains import Member
 from ..latex.printer import to_latex
 from ..latex.tokens import Unreadable
+from ..numeric.arithmetic import Value
 from ..numeric.compare import points
+from .chain import ChainInContext
 from .edits import Edit
 from .rounding import printed_numbers
 
-MAX_EDITS = 400
+MAX_EDITS = 600
 _TRANSPOSE = re.compile(r"\^(?:\{\s*)?(\\top|\\intercal|\\math(?:rm|sf)\{T\}|T)(?![a-z])")
 _BRACKETED = re.compile(r"((?:\\left|\\[bB]igl?)?[(\[]).*?((?:\\right|\\[bB]igr?)?[)\]])", re.DOTALL)
 
@@ -39,6 +40,15 @@ def working_edits(member: Expr, candidates: Iterable[Edit], works: Callable[[Exp
             yield edit
 
 
+def first_repair(
+    context: ChainInContext, member: int, candidates: Iterable[Edit], works: Callable[[Expr], bool]
+) -> Repair | None:
+    expr = context.members[member]
+    assert expr is not None
+    edit = next(working_edits(expr, candidates, works), None)
+    return written_out(edit, context, member, works) if edit else None
+
+
 def _oddities(expr: Expr) -> int:
     """An idle sum, a - a and a/a are slips themselves, and no fix should make one."""
     return sum(
@@ -49,13 +59,13 @@ def _oddities(expr: Expr) -> int:
     )
 
 
-def written_out(
-    edit: Edit, member: Member, expr: Expr, text: str, read: Callable[[str], Expr], works: Callable[[Expr], bool]
-) -> Repair | None:
+def written_out(edit: Edit, context: ChainInContext, member: int, works: Callable[[Expr], bool]) -> Repair | None:
     """The edit as text. What is offered has been parsed again and has passed the same test."""
+    expr, text = context.members[member], context.document.source.math
+    assert expr is not None
     term = next((t for t in terms_of(expr) if any(node is edit.old for node in walk(t))), expr)
     term = term.arg if isinstance(term, Neg) and term is not edit.old else term
-    whole = balanced(text, member.span)
+    whole = balanced(text, context.chain.members[member].span)
     for part in (edit.old, term, expr):
         if part.span is None or term.span is None:
             continue
@@ -65,7 +75,7 @@ def written_out(
             gap = " " * _would_merge(printed, text[place.end : place.end + 1])
             fix = text[shown.start : place.start] + printed + gap + text[place.end : shown.end]
             try:
-                repaired = read(text[whole.start : shown.start] + fix + " " + text[shown.end : whole.end])
+                repaired = context.read(text[whole.start : shown.start] + fix + " " + text[shown.end : whole.end])
             except Unreadable:
                 continue
             if works(repaired):
@@ -104,22 +114,25 @@ def balanced(text: str, span: Span) -> Span:
 
 
 def recomputed(member: Expr, other: Expr) -> Iterator[Edit]:
-    """For a printed number or table, the value of the typed side `other`, to as many places."""
-    numbers = printed_numbers(member)
-    if numbers is None or not isinstance(member, Num | Neg | Matrix | Transpose):
-        return
+    """For a printed number or table, the value of the typed side `other`."""
     try:
         value = np.atleast_2d(next(points(other)).values[0])
     except Unsupported:
         return
-    if np.iscomplexobj(value):
+    yield from (Edit(member, new, "number") for new in retyped(member, value))
+
+
+def retyped(member: Expr, value: Value) -> Iterator[Expr]:
+    """Another value in the place of a printed number or table, to as many places."""
+    numbers = printed_numbers(member)
+    if numbers is None or not isinstance(member, Num | Neg | Matrix | Transpose) or np.iscomplexobj(value):
         return
-    places = max((number.places for number in numbers), default=0)
+    value, places = np.atleast_2d(value), max((number.places for number in numbers), default=0)
     entries = tuple(_literal(float(entry), places) for entry in value.ravel())
     if isinstance(member, Transpose) and isinstance(member.arg, Matrix) and 1 in value.shape:
-        yield Edit(member, Transpose(replace(member.arg, entries=entries)), "number")
+        yield Transpose(replace(member.arg, entries=entries))
     else:
-        yield Edit(member, entries[0] if value.size == 1 else Matrix(entries, value.shape[1]), "number")
+        yield entries[0] if value.size == 1 else Matrix(entries, value.shape[1])
 
 
 def _literal(value: float, places: int) -> Expr:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
+from ..catalog.distributions import NORMAL, family_of, law_of
 from ..expr.definitions import Definition, is_position, is_probability
 from ..expr.nodes import (
     ONE,
@@ -13,7 +14,6 @@ from ..expr.nodes import (
     ZERO,
     Call,
     Const,
-    Derivative,
     Expr,
     Func,
     Label,
@@ -27,15 +27,14 @@ from ..expr.nodes import (
     Trait,
     Transpose,
 )
-from ..expr.walk import rational, transform, walk
+from ..expr.walk import rational, walk
 from ..latex.chains import Chain
 from ..latex.vocabulary import STATISTICS
-from ..reading.calls import bare_names, resolve_calls
 from ..reading.declared import MATRIX, SQUARE
-from ..reading.ranges import with_all_indices
 from .document import Document, Passage
-from .facts import Condition, Declaration, Fact, Facts, Retraction, Scope, Statement, variables
+from .facts import Condition, Declaration, Distributed, Fact, Facts, Retraction, Scope, Statement, variables
 from .lexicon import CUES
+from .members import members_of
 from .prose import Description, descriptions, size_of, subjects
 
 _NUMBER_SETS = {
@@ -88,6 +87,11 @@ def _add_passage(document: Document, facts: Facts, passage: Passage, said: Descr
 
     for symbol in subjects(passage) if said else ():
         add(Declaration(symbol, said or Description()), formula.outer, start)
+    for declaration in _parameters(passage):
+        add(declaration, formula.outer._replace(end=formula.outer.start), start)
+    if CUES["independent"].search(source.lead_in(formula) + source.follow_up(formula)):
+        for symbol in subjects(passage):
+            add(Declaration(symbol, Description(traits=frozenset({Trait.INDEPENDENT}))), formula.outer, start)
     for chain in passage.chains:
         is_aside = start < formula.outer.start or bool(CUES["where"].match(chain.lead))
         for statement in _statements(
@@ -100,24 +104,6 @@ def _add_passage(document: Document, facts: Facts, passage: Passage, said: Descr
                 chain.span,
                 chain.span.start + 1 if (is_definition or is_later_step) and not is_aside else start,
             )
-
-
-def members_of(chain: Chain, document: Document, scope: Scope) -> list[Expr | None]:
-    """The members with their products and sums settled; None for one that cannot be read."""
-    settled = iter(settle([m.expr for m in chain.members if m.expr is not None], document, scope))
-    return [None if member.expr is None else next(settled) for member in chain.members]
-
-
-def settle(exprs: list[Expr], document: Document, scope: Scope) -> list[Expr]:
-    def completed(node: Expr) -> Expr:
-        if isinstance(node, Derivative) and isinstance(node.body, Sym):
-            return replace(node, body=scope.with_arguments(node.body))
-        return node
-
-    bare = bare_names(exprs)
-    return with_all_indices(
-        [transform(resolve_calls(e, bare, document.functions, scope.declared), completed) for e in exprs]
-    )
 
 
 def is_name(expr: Expr | None) -> bool:
@@ -135,6 +121,11 @@ def _statements(chain: Chain, members: list[Expr | None], prose: str) -> Iterato
         if left is not None and right is not None:
             for subject in [*listed, left if is_name(left) or sign != "∈" else members[0]]:
                 yield from _declarations(subject, sign, right, prose) if subject else ()
+    if signs[:1] in (["∼"], ["="]) and isinstance(law := members[1], Call) and law_of(law):
+        for subject in (*listed, members[0]):
+            yield from _distributions(subject, signs[0], law)
+        if signs[0] == "=" and isinstance(members[0], Call) and is_probability(members[0]):
+            return
     if not chain.listed_after and signs and set(signs) <= {"=", ":=", "≈", "∈"}:
         yield from _definitions(members[: signs.index("∈") + 1] if "∈" in signs else members)
     elif (
@@ -152,7 +143,27 @@ def _statements(chain: Chain, members: list[Expr | None], prose: str) -> Iterato
         ):
             continue
         if sign != "=" or not (is_name(left) or (is_name(right) and len(members) == 2 and right not in walk(left))):
-            yield Condition((left, right))
+            yield Condition((left, right), sign)
+
+
+def _distributions(subject: Expr | None, sign: str, law: Call) -> Iterator[Statement]:
+    """X ∼ N(μ, σ²), or p(x | ω) ∼ N(μ, Σ), which gives that density."""
+    if isinstance(subject, Sym) and sign == "∼":
+        yield Distributed(subject, law)
+    elif isinstance(subject, Call) and is_probability(subject) and subject.separators[:1] != (",",):
+        yield Definition(subject, law.head(subject.args[0], given=law.args))
+
+
+def _parameters(passage: Passage) -> Iterator[Declaration]:
+    """A rate or shape is positive, and a covariance positive definite."""
+    laws = [m.expr for c in passage.chains for r, m in zip(c.relations, c.members[1:], strict=True) if r.text == "∼"]
+    for call in (node for node in walk(*passage.exprs) if isinstance(node, Call)):
+        is_density = call.separators[:1] in (("|",), (";",))
+        family = family_of(call.head.name, len(call.args) - is_density)
+        if family and (is_density or call in laws or family is NORMAL):
+            for parameter, trait in zip(call.args[is_density:], family.traits, strict=True):
+                if isinstance(parameter, Sym) and trait:
+                    yield Declaration(parameter, Description(traits=frozenset({trait})))
 
 
 def _definitions(members: list[Expr | None]) -> Iterator[Statement]:
@@ -204,8 +215,6 @@ def _declarations(left: Expr, sign: str, right: Expr, prose: str) -> Iterator[De
             yield saying(symbol, Trait.POSITIVE)
         case Sym() as symbol, "≻" | "⪰", Num():
             yield saying(symbol, Trait.DEFINITE, shape=SQUARE)
-        case _, "∼", Call(Sym("N" | r"\mathcal{N}"), (_, Sym() as spread)):
-            yield saying(spread, Trait.DEFINITE)
         case Sym() as symbol, "=", Func("diag"):
             yield saying(symbol, Trait.DIAGONAL, shape=SQUARE)
         case _, "=", Mul((Sym() as first, Sym() as middle, Transpose(Sym() as last))) if first != middle:

@@ -4,22 +4,26 @@ from dataclasses import dataclass, replace
 
 from ..errors import InputError
 from ..expr.definitions import is_probability
-from ..expr.nodes import SCALAR, ZERO, Call, Expr, Label, Sym
-from ..expr.walk import transform, walk
+from ..expr.nodes import SCALAR, ZERO, Call, Expr, Integral, Label, Sym
+from ..expr.walk import is_func, transform, walk
 from ..latex.printer import to_latex
+from ..latex.vocabulary import STATISTICS
 from ..proof.verdict import Counterexample, Decision, Verdict, unchecked
 from ..reading.calls import may_hide_function
+from ..reading.usage import written
 from .blame import find_blame
 from .chain import ChainInContext
 from .comparison import Comparison
 from .document import Document
 from .facts import Scope
+from .inequalities import ORDER_SIGNS, judge_inequality
 from .ledger import Ledger
 from .results import Side
 from .source import Source
 from .statements import collect_facts
 
 _DELIMITERS = (("$$", "$$"), ("$", "$"), (r"\[", r"\]"), (r"\(", r"\)"))
+_UNDERSTOOD = {"f", "g", "h", r"\Gamma", *STATISTICS}
 _WORST_FIRST = (Verdict.REFUTED, Verdict.UNCHECKED, Verdict.CONFIRMED, Verdict.PROVED)
 
 
@@ -47,6 +51,7 @@ def verify_claim(claim: str, given: str = "") -> Verification:
     decision, fix = decisions[link], None
     if (
         decision.verdict is Verdict.REFUTED
+        and context.comparison(link)
         and (blame := find_blame(context, link))
         and blame.repair
         and not blame.is_trivial
@@ -88,7 +93,9 @@ def _judge(context: ChainInContext, link: int) -> Decision:
     comparison = context.comparison(link)
     if comparison is None:
         problem = next(filter(None, (member.problem for member in context.chain.members[link : link + 2])), None)
-        return unchecked(str(problem or "only equations between two formulas are checked"))
+        if problem is None and context.chain.relations[link].text in ORDER_SIGNS:
+            return _inequality(context, link)
+        return unchecked(str(problem or "only equations and inequalities between two formulas are checked"))
     if comparison.confirmation:
         return comparison.confirmation
     decision = comparison.refutation
@@ -106,6 +113,14 @@ def _judge(context: ChainInContext, link: int) -> Decision:
     return decision
 
 
+def _inequality(context: ChainInContext, link: int) -> Decision:
+    decision, (left, right) = judge_inequality(context, link), context.members[link : link + 2]
+    assert left is not None and right is not None
+    comparison = Comparison(left, right, context.scope, has_premises=True)
+    doubt = _doubt(context, comparison) if decision.verdict is Verdict.REFUTED else None
+    return unchecked(doubt) if doubt else decision
+
+
 def _doubt(context: ChainInContext, comparison: Comparison) -> str | None:
     if comparison.suspicion.mismatch and not any(isinstance(n, Call) for n in walk(comparison.left, comparison.right)):
         return None
@@ -115,10 +130,19 @@ def _doubt(context: ChainInContext, comparison: Comparison) -> str | None:
     left, right = (
         {n for n in walk(side) if isinstance(n, Call) and is_probability(n)} for side in comparison.views[-1].sides
     )
-    if left != right:
-        return "the rules of probability are not checked"
-    for call in walk(*comparison.views[-1].sides):
-        if isinstance(call, Call) and not is_probability(call) and call.head.name not in {"f", "g", "h", r"\Gamma"}:
+    notation = comparison.fullest.notation if comparison.fullest else None
+    if left != right and not (notation and notation.is_joint):
+        return "it is not known how these probabilities are related"
+    if (
+        notation
+        and notation.integrals_as_sums
+        and any(isinstance(n, Integral) for n in walk(*comparison.views[-1].sides))
+    ):
+        return "it does not follow by linearity, and its integrals cannot be evaluated"
+    if any(is_func(node, "drawn") for node in walk(*comparison.views[-1].sides)):
+        return "it does not follow from the mean and variance alone"
+    for call in written(comparison.views[-1].sides):
+        if isinstance(call, Call) and not is_probability(call) and call.head.name not in _UNDERSTOOD:
             return f"it is not known what the function ${to_latex(call.head)}$ is"
     if head := may_hide_function(
         [comparison.left, comparison.right], context.document.functions, context.scope.declared

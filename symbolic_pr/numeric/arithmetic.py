@@ -16,6 +16,8 @@ Value = Any
 """A number, or a two-dimensional array of numbers."""
 
 _SINGULAR = 1e10
+# mpmath never overflows, so exp(exp(x)) would not end.
+MAX_ARGUMENT = 1e300
 
 
 class Arithmetic(Hashable, Protocol):
@@ -23,8 +25,10 @@ class Arithmetic(Hashable, Protocol):
     """Of finite differences."""
     nodes: int
     """Of an integral, for each unit of the transformed variable."""
+    digits: int
 
     def number(self, value: Fraction) -> Value: ...
+    def taken(self, value: Value) -> Value: ...
     def array(self, values: Exact) -> Value: ...
     def constant(self, name: str) -> Value: ...
     def function(self, name: str, value: Value) -> Value: ...
@@ -34,7 +38,12 @@ class Arithmetic(Hashable, Protocol):
 
 
 class Floats:
-    step, nodes = 1e-5, 64
+    step, nodes, digits = 1e-5, 64, 15
+
+    def taken(self, value: Value) -> Value:
+        """From another arithmetic."""
+        converted = np.asarray(value, dtype=complex)
+        return (converted if converted.imag.any() else converted.real)[()]
 
     def number(self, value: Fraction) -> Value:
         return float(value)
@@ -46,7 +55,9 @@ class Floats:
         return {"pi": np.pi, "e": np.e, "i": 1j}[name]
 
     def function(self, name: str, value: Value) -> Value:
-        return getattr(math if name in {"gamma", "erfc"} else np, name)(value)
+        if name not in {"gamma", "erf", "erfc"}:
+            return getattr(np, name)(value)
+        return np.vectorize(getattr(math, name))(value) if np.ndim(value) else getattr(math, name)(value)
 
     def inverse(self, matrix: Value) -> Value:
         inverse = np.linalg.inv(matrix)
@@ -68,12 +79,15 @@ class LongFloats:
 
     def __init__(self, digits: int) -> None:
         self.context = mpmath.mp.clone()
-        self.context.dps = digits
+        self.context.dps = self.digits = digits
         self.nodes = 64 + 2 * digits
         self.step = self.context.mpf(10) ** -(digits // 4)
 
     def number(self, value: Fraction) -> Value:
         return self.context.mpf(value.numerator) / value.denominator
+
+    def taken(self, value: Value) -> Value:
+        return np.frompyfunc(self.context.convert, 1, 1)(value)
 
     def array(self, values: Exact) -> Value:
         return np.vectorize(self.number, otypes=[object])(values)
@@ -82,6 +96,8 @@ class LongFloats:
         return +{"pi": self.context.pi, "e": self.context.e, "i": self.context.j}[name]
 
     def function(self, name: str, value: Value) -> Value:
+        if name not in {"log", "sqrt"} and np.max(abs(value)) > MAX_ARGUMENT:
+            raise Undefined
         return np.frompyfunc(getattr(self.context, name.replace("arc", "a")), 1, 1)(value)
 
     def inverse(self, matrix: Value) -> Value:

@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 
 from ..errors import Unsupported
-from ..expr.nodes import Derivative, Expr, Integral, Num, Sym, Trait
-from ..expr.walk import free_symbols, is_complex, walk
+from ..expr.build import INFINITY
+from ..expr.expectation import as_weighted_sums
+from ..expr.nodes import Derivative, Expr, Integral, Num, Operator, Reduce, Sym, Trait
+from ..expr.walk import free_symbols, is_complex, is_func, walk
 from .arithmetic import FLOATS, Arithmetic, Value, long_floats
 from .evaluate import Evaluator
 from .samples import Sample, Undefined
@@ -24,7 +26,7 @@ INTEGRAL_DIGITS = 20
 _FEWEST_SAMPLES = 3
 # The first four samples cover every sign.
 _SCREENED = 4
-_TRIES = 90
+_TRIES, _HOPELESS = 90, 20
 _FLOAT_TOLERANCE = 1e-7
 
 
@@ -73,7 +75,8 @@ def _float_point(exprs: tuple[Expr, ...], number: int) -> Point:
 
 def points(*exprs: Expr, wanted: int = SAMPLES) -> Iterator[Point]:
     """The formulas at samples inside their domain. Too few such samples is `Unsupported`, never a pass."""
-    is_closed = not any(isinstance(node, Sym) for node in walk(*exprs))
+    exprs = tuple(map(as_weighted_sums, exprs))
+    is_closed = not any(map(free_symbols, exprs))
     found = 0
     for number in range(1 if is_closed else _TRIES):
         with suppress(Undefined):
@@ -81,12 +84,25 @@ def points(*exprs: Expr, wanted: int = SAMPLES) -> Iterator[Point]:
             found += 1
         if found == wanted:
             return
+        if number == _HOPELESS and not found:
+            break
     if found < (1 if is_closed else min(wanted, _FEWEST_SAMPLES)):
         raise Unsupported("it is undefined or too large at the values that were tried")
 
 
-def has_integral(*exprs: Expr) -> bool:
-    return any(isinstance(node, Integral) for node in walk(*exprs))
+def is_approximated(*exprs: Expr) -> bool:
+    """Whether there is an integral, a limit or an infinite sum, for which many digits cost too much."""
+    return any(
+        isinstance(node, Integral | Operator) or (isinstance(node, Reduce) and node.upper == INFINITY)
+        for node in walk(*exprs)
+    )
+
+
+def untried_case(tried: Sequence[Point]) -> bool:
+    """Whether a formula by cases has one that no sample reached."""
+    taken = {case for point in tried for case in point.evaluator.cases_taken}
+    formulas = (node for node in walk(*tried[0].exprs) if is_func(node, "cases"))
+    return any((node, number) not in taken for node in formulas for number in range(len(node.args[::2])))
 
 
 def value_at(expr: Expr, values: Mapping[Any, Value], sizes: Mapping[Sym, int] | None = None) -> Value:
@@ -110,17 +126,21 @@ def seems_equal(left: Expr, right: Expr) -> bool:
 
 def really_differs(point: Point) -> Point | None:
     """Recheck with mpmath. A real difference stays the same when the precision doubles; rounding does not."""
-    digits = RECHECK_DIGITS if point.evaluator.inputs else ARITHMETIC_DIGITS
-    if has_integral(*point.exprs):
-        digits = INTEGRAL_DIGITS
     with suppress(Undefined):
-        coarse = point.at_precision(digits)
-        if coarse.gap * 10 ** (digits - 8) <= coarse.scale:
-            return None
-        fine = point.at_precision(2 * digits)
-        if abs(fine.gap - coarse.gap) * 1000 < fine.gap:
-            return fine
+        return recheck(point)
     return None
+
+
+def recheck(point: Point) -> Point | None:
+    """As `really_differs`, but raises `Undefined` if mpmath cannot tell."""
+    digits = RECHECK_DIGITS if point.evaluator.inputs else ARITHMETIC_DIGITS
+    if is_approximated(*point.exprs):
+        digits = INTEGRAL_DIGITS
+    coarse = point.at_precision(digits)
+    if coarse.gap * 10 ** (digits - 8) <= coarse.scale:
+        return None
+    fine = point.at_precision(2 * digits)
+    return fine if abs(fine.gap - coarse.gap) * 1000 < fine.gap else None
 
 
 def simplest_difference(left: Expr, right: Expr) -> Point | None:
@@ -148,8 +168,8 @@ def agrees_when_rounded(left: Expr, right: Expr, literals: Sequence[Num], slack:
     return True
 
 
-def constant_ratio(top: Expr, bottom: Expr) -> float | None:
-    """The number c with top ≈ c · bottom at every sample, to the few digits that rounded coefficients allow."""
+def constant_ratio(top: Expr, bottom: Expr, *, tolerance: float = 0.02) -> float | None:
+    """The number c with top ≈ c · bottom at every sample. The usual tolerance allows for rounded coefficients."""
     try:
         pairs = [[np.ravel(value) for value in point.values] for point in points(top, bottom, wanted=_SCREENED)]
     except Unsupported:
@@ -160,7 +180,11 @@ def constant_ratio(top: Expr, bottom: Expr) -> float | None:
     if np.iscomplexobj(above) or np.iscomplexobj(below) or _size(below) < 1e-9 or _size(above) < 1e-9:
         return None
     ratio = float((above / _size(below)) @ (below / _size(below)) / np.sum((below / _size(below)) ** 2))
-    return ratio if _size(above - ratio * below) <= 0.02 * _size(above) else None
+    return ratio if _size(above - ratio * below) <= tolerance * _size(above) else None
+
+
+def is_multiple(top: Expr, bottom: Expr) -> bool:
+    return constant_ratio(top, bottom, tolerance=_FLOAT_TOLERANCE) is not None
 
 
 def free_indices(*exprs: Expr) -> list[Sym]:

@@ -10,6 +10,7 @@ from random import Random
 import numpy as np
 
 from ..errors import Unsupported
+from ..expr.build import INFINITY
 from ..expr.nodes import (
     ZERO,
     Add,
@@ -27,6 +28,7 @@ from ..expr.nodes import (
     Mul,
     Neg,
     Num,
+    Operator,
     Pow,
     Reduce,
     Rel,
@@ -36,15 +38,23 @@ from ..expr.nodes import (
     Transpose,
     as_expr,
 )
-from ..expr.walk import free_symbols, rational
-from .arithmetic import Arithmetic, Value, collapsed, combined, multiply
+from ..expr.walk import free_symbols, rational, walk
+from .arithmetic import MAX_ARGUMENT, Arithmetic, Value, collapsed, combined, multiply
 from .functions import unknown_function
+from .limits import limit, series
 from .quadrature import Quadrature
 from .samples import Sample, Style, Undefined, draw
 
 MAX_OPERATIONS = 300_000
 MAX_SIZE = 50
-_COMPARISONS = {"≠": operator.ne, "<": operator.lt, ">": operator.gt, "≤": operator.le, "≥": operator.ge}
+_COMPARISONS = {
+    "=": operator.eq,
+    "≠": operator.ne,
+    "<": operator.lt,
+    ">": operator.gt,
+    "≤": operator.le,
+    "≥": operator.ge,
+}
 
 
 class Evaluator:
@@ -55,6 +65,8 @@ class Evaluator:
         self.inputs: dict[Expr, Value] = {}
         self.shifted_literals: dict[Span | None, Fraction] = {}
         self.operations = 0
+        # Each formula by cases that was met, with the number of the case that applied.
+        self.cases_taken: set[tuple[Expr, int]] = set()
         self._sums: dict[tuple[object, ...], Value] = {}
 
     def evaluate(self, expr: Expr) -> Value:
@@ -103,14 +115,29 @@ class Evaluator:
             case Entry(array, positions):
                 return self.value(array)[self._place(array, positions)]
             case Reduce():
-                return self._reduction(expr)
+                return series(self, expr) if expr.upper == INFINITY else self._reduction(expr)
+            case Operator():
+                return limit(self, expr)
             case Integral():
                 return Quadrature(self).integral(expr)
             case Derivative(body, variable):
                 return self._derivative(body, variable)
         raise Unsupported(f"{type(expr).__name__.lower()}s are not evaluated")
 
-    def _integer(self, expr: Expr) -> int:
+    def value_with(self, variable: Sym, value: Value, body: Expr) -> Value:
+        member, outer = self._member(variable), self.inputs
+        self.inputs, self._sums = {**outer, member: value}, {}
+        try:
+            return self.value(body)
+        finally:
+            self.inputs, self._sums = {key: v for key, v in self.inputs.items() if key != member} | outer, {}
+
+    def in_arithmetic(self, arithmetic: Arithmetic) -> "Evaluator":
+        other = Evaluator(self.sample, arithmetic, allow_complex=self.allow_complex)
+        other.bound, other.inputs = self.bound, {key: arithmetic.taken(value) for key, value in self.inputs.items()}
+        return other
+
+    def integer(self, expr: Expr) -> int:
         if isinstance(expr, Sym) and expr in self.bound:
             return self.bound[expr]
         if isinstance(expr, Num) and expr.value.denominator == 1:
@@ -121,7 +148,7 @@ class Evaluator:
         return int(value)
 
     def _size(self, expr: Expr) -> int:
-        size = self._integer(expr)
+        size = self.integer(expr)
         if size > MAX_SIZE:
             raise Unsupported(f"a matrix has more than {MAX_SIZE} rows or columns")
         if size < 1:
@@ -133,7 +160,7 @@ class Evaluator:
 
     def _place(self, array: Expr, positions: tuple[Expr, ...]) -> tuple[int, ...]:
         rows, columns = np.shape(self.value(array))
-        place = tuple(self._integer(position) - 1 for position in positions)
+        place = tuple(self.integer(position) - 1 for position in positions)
         place = place if len(place) == 2 else (0, *place) if rows == 1 else (*place, 0)
         if not (0 <= place[0] < rows and 0 <= place[1] < columns):
             raise Undefined
@@ -143,7 +170,7 @@ class Evaluator:
         """x_k as x_2, when k is 2."""
         if not symbol.indices and not symbol.upper:
             return symbol
-        return _numbered_member(symbol, symbol.bold, tuple(map(self._integer, symbol.positions)))
+        return _numbered_member(symbol, symbol.bold, tuple(map(self.integer, symbol.positions)))
 
     def _symbol(self, symbol: Sym) -> Value:
         if symbol.traits & {Trait.INDEX, Trait.COUNT} and symbol in self.bound:
@@ -172,7 +199,9 @@ class Evaluator:
     def apply(self, call: Call, inputs: list[Value]) -> Value:
         """The unknown function of `call` at other values."""
         member = self._member(call.head)
-        base, random = self._draw(member), Random(f"{self.sample.number}{member.family}{call.separators}")
+        # Whether an inequality is strict is taken not to matter to its probability.
+        signs = "".join(node.op for node in walk(call) if isinstance(node, Rel)).translate(str.maketrans("≤≥", "<>"))
+        base, random = self._draw(member), Random(f"{self.sample.number}{member.family}{call.separators}{signs}")
 
         def scaled(entry: Value) -> Value:
             return unknown_function(member.traits, entry, inputs, random, self.arithmetic)
@@ -201,6 +230,8 @@ class Evaluator:
         return value
 
     def _power(self, base: Value, exponent: Value) -> Value:
+        if abs(exponent) > MAX_ARGUMENT:
+            raise Undefined
         if not isinstance(base, np.ndarray):
             return self._real(base**exponent)
         if not exponent.imag and exponent == int(exponent.real):
@@ -217,7 +248,9 @@ class Evaluator:
 
     def _function(self, expr: Func) -> Value:
         if expr.name == "delta":
-            return self.arithmetic.number(Fraction(len({self._integer(arg) for arg in expr.args}) == 1))
+            return self.arithmetic.number(Fraction(len({self.integer(arg) for arg in expr.args}) == 1))
+        if expr.name == "cases":
+            return self._case(expr)
         if expr.name == "norm":
             return self._norm(np.atleast_2d(self.value(expr.args[0])), expr.args[1:])
         first, *others = map(self.value, expr.args)
@@ -254,7 +287,25 @@ class Evaluator:
                 return apply("gamma", first + 1)
             case "binom":
                 return apply("gamma", first + 1) / apply("gamma", others[0] + 1) / apply("gamma", first - others[0] + 1)
+            case "cot" | "sec":
+                return 1 / apply("tan" if expr.name == "cot" else "cos", first)
         return self._real(apply(expr.name, first))
+
+    def _case(self, expr: Func) -> Value:
+        for number, value in enumerate(expr.args[::2]):
+            if all(map(self._is_true, expr.args[2 * number + 1 : 2 * number + 2])):
+                self.cases_taken.add((expr, number))
+                return self.value(value)
+        raise Undefined
+
+    def _is_true(self, condition: Expr) -> bool:
+        if not isinstance(condition, Rel) or condition.op not in _COMPARISONS:
+            raise Unsupported("a condition is not understood")
+        left, right = map(self.value, _sides(condition)[-2:])
+        if any(isinstance(side, np.ndarray) or side.imag for side in (left, right)):
+            raise Unsupported("a condition compares more than real numbers")
+        is_begun_well = not isinstance(condition.left, Rel) or self._is_true(condition.left)
+        return is_begun_well and bool(_COMPARISONS[condition.op](left, right))
 
     def _norm(self, value: Value, order: tuple[Expr, ...]) -> Value:
         sizes, is_vector = abs(value).ravel(), 1 in value.shape
@@ -270,8 +321,8 @@ class Evaluator:
 
     def terms(self, expr: Reduce) -> Iterator[None]:
         """Bind the index to each value that meets the conditions."""
-        first = 1 if expr.lower is None else self._integer(expr.lower)
-        last = self.sample.unnamed_count if expr.upper is None else self._integer(expr.upper)
+        first = 1 if expr.lower is None else self.integer(expr.lower)
+        last = self.sample.unnamed_count if expr.upper is None else self.integer(expr.upper)
         if first > last + 1:
             raise Undefined
         if last - first > MAX_OPERATIONS:
@@ -284,13 +335,13 @@ class Evaluator:
         self.bound = outer
 
     def _is_met(self, condition: Rel) -> bool:
-        left = self._integer(condition.left)
+        left = self.integer(condition.left)
         if condition.op == "∈" and isinstance(members := condition.right, Sym):
             # No set is empty, for any two sums over an empty one agree.
             return left == 1 or Random(f"{self.sample.number}{self._member(members)}{left}").random() < 0.6
         if condition.op not in _COMPARISONS:
             raise Unsupported("the range of a sum is not understood")
-        return bool(_COMPARISONS[condition.op](left, self._integer(condition.right)))
+        return bool(_COMPARISONS[condition.op](left, self.integer(condition.right)))
 
     def _derivative(self, body: Expr, variable: Expr) -> Value:
         array = variable.array if isinstance(variable, Entry) else variable

@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..errors import Unsupported
-from ..expr.build import INFINITY, MINUS_INFINITY
-from ..expr.nodes import Add, Call, Div, Expr, Func, Integral, Mul, Neg, Pow, Reduce
+from ..expr.build import INFINITY, MINUS_INFINITY, ln
+from ..expr.nodes import Add, Call, Div, Expr, Func, Integral, Mul, Neg, Pow, Reduce, Rel, Transpose
+from ..expr.shapes import shape_of
 from ..expr.walk import mentions, rational, walk
 from .arithmetic import Arithmetic, Value, combined
 from .samples import Undefined
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 _REACH = 4
 _SMOOTH, _KINKED = 1e-9, 1e-2
-_POINTWISE = {"exp": "exp", "ln": "log", "sqrt": "sqrt", "sin": "sin", "cos": "cos"}
+_POINTWISE = {"ln": "log"} | {name: name for name in ("log", "exp", "sqrt", "sin", "cos", "tanh", "arctan", "erf")}
 
 
 @lru_cache(maxsize=12)
@@ -57,6 +58,8 @@ class Quadrature:
         outer, self.grids = self.grids, {**self.grids, expr.variable: nodes.reshape(axis)}
         terms = weights.reshape(axis) * self._value(expr.body)
         self.grids = outer
+        if not self.evaluator.allow_complex and any(term.imag for term in np.ravel(terms)[:: len(nodes) // 16]):
+            raise Undefined
         fine, coarse = terms.sum(axis=0), terms[::2].sum(axis=0) * 2
         has_kink = any(getattr(n, "name", getattr(n, "op", "")) in {"max", "min"} for n in walk(expr.body))
         size = np.max(abs(terms).sum(axis=0))
@@ -66,7 +69,7 @@ class Quadrature:
         return fine
 
     def _grid(self, expr: Integral) -> tuple[Value, Value]:
-        if expr.lower is None or expr.upper is None or len(self.grids) > 1:
+        if expr.lower is None or expr.upper is None or len(self.grids) > 1 or not shape_of(expr.variable).is_scalar:
             raise Unsupported("only definite integrals in one or two variables are evaluated")
         ends = [self._limit(end) for end in (expr.lower, expr.upper) if end not in (MINUS_INFINITY, INFINITY)]
         nodes, weights = _rule(self.arithmetic, 2 - len(ends))
@@ -84,7 +87,9 @@ class Quadrature:
         if expr in self.grids:
             return self.grids[expr]
         if not any(mentions(expr, variable) for variable in self.grids):
-            return self.evaluator.value(expr)
+            if isinstance(value := self.evaluator.value(expr), np.ndarray):
+                raise Unsupported("integrals of vectors and matrices are not evaluated")
+            return value
         match expr:
             case Add(terms):
                 return reduce(np.add, map(self._value, terms))
@@ -101,7 +106,9 @@ class Quadrature:
                 return np.power(
                     self._value(base), int(power) if power and power.denominator == 1 else self._value(exponent)
                 )
-            case Call(_, args):
+            case Transpose(arg):
+                return self._value(arg)
+            case Call(_, args) if not any(isinstance(arg, Rel) for arg in args):
                 return self.evaluator.apply(expr, [self._value(arg) for arg in args])
             case Reduce(op):
                 values = [self._value(expr.body) for _ in self.evaluator.terms(expr)]
@@ -112,6 +119,8 @@ class Quadrature:
                 return combined(op, [self._value(arg) for arg in args], self.arithmetic)
             case Func("abs" | "conj" as name, (arg,)):
                 return abs(self._value(arg)) if name == "abs" else np.conj(self._value(arg))
+            case Func("log", (arg, base)):
+                return self._value(ln(arg) / ln(base))
             case Func(name, (arg,)) if name in _POINTWISE:
                 return self.arithmetic.function(_POINTWISE[name], self._value(arg))
         raise Unsupported("an integrand is not evaluated")

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..expr.nodes import Add, Entry, Expr, Integral, Reduce, Sym, Trait
-from ..expr.walk import free_symbols, rational, walk
+from ..expr.walk import free_symbols, is_func, rational, walk
 
 Exact = NDArray[Any]
 
@@ -31,45 +31,49 @@ class Style(Enum):
     """Between a half and two in size, so that a fixed grid resolves every integrand."""
 
 
-def _has(node: Expr, *traits: Trait) -> bool:
-    return isinstance(node, Sym) and not node.traits.isdisjoint(traits)
-
-
 class Sample:
     """The sizes and free indices of one trial. A `small` one is meant to be read by a person."""
 
     def __init__(self, exprs: Sequence[Expr], number: int, *, small: bool = False) -> None:
-        nodes = walk(*exprs)
+        counts, indices, is_integrated, stops_short, is_bounded, compares_indices = _survey(tuple(exprs))
         self.number = number
-        is_integrated = any(isinstance(node, Integral) or _has(node, Trait.DENSITY, Trait.DECAYING) for node in nodes)
         self.style = Style.TAME if is_integrated else Style.SMALL if small else Style.VARIED
-        symbols = list(dict.fromkeys(_integers(exprs)))
-        counts = [s for s in symbols if Trait.COUNT in s.traits]
-        indices = [s for s in symbols if Trait.INDEX in s.traits]
         random = Random(number)
-        # A free index must also lie within a sum that ends at n - 1.
-        stops_short = bool(indices) and any(isinstance(node, Reduce) and isinstance(node.upper, Add) for node in nodes)
         least = max(2, len(indices) + stops_short) + (number // 8 if small else number % 3)
         if small:
             sizes = [least + (random.randrange(2) if number % 8 > 3 else 0) for _ in range(len(counts) + 1)]
         else:
             sizes = random.sample(range(least, least + len(counts) + 2), len(counts) + 1)
         self.unnamed_count = sizes[-1]
-        is_bounded = any(isinstance(node, Reduce | Entry) or _has(node, Trait.BASIS) for node in nodes)
         positions = range(1, (min(sizes) - stops_short if is_bounded or small else len(indices) + 6) + 1)
         chosen = positions if small and number % 2 == 0 else random.sample(positions, len(indices))
         self.integers = dict(zip(counts, sizes, strict=False)) | dict(zip(indices, chosen, strict=False))
-        if (
-            number % 4 == 2
-            and len(indices) > 1
-            and any(getattr(n, "name", "") == "delta" or _has(n, Trait.BASIS) for n in nodes)
-        ):
+        if number % 4 == 2 and len(indices) > 1 and compares_indices:
             self.integers |= dict.fromkeys(indices, chosen[0])
+
+
+@lru_cache(maxsize=64)
+def _survey(exprs: tuple[Expr, ...]) -> tuple[list[Sym], list[Sym], bool, bool, bool, bool]:
+    nodes, symbols = walk(*exprs), list(dict.fromkeys(_integers(exprs)))
+    indices = [symbol for symbol in symbols if Trait.INDEX in symbol.traits]
+    traits = {trait for node in nodes if isinstance(node, Sym) for trait in node.traits}
+    kinds = set(map(type, nodes))
+    return (
+        [symbol for symbol in symbols if Trait.COUNT in symbol.traits],
+        indices,
+        Integral in kinds or bool(traits & {Trait.DENSITY, Trait.DECAYING}),
+        # A free index must also lie within a sum that ends at n - 1.
+        bool(indices) and any(isinstance(node, Reduce) and isinstance(node.upper, Add) for node in nodes),
+        bool(kinds & {Reduce, Entry}) or Trait.BASIS in traits,
+        Trait.BASIS in traits or any(is_func(node, "delta", "cases") for node in nodes),
+    )
 
 
 def draw(member: Sym, size: tuple[int, int], number: int, style: Style, part: str) -> Exact:
     """The value of a symbol with numbered indices. It depends on nothing else in the formula."""
     small = style is Style.SMALL
+    if Trait.ONES in member.traits:
+        return np.full(size, Fraction(1))
     if Trait.BASIS in member.traits:
         place = rational(member.positions[0]) or 0
         if not 0 < place <= size[0]:
@@ -93,7 +97,7 @@ def draw(member: Sym, size: tuple[int, int], number: int, style: Style, part: st
 
 def _scalar(traits: frozenset[Trait], turn: int, random: Random, style: Style) -> Fraction:
     """Samples take turns: positive, either sign, within (0, 1), negative, large."""
-    if Trait.COUNT in traits:
+    if traits & {Trait.COUNT, Trait.INDEX}:
         return Fraction(random.randint(2, 5))
     small, is_tame = style is Style.SMALL, style is Style.TAME
     if (turn == 2 and not is_tame) or Trait.PROBABILITY in traits:

@@ -1,5 +1,6 @@
 """The one place where a claim gets its verdict."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from ..algebra.prove import only_drops_terms, proves_equal
@@ -9,7 +10,17 @@ from ..expr.nodes import Expr, Sym
 from ..expr.shapes import UNEQUAL_SHAPES, ShapeError, common_shape
 from ..expr.walk import fresh_index, substitute
 from ..latex.printer import describe_mismatch, to_latex
-from ..numeric.compare import SAMPLES, Point, has_integral, points, really_differs, simplest_difference
+from ..numeric.compare import (
+    SAMPLES,
+    Point,
+    is_approximated,
+    points,
+    really_differs,
+    recheck,
+    simplest_difference,
+    untried_case,
+)
+from ..numeric.samples import Undefined
 from .counterexample import counterexample_at
 from .verdict import Decision, Verdict, unchecked
 
@@ -40,13 +51,15 @@ def decide(left: Expr, right: Expr) -> Decision:
     if is_proved:
         return Decision(Verdict.PROVED, "equal by exact algebra", residual=residual)
     # Floats cannot see a difference in the sixteenth digit, and no proof rules one out.
-    rechecked = [] if has_integral(left, right) else tried[:2]
+    rechecked = [] if is_approximated(left, right) else tried[:2]
     difference = difference or next(filter(None, map(really_differs, rechecked)), None)
     if difference:
-        simplest = None if has_integral(left, right) else simplest_difference(left, right)
+        simplest = None if is_approximated(left, right) else simplest_difference(left, right)
         example = counterexample_at(simplest or difference)
         return Decision(Verdict.REFUTED, "the two sides differ", example)
-    where = f"at {len(tried)} random samples" if len(tried) > 1 else "to hundreds of digits"
+    if untried_case(tried):
+        return unchecked("the sides agree at the values that were tried, but these did not reach every case")
+    where = f"at {len(tried)} random samples" if len(tried) > 1 else "to many digits"
     return Decision(Verdict.CONFIRMED, f"no proof was found, but the sides agree {where}", residual=residual)
 
 
@@ -55,11 +68,17 @@ def mismatched(error: ShapeError) -> Decision:
 
 
 def _cross_check(left: Expr, right: Expr, samples: int) -> tuple[list[Point], Point | None]:
-    tried = []
+    tried: list[Point] = []
+    found = []
     for point in points(left, right, wanted=samples):
-        tried.append(point)
-        if not point.agrees and (difference := really_differs(point)):
-            return tried, difference
+        found.append(point)
+        with suppress(Undefined):
+            difference = None if point.agrees else recheck(point)
+            tried.append(point)
+            if difference:
+                return tried, difference
+    if 2 * len(tried) < len(found):
+        raise Unsupported("the sides differ in floats, but that could not be rechecked")
     return tried, None
 
 

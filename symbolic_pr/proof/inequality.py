@@ -10,7 +10,7 @@ from ..expr.build import ln
 from ..expr.expectation import as_weighted_sums
 from ..expr.nodes import ZERO, Expr, Rel
 from ..expr.shapes import UNEQUAL_SHAPES, ShapeError, common_shape
-from ..numeric.compare import has_integral, points, really_differs
+from ..numeric.compare import is_approximated, points, really_differs
 from .counterexample import counterexample_at
 from .decide import InternalError, decide, mismatched
 from .verdict import Decision, Verdict, unchecked
@@ -31,7 +31,9 @@ def decide_at_most(small: Expr, large: Expr, slack: Expr | None = None) -> Decis
     try:
         if not common_shape((small, large), UNEQUAL_SHAPES).is_scalar:
             return unchecked("only numbers are ordered")
-        tried = list(points(small, large, wanted=_SAMPLES_WITH_INTEGRALS if has_integral(small, large) else _SAMPLES))
+        tried = list(
+            points(small, large, wanted=_SAMPLES_WITH_INTEGRALS if is_approximated(small, large) else _SAMPLES)
+        )
     except ShapeError as error:
         return mismatched(error)
     except Unsupported as obstacle:

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from ..expr.nodes import Add, Call, Derivative, Expr, Func, Mul, Num, Pow, Rel, Span, Sym, Transpose
+from ..expr.nodes import ZERO, Add, Call, Derivative, Expr, Func, Mul, Num, Pow, Rel, Span, Sym, Transpose
 from ..expr.walk import factors_of, map_children, walk
 from ..latex.vocabulary import STATISTICS
 from .declared import Declarations
@@ -18,6 +18,11 @@ def is_surely_function(call: Call) -> bool:
     name = call.head.name
     is_word = len(name) > 1 and not name.startswith("\\")
     return is_word or name in STATISTICS or len(call.args) > 1 or isinstance(call.args[0], Sym | Num | Call | Rel)
+
+
+def function_key(head: Sym) -> str:
+    """A signal x(t) does not make x_0(u - v) a function."""
+    return head.name + "_" * (head.indices == (ZERO,))
 
 
 def bare_names(exprs: Sequence[Expr]) -> set[Sym]:
@@ -34,13 +39,13 @@ def resolve_calls(expr: Expr, bare: Collection[Sym], functions: Collection[str],
 
     def is_product(call: Call) -> bool:
         head, statement = call.head, declared(call.head)
-        if len(call.args) > 1 or isinstance(call.args[0], Rel) or head.name in STATISTICS - {"E"}:
+        if len(call.args) > 1 or isinstance(call.args[0], Rel) or head.name in STATISTICS:
             return False
         if statement.firm and statement.shape and not statement.shape.is_scalar:
-            return not isinstance(call.args[0], Sym) or head.name not in functions or head in bare
+            return not isinstance(call.args[0], Sym) or function_key(head) not in functions or head in bare
         if is_surely_function(call):
             return False
-        return head in bare or statement.firm or not (head.name in functions or head.name in _USUAL_FUNCTIONS)
+        return head in bare or statement.firm or not (function_key(head) in functions or head.name in _USUAL_FUNCTIONS)
 
     def split(node: Expr) -> tuple[Sym, Expr] | None:
         """A power or transpose after the bracket belongs to the bracket alone."""
@@ -81,6 +86,8 @@ def may_hide_function(exprs: Sequence[Expr], functions: Collection[str], declare
         for first, second in itertools.pairwise(factors):
             head = first.base if isinstance(first, Pow) else first
             if not (isinstance(head, Sym) and isinstance(second, Add | Mul) and declared(head).shape is None):
+                continue
+            if head in (Sym("i"), Sym("j")) or (len(head.positions) > 1 and head.name not in _USUAL_FUNCTIONS):
                 continue
             if head is first or head.name in functions or head.name in _USUAL_FUNCTIONS:
                 leading[id(head)] = head

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..errors import Unsupported
+from ..expr.build import INFINITY, MINUS_INFINITY
 from ..expr.nodes import (
     ONE,
     Add,
@@ -19,15 +20,19 @@ from ..expr.nodes import (
     Operator,
     Pow,
     Reduce,
+    Rel,
     Sym,
     Trait,
     Transpose,
     as_expr,
 )
-from ..expr.walk import map_children, rational, walk
+from ..expr.walk import bound_by, is_func, map_children, rational, walk
 from ..latex.vocabulary import STATISTICS
 from .declared import Declarations
+from .events import has_related_probabilities
+from .integrals import has_limits, with_integrals_read
 from .ranges import with_explicit_ranges
+from .statistics import statistic
 
 _E, _PI = Sym("e"), Sym(r"\pi")
 
@@ -39,6 +44,12 @@ class Notation:
     primes_transpose: bool = False
     numerator_layout: bool = False
     tuples_are_columns: bool = False
+    # Integrals are read as sums over any finite set of points, which is all that linearity needs.
+    integrals_as_sums: bool = False
+    # Probabilities are those of one joint distribution, and not unrelated functions.
+    is_joint: bool = False
+    # Which argument of `either` counts: a rate or a scale, for instance.
+    convention: int = 0
     remark: str = ""
 
 
@@ -53,7 +64,20 @@ def notations(exprs: Sequence[Expr], declared: Declarations) -> Iterator[Notatio
     primed = [replace(node, mark="") for node in nodes if isinstance(node, Sym) and node.mark == "'"]
     is_array = any(s.bold or ((shape := declared(s).shape) and not shape.is_scalar) for s in primed)
     usual = Notation(imaginary=letter if is_complex else None, primes_transpose="prime" in functions or is_array)
-    yield usual
+    integrals = [node for node in nodes if isinstance(node, Integral)]
+    is_definite = all(map(has_limits, integrals))
+    is_explicit = is_definite and not any(isinstance(node, Call) for node in walk(*integrals))
+    yield (usual := replace(usual, integrals_as_sums=not is_explicit))
+    # An unknown function has no integral over an infinite range.
+    is_finite = all(integral.lower and integral.upper and INFINITY not in walk(integral) for integral in integrals)
+    if integrals and (is_explicit or is_finite):
+        yield replace(usual, integrals_as_sums=is_explicit)
+    if has_related_probabilities(nodes):
+        yield replace(usual, integrals_as_sums=True, is_joint=True, remark="for any joint distribution")
+    for number, label in {
+        n: label for e in nodes if is_func(e, "either") for n, label in enumerate(e.args[3::2], 1)
+    }.items():
+        yield replace(usual, convention=number, remark=getattr(label, "text", ""))
     if letter:
         meaning = "a real number" if is_complex else "the imaginary unit"
         yield replace(usual, imaginary=None if is_complex else letter, remark=f"reading ${letter.name}$ as {meaning}")
@@ -84,6 +108,7 @@ def applied(exprs: Sequence[Expr], notation: Notation, declared: Declarations) -
     is_selective = any(isinstance(n, Derivative) or (isinstance(n, Sym) and n.name == r"\delta") for n in nodes)
     if is_selective and any(isinstance(n, Reduce) and n.lower and rational(n.lower) not in {0, 1} for n in nodes):
         raise Unsupported("it is not known whether a free index lies in the range of a partial sum")
+    exprs = with_explicit_ranges(with_integrals_read(exprs, as_sums=notation.integrals_as_sums))
     constants: dict[Expr, Expr] = {notation.imaginary: Const("i")} if notation.imaginary else {}
     if _is_euler(nodes) and not declared(_E).firm:
         constants[_E] = Const("e")
@@ -111,8 +136,14 @@ def applied(exprs: Sequence[Expr], notation: Notation, declared: Declarations) -
                 return node
             case Call(Sym(r"\Gamma", (), mark=""), (arg,)):
                 return Func("gamma", (change(arg),), span=node.span)
+            case Func("either", args):
+                return change(args[2 * notation.convention] if 2 * notation.convention < len(args) else args[0])
+            case Call(head) if head.name in STATISTICS:
+                return replace(statistic(node, change), span=node.span)
             case Call(_, args):
-                return replace(node, args=tuple(map(change, args)))
+                return replace(node, args=tuple(change(_opaque(arg)) for arg in args))
+            case Integral() | Reduce() | Operator() | Rel():
+                return map_children(node, lambda part: part if part in (INFINITY, MINUS_INFINITY) else change(part))
             case Func("norm", (arg, order)):
                 return replace(node, args=(change(arg), order))
             case Func("overline", args):
@@ -130,9 +161,14 @@ def applied(exprs: Sequence[Expr], notation: Notation, declared: Declarations) -
 
 def is_testable(expr: Expr, declared: Declarations) -> bool:
     try:
-        return bool(applied(with_explicit_ranges([expr]), next(notations([expr], declared)), declared))
+        return bool(applied([expr], next(notations([expr], declared)), declared))
     except Unsupported:
         return False
+
+
+def _opaque(argument: Expr) -> Expr:
+    """The data in L(θ; {x_n}) and the dots in p(x_1, …, x_n) are just more arguments."""
+    return Sym("data") if argument == Const("dots") or is_func(argument, "set") else argument
 
 
 def _undecorated(symbol: Sym) -> Sym:
@@ -163,21 +199,15 @@ def _repeated_diagonal(matrix: Matrix) -> Expr | None:
 
 def _refuse(node: Expr, is_complex: bool) -> None:
     match node:
-        case Integral():
-            raise Unsupported("integrals are not checked")
-        case Operator():
-            raise Unsupported("limits and extrema are not checked")
-        case Call(head) if head.name in STATISTICS:
-            raise Unsupported("expectations, variances and covariances are not checked")
+        case Operator() if not isinstance(bound_by(node), Sym):
+            raise Unsupported("an extremum inside a formula is not checked")
         case Call(head) if head.name in {"O", "o", r"\mathcal{O}", r"\Theta"}:
             raise Unsupported("orders of growth are not checked")
         case Const("dots"):
-            raise Unsupported("terms left to dots are not checked")
+            raise Unsupported("the pattern of the terms left to dots is not clear")
         case Const("const"):
-            raise Unsupported("equality up to a constant is not checked")
+            raise Unsupported("a constant is understood only as a term of its own")
         case Const("infinity") | Func("set"):
             raise Unsupported("sets and infinite ranges are not checked")
         case Func("overline" | "conj") if not is_complex:
             raise Unsupported("a bar or star may be a conjugate or something else, and nothing is declared complex")
-        case Sym("1"):
-            raise Unsupported("vectors of ones and indicators are not checked")

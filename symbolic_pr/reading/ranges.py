@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..expr.build import product, total
-from ..expr.nodes import Expr, Func, Reduce, Rel, Sym
+from ..expr.nodes import Call, Const, Expr, Func, Reduce, Rel, Sym
 from ..expr.walk import children, fresh_index, map_children, mentions, substitute, walk
 
 
@@ -41,7 +41,7 @@ def _outside_conditions(expr: Expr, hidden: frozenset[Expr]) -> list[Sym]:
 def with_explicit_ranges(exprs: Sequence[Expr]) -> list[Expr]:
     """Write out sums over listed values, number the items of a sum over values, and complete missing limits."""
     sums = [node for node in walk(*exprs) if isinstance(node, Reduce) and node.upper is not None]
-    limits = {node.index: (node.lower, node.upper) for node in sums}
+    limits: dict[Expr, tuple[Expr | None, Expr | None]] = {node.index: (node.lower, node.upper) for node in sums}
     only_limits = next(iter(limits.values())) if len(set(limits.values())) == 1 else None
 
     def explicit(node: Expr) -> Expr:
@@ -49,6 +49,10 @@ def with_explicit_ranges(exprs: Sequence[Expr]) -> list[Expr]:
         if not isinstance(node, Reduce) or node.upper is not None:
             return node
         match node.conditions:
+            case (Rel("∈", _, values),) if is_whole_range(values, node.index):
+                node = replace(node, conditions=())
+            case (Rel("∈", _, Func("set", (first, *_, Const("dots"), last))),) if last != Const("dots"):
+                return replace(node, lower=first, upper=last, conditions=())
             case (Rel("∈", _, Func("set", values)),):
                 parts = [substitute(node.body, {node.index: value}) for value in values]
                 return total(parts) if node.op == "sum" else product(parts)
@@ -58,6 +62,15 @@ def with_explicit_ranges(exprs: Sequence[Expr]) -> list[Expr]:
         return replace(node, lower=lower, upper=upper)
 
     return [explicit(expr) for expr in exprs]
+
+
+def is_whole_range(values: Expr, variable: Expr) -> bool:
+    """Val(X), 𝒳 or Θ: all the values that x or θ can take."""
+    if isinstance(values, Call):
+        return values.head.name == "Val"
+    if not isinstance(values, Sym) or not isinstance(variable, Sym) or values.indices:
+        return False
+    return values.name.replace(r"\mathcal{", "").strip("}").lower() == variable.name.lower()
 
 
 def _is_subscript(index: Sym, body: Expr) -> bool:

@@ -1,18 +1,19 @@
 """The search for typed readings of the sides of a link."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from heapq import heappop, heappush
 from itertools import islice
 
 from ..errors import Unsupported
-from ..expr.nodes import Expr, Identity, Mul, Pow, Shape, Sym
+from ..expr.nodes import Expr, Identity, Mul, Pow, Shape, Sym, Trait
 from ..expr.shapes import ShapeError, shape_of
 from ..expr.walk import rational, walk
 from ..latex.printer import to_latex
 from .declared import COLUMN, ROW, Declarations, is_capital
+from .events import with_joint_distribution
 from .notation import Notation, applied, notations
-from .ranges import with_explicit_ranges
+from .statistics import with_random_symbols
 from .typist import Typist
 from .usage import Choices, Usage
 
@@ -42,6 +43,8 @@ class Readings:
     exprs: Sequence[Expr]
     declared: Declarations
     attempts: int = MAX_ATTEMPTS
+    # Turns the typed sides into those of the equation that is claimed, as for "∝".
+    posed: Callable[[list[Expr]], list[Expr]] = list
     obstacle: ShapeError | Unsupported | None = field(default=None, init=False)
     _usual: dict[Notation, Reading | None] = field(default_factory=dict, init=False)
 
@@ -63,7 +66,8 @@ class Readings:
 
     def as_matrices(self, reading: Reading) -> Reading | None:
         """For a link with no sign of linear algebra, the reading of its undeclared capitals as matrices."""
-        if any(isinstance(node, Sym) and not node.shape.is_scalar for node in walk(*reading.sides)):
+        nodes = walk(*reading.sides)
+        if any(isinstance(n, Sym) and (not n.shape.is_scalar or Trait.RANDOM in n.traits) for n in nodes):
             return None
         usage = Usage(self._prepared(reading.notation), self.declared)
         capitals = [u for u in usage.units if is_capital(u) and u not in usage.heads and not usage.statement(u).shape]
@@ -72,13 +76,18 @@ class Readings:
         typist = Typist(usage, {u: usage.choices(u, capitals_are_matrices=True)[0][1] for u in usage.units})
         try:
             sides = typist.finish(typist.fit(self._prepared(reading.notation)), None)
+            sides = self._completed(sides, reading.notation)
         except (ShapeError, Unsupported):
             return None
         names = " and ".join(f"${to_latex(usage.units[unit][0])}$" for unit in capitals)
         return Reading(sides, reading.notation, f"{names} {'is a number' if len(capitals) == 1 else 'are numbers'}")
 
     def _prepared(self, notation: Notation) -> list[Expr]:
-        return applied(with_explicit_ranges(self.exprs), notation, self.declared)
+        return applied(self.exprs, notation, self.declared)
+
+    def _completed(self, sides: list[Expr], notation: Notation) -> list[Expr]:
+        sides = self.posed(with_random_symbols(sides))
+        return with_joint_distribution(sides) if notation.is_joint else sides
 
     def _search(self, notation: Notation, *, vectors_are_rows: bool = False) -> Iterator[Reading]:
         try:
@@ -118,7 +127,11 @@ class Readings:
             unusual = _difference(usage, {unit: options[0][1] for unit, options in choices.items()}, shapes)
             for number, letter in enumerate([*typist.size_letters(), None]):
                 proviso = guess or ("the sizes are named otherwise" if number else "")
-                sides = typist.finish(built, letter)
+                try:
+                    sides = self._completed(typist.finish(built, letter), notation)
+                except Unsupported as obstacle:
+                    self.obstacle = self.obstacle or obstacle
+                    return
                 yield Reading(
                     sides, notation, proviso, cost >= _FAR_FETCHED, unusual, bool(unusual) and _inverts_number(sides)
                 )

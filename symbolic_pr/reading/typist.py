@@ -5,10 +5,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ..errors import Unsupported
-from ..expr.build import count
+from ..expr.build import HALF, PI, count, det, exp, sqrt
 from ..expr.definitions import is_probability
 from ..expr.nodes import (
     ONE,
+    ZERO,
+    Add,
     Call,
     Derivative,
     Entry,
@@ -18,6 +20,7 @@ from ..expr.nodes import (
     Label,
     Matrix,
     Mul,
+    Neg,
     Num,
     Pow,
     Reduce,
@@ -34,6 +37,7 @@ from .declared import ANY_SIZE, OTHER_SIZE
 from .usage import IDENTITY, SIZE_LETTERS, Usage
 
 _SCALAR_TRAITS = {Trait.POSITIVE, Trait.PROBABILITY, Trait.COMPLEX, Trait.COUNT, Trait.INTERCHANGEABLE}
+_CHANCE = {Trait.RANDOM, Trait.INDEPENDENT}
 
 
 def _kind(expr: Expr) -> Shape:
@@ -110,6 +114,8 @@ class Typist:
         first, second = self._resolved(first), self._resolved(second)
         if first == second or ONE in (first, second):
             return first == second
+        if isinstance(first, Add) and isinstance(second, Add) and len(first.terms) == len(second.terms):
+            return all(map(self._unify, first.terms, second.terms))
         for loose, other in ((first, second), (second, first)):
             if _is_unknown(loose):
                 self.sizes[loose] = other
@@ -141,20 +147,28 @@ class Typist:
                 return altered(expr, factors=_regrouped([self._build(factor) for factor in factors]))
             case Transpose(arg):
                 return replace(expr, arg=self._array(arg, "a number has no transpose"))
-            case Pow(base, Sym("t", ())) if not _kind(typed := self._build(base)).is_scalar:
-                return Transpose(typed, span=expr.span)
             case Reduce():
                 return self._reduction(expr)
             case Derivative(body, variable):
                 return self._derivative(expr, self._build(body), self._build(variable))
             case Func():
                 return self._function(expr)
-            case Matrix(entries):
-                typed_entries = tuple(map(self._build, entries))
-                if not all(_kind(entry).is_scalar for entry in typed_entries):
-                    raise Unsupported("block matrices are not checked")
-                return replace(expr, entries=typed_entries)
+            case Matrix():
+                return self._with_zero_blocks(map_children(expr, self._build))
         return map_children(expr, self._build)
+
+    def _with_zero_blocks(self, matrix: Matrix) -> Matrix:
+        """A 0 among blocks has as many rows and columns as its neighbours."""
+
+        def size(line: Sequence[Expr], side: int) -> Expr:
+            return next((_kind(entry)[side] for entry in line if entry != ZERO), ONE)
+
+        entries = list(matrix.entries)
+        for place in (place for place, entry in enumerate(entries) if entry == ZERO):
+            row, column = divmod(place, matrix.width)
+            shape = Shape(size(matrix.rows[row], 0), size(matrix.entries[column :: matrix.width], 1))
+            entries[place] = ZERO if shape.is_scalar else ZERO * Sym("1", shape=shape, traits=frozenset({Trait.ONES}))
+        return replace(matrix, entries=tuple(entries))
 
     def _array(self, expr: Expr, complaint: str) -> Expr:
         """Nobody transposes what is made of numbers alone, so such a reading is the wrong one."""
@@ -208,7 +222,12 @@ class Typist:
         if unit not in self.chosen:
             raise Unsupported(f"${to_latex(symbol)}$ is used both as an index and as something else")
         shape, traits = self._shape(unit), self.usage.statement(unit).traits
-        if shape.is_scalar:
+        chance = traits & _CHANCE
+        if unit.name == "1":
+            traits = frozenset({Trait.ONES})
+        elif shape.is_scalar:
+            # A σ that is not said to be anything else is a standard deviation.
+            traits |= {Trait.POSITIVE} if unit.name == r"\sigma" and len(unit.indices) < 2 else set()
             implied = {Trait.DEFINITE: Trait.POSITIVE} | (
                 {Trait.SYMMETRIC: Trait.INTERCHANGEABLE} if len(labelled.positions) == 2 else {}
             )
@@ -222,7 +241,9 @@ class Typist:
             traits |= {Trait.POSITIVE if Trait.DIAGONAL in traits else Trait.DEFINITE}
         is_bold = any(other.bold for other in self.usage.units[unit])
         indices, upper = self._positions(labelled.indices), self._positions(labelled.upper)
-        return replace(symbol, indices=indices, upper=upper, shape=shape, traits=frozenset(traits), bold=is_bold)
+        return replace(
+            symbol, indices=indices, upper=upper, shape=shape, traits=frozenset(traits | chance), bold=is_bold
+        )
 
     def _head(self, call: Call) -> Sym:
         head = self._variable(call.head)
@@ -296,6 +317,12 @@ class Typist:
                 if first.is_scalar or len(args) != 3 - first.is_vector:
                     raise ShapeError("{} has no such component", (first,), (expr,))
                 return Entry(args[0], args[1:], span=expr.span)
+            case "cov":
+                return _covariance(*args)
+            case "drawn":
+                return _with_moments(*args)
+            case "normal":
+                return _normal_density(*args)
             case "dot" | "times" | "inner":
                 return self._signed_product(expr, *args)
         return replace(expr, args=args)
@@ -319,6 +346,29 @@ class Typist:
             for declared, found in zip(self._instance(stated), shape_of(typed, self._unify), strict=True):
                 self._unify(declared, found)
         return typed
+
+
+def _with_moments(variable: Expr, mean: Expr, spread: Expr) -> Expr:
+    """Any random variable, shifted and scaled to have that mean and covariance."""
+    variable = replace(variable, traits=variable.traits | {Trait.RANDOM}) if isinstance(variable, Sym) else variable
+    white = Mul((_covariance(variable, variable) ** -HALF, variable - Func("E", (variable,))))
+    return Add((mean, Mul((spread**HALF, white))))
+
+
+def _covariance(first: Expr, second: Expr, *labels: Expr) -> Expr:
+    gaps = [side - Func("E", (side, *labels)) for side in (first, second)]
+    return Func("E", (Mul((gaps[0], gaps[1] if _kind(second).is_scalar else Transpose(gaps[1]))), *labels))
+
+
+def _normal_density(point: Expr, mean: Expr, spread: Expr) -> Expr:
+    gap, shape = point if mean == ZERO else Add((point, Neg(mean))), _kind(point)
+    if shape.is_scalar:
+        return exp(-(gap**2 / (2 * spread))) / sqrt(2 * PI * spread)
+    spread = Mul((spread, Identity(shape.rows))) if _kind(spread).is_scalar else spread
+    if shape.columns != ONE or _kind(spread).is_vector:
+        raise ShapeError("{} cannot have {} as its covariance", (shape, _kind(spread)), (point, spread))
+    distance = Mul((HALF, Transpose(gap), spread**-1, gap))
+    return exp(-distance) / ((2 * PI) ** (shape.rows / 2) * det(spread) ** HALF)
 
 
 def _as_count(node: Expr) -> Expr:

@@ -40,6 +40,7 @@ _SCALAR_CAPITALS = {*"NKJLZ", r"\Delta"}
 _SQUARE_TRAITS = {Trait.SYMMETRIC, Trait.DEFINITE, Trait.INVERTIBLE}
 _ARRAY_FUNCTIONS = {"tr", "det", "norm", "inner", "diag", "hadamard", "prime"}
 _NOT_SCALAR_FUNCTIONS = _ARRAY_FUNCTIONS | {"bars", "dot", "times", "sqrt", "conj", "named", "numerator", "component"}
+_NOT_SCALAR_FUNCTIONS |= {"E", "cov", "normal", "cases", "drawn"}
 
 
 def written(exprs: Sequence[Expr]) -> list[Expr]:
@@ -131,7 +132,7 @@ class Usage:
                 case Func(name, args) if name not in _NOT_SCALAR_FUNCTIONS:
                     scalars += args
                 case Matrix(entries):
-                    scalars += entries
+                    scalars += (entry for entry in entries if not _may_be_block(entry, entries))
                 case Call(head) if is_probability(node):
                     scalars.append(head)
         self.arrays = self._units_of(term for expr in arrays for term in _plain_terms(expr))
@@ -175,6 +176,8 @@ class Usage:
 
     def _guessed(self, unit: Sym, matrix: Shape) -> Choices:
         is_bold = any(symbol.bold for symbol in self.units[unit])
+        if unit.name == "1":
+            return [(0, COLUMN), (1, ROW)]
         if unit.name == "I" and not unit.accents and unit not in self.heads and unit not in self.scalars:
             return [(0, IDENTITY)]
         if unit in self.scalars and not is_bold and unit not in self.arrays:
@@ -192,6 +195,15 @@ class Usage:
             return [(0, COLUMN), (2, ROW), (4, matrix)]
         is_likely_vector = unit.name in _VECTOR_LETTERS and not self.has_bold and not self._has_parent(unit)
         return [(0, COLUMN), (1, SCALAR)] if is_likely_vector else [(0, SCALAR), (1, COLUMN)]
+
+
+def _may_be_block(entry: Expr, entries: Sequence[Expr]) -> bool:
+    """Capitals are blocks where one of them is transposed or inverted, or is the identity."""
+    signs = (
+        isinstance(n, Transpose) or n == Sym("I") or (isinstance(n, Pow) and rational(n.exponent) == -1)
+        for n in walk(*entries)
+    )
+    return any(signs) and any(isinstance(node, Sym) and is_capital(node) for node in walk(entry))
 
 
 def _is_scaled_identity(node: Expr) -> bool:

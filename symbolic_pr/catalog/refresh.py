@@ -1,0 +1,26 @@
+"""Writes derived.json from the library, so that checking notes need not run any derivation."""
+
+import json
+from pathlib import Path
+
+from ..derivations import find
+from ..expr.definitions import unfold
+from ..latex.printer import to_latex
+from ..proof.formula import Formula
+from .entries import catalog
+
+
+def derived_forms() -> dict[str, list[str]]:
+    forms = {}
+    for entry in (entry for entry in catalog() if not entry.latex):
+        name, key = entry.key.split(".")
+        (derivation,) = find(name)
+        result = derivation.results[key]
+        chosen = [definition for definition in derivation.definitions if to_latex(definition.name) in entry.unfold]
+        unfolded = Formula(unfold(result.expr, chosen), result.name, result.relation)
+        forms[entry.key] = list(dict.fromkeys([result.equation, unfolded.equation]))
+    return forms
+
+
+if __name__ == "__main__":
+    Path(__file__).with_name("derived.json").write_text(json.dumps(derived_forms(), indent=1) + "\n", encoding="utf-8")

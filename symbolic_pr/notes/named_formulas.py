@@ -1,0 +1,345 @@
+"""A formula that the notes call by a name of the catalog, compared with the catalog's by meaning."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import chain, islice
+
+from ..catalog.entries import Entry, Form, catalog, pattern, read
+from ..catalog.roles import Binding, Parts, bindings, in_authors_symbols, likeness
+from ..expr.definitions import Definition, head_of, is_probability, unfold
+from ..expr.nodes import Call, Derivative, Expr, Mul, Pow, Sym, Trait
+from ..expr.walk import is_func, rational, walk
+from ..latex.printer import to_latex
+from ..latex.vocabulary import RELATION_COMMANDS, STATISTICS
+from ..numeric.compare import is_multiple
+from ..proof.verdict import Decision, Verdict, unchecked
+from ..reading.declared import is_capital
+from .chain import ChainInContext
+from .comparison import Comparison
+from .edits import STRONG, Edit, edits
+from .facts import BareScope, variables
+from .ledger import Ledger
+from .lexicon import CUES
+from .repair import Repair, first_repair
+from .senses import EQUAL, Kind, Sense
+
+_TOPIC_REACH, _PARAGRAPH, _ATTEMPTS = 6000, 500, 24
+_LIKELY_BINDINGS, _ALL_BINDINGS = 4, 60
+# Fewer nodes than this fit too many formulas to be recognised without their left side.
+_DISTINCTIVE = 12
+_SIGNS = {"=": "=", ":=": "=", "∝": "=", "<": "≤", "≤": "≤", ">": "≥", "≥": "≥"}
+_DEFINITE_LETTERS = {r"\Sigma", r"\Lambda", "S", "V"}
+compiled = cache(pattern)
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """One form of an entry in the author's symbols."""
+
+    entry: Entry
+    form: Form
+    binding: Binding
+    known: Parts
+    written: Parts
+    sides: tuple[Expr, ...]
+    context: ChainInContext
+
+    @cached_property
+    def expected(self) -> list[Expr]:
+        return [in_authors_symbols(side, self.known, self.written, self.binding) for side in self.known.exprs]
+
+    @cached_property
+    def _scope(self) -> BareScope:
+        pairs = ((role, part) for role, part in self.binding.roles.items() if isinstance(role, Sym))
+        positive = (
+            part.name
+            for role, part in pairs
+            if isinstance(part, Sym)
+            and (not is_capital(part) or (role.name in _DEFINITE_LETTERS and len(role.indices) < 2))
+        )
+        return BareScope(self.context.scope, dict.fromkeys(positive, frozenset({Trait.DEFINITE})))
+
+    def comparison(self, side: int = -1, written: Expr | None = None) -> Comparison:
+        sense = Sense(Kind.PROPORTIONAL) if self.entry.scale == "direction" and side == -1 else EQUAL
+        written = _on_support(written or self.sides[side])
+        return Comparison(self.expected[side], written, self._scope, attempts=_ATTEMPTS, sense=sense)
+
+    def accepts(self, written: Expr) -> bool:
+        return self.comparison(-1, written).holds
+
+    @cached_property
+    def has_same_left(self) -> bool:
+        return len(self.sides) == 1 or self.comparison(0).holds
+
+    @cached_property
+    def confirmation(self) -> Decision | None:
+        comparison = self.comparison()
+        return comparison.confirmation if self.has_same_left and comparison.holds else None
+
+
+class NamedFormulas:
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger, self.source = ledger, ledger.source
+        topics = {entry.topic for entry in catalog()}
+        self._mentions = {topic: [m.start() for m in compiled(topic).finditer(self.source.text)] for topic in topics}
+
+    def judge(self, context: ChainInContext, link: int) -> Decision | None:
+        """None unless the text names the formula, and it is clear whether it has it right."""
+        sign, value = _SIGNS.get(context.chain.relations[link].text), context.members[link + 1]
+        left = context.members[0 if _is_subject(context.members[0]) and sign == "=" else link]
+        if (
+            sign is None
+            or left is None
+            or value is None
+            or (isinstance(value, Sym) and _is_subject(left))
+            or not variables(value)
+        ):
+            return None
+        named, mentioned = self._entries(context, left)
+        trials = list(self._trials(context, named, left, sign, value, _LIKELY_BINDINGS))
+        others = self._trials(context, mentioned, left, sign, value, _LIKELY_BINDINGS)
+        for trial in _likeliest(trials or list(others)):
+            if decision := trial.confirmation:
+                return replace(decision, reason=f"it is {trial.entry.title}: {decision.reason.partition(', where')[0]}")
+        suspects = [trial for trial in _likeliest(trials) if self._may_accuse(trial, link, left)]
+        found = self._slip(context, link, suspects) or self._known_slip(context, link, named, left, sign, value)
+        if found is None:
+            return None
+        everything = self._trials(context, [*named, *mentioned], left, sign, value, _ALL_BINDINGS)
+        if rival := next(
+            (
+                trial
+                for trial in everything
+                if not _moves_letters(trial, found[0]) and self._is_right_in_some_way(trial, link)
+            ),
+            None,
+        ):
+            return unchecked(f"it is {rival.entry.title} only if its symbols or its scale are not the usual ones")
+        return self._accuse(context, link, *found)
+
+    def _entries(self, context: ChainInContext, left: Expr) -> tuple[list[Entry], list[Entry]]:
+        """Those that the words before the formula name, and those that its paragraph only mentions."""
+        start, source = context.chain.span.start, self.source
+        formula = context.passage.formula
+        name = to_latex(left) if _is_subject(left) else ""
+        words = f"{source.lead_in(formula, may_be_finished=True)} {context.chain.lead} {name}"
+        paragraph = source.text[max(formula.outer.start - _PARAGRAPH, 0) : formula.outer.start]
+        named: list[Entry] = []
+        mentioned: list[Entry] = []
+        for entry in catalog():
+            places = self._mentions[entry.topic]
+            last = bisect_left(places, context.chain.span.end)
+            if not last or places[last - 1] < start - _TOPIC_REACH:
+                continue
+            is_named = compiled(entry.cue).search(words)
+            if not (is_named or compiled(entry.cue).search(paragraph)) or (
+                entry.unless and compiled(entry.unless).search(words)
+            ):
+                continue
+            if (not entry.requires or compiled(entry.requires).search(paragraph)) and not (
+                entry.forbids and compiled(entry.forbids).search(paragraph)
+            ):
+                # An equation is recognised by its left side too, so the name may stand further off.
+                (
+                    named if is_named or (entry.latex and not entry.moment and not _is_subject(left)) else mentioned
+                ).append(entry)
+        return named, mentioned
+
+    def _trials(
+        self,
+        context: ChainInContext,
+        entries: Sequence[Entry],
+        left: Expr,
+        sign: str,
+        value: Expr,
+        limit: int,
+        *,
+        are_wrong: bool = False,
+    ) -> Iterator[_Trial]:
+        if not entries:
+            return
+        stated = [d for d, fact in context.scope.definitions(value, look_ahead=False).items() if not fact.is_standard]
+        values = dict.fromkeys((value, unfold(value, stated)))
+        parts = cache(lambda sides: Parts(*sides))
+        for entry in entries:
+            if entry.moment and not _is_named_alike(entry, read(entry.latex), left):
+                continue
+            for form in (
+                form for form in (entry.wrong_forms if are_wrong else entry.forms) if _SIGNS[form.sign] == sign
+            ):
+                by_value = _is_subject(form.left)
+                is_vague = by_value and len(walk(form.right)) < _DISTINCTIVE
+                if by_value != _is_subject(left) or (is_vague and not _is_named_alike(entry, form.left, left)):
+                    continue
+                known = parts((form.right,) if by_value else (form.left, form.right))
+                favoured = list(zip(getattr(form.left, "args", ())[:1], getattr(left, "args", ())[:1], strict=False))
+                for sides in ((v,) if by_value else (left, v) for v in values):
+                    written = parts(tuple(map(_on_support, sides)))
+                    for binding in islice(bindings(known, written, favoured=favoured), limit):
+                        yield _Trial(entry, form, binding, known, written, sides, context)
+
+    def _may_accuse(self, trial: _Trial, link: int, left: Expr) -> bool:
+        context = trial.context
+        words = self.source.lead_in(context.passage.formula, may_be_finished=True)
+        is_hedged = (
+            CUES["hedge"].search(words)
+            or CUES["up_to_constant"].search(words)
+            or context.chain.relations[link].text == "∝"
+        )
+        is_its_subject = len(trial.sides) == 2 or _is_named_alike(trial.entry, trial.form.left, left)
+        is_as_written = trial.sides[-1] is context.members[link + 1] and not context.chain.members[link + 1].guessed
+        is_sure = trial.binding.strangers <= (len(trial.binding.roles) > 3)
+        return is_sure and is_as_written and is_its_subject and not is_hedged and trial.has_same_left
+
+    def _slip(self, context: ChainInContext, link: int, suspects: list[_Trial]) -> tuple[_Trial, Repair | None] | None:
+        for trial in suspects[:_LIKELY_BINDINGS]:
+            if trial.comparison().suspicion.verdict is not Verdict.REFUTED:
+                continue
+            value = trial.sides[-1]
+            whole = [Edit(value, trial.expected[-1], "formula")] * self._has_premise(trial)
+            candidates = chain(edits(value, trial.expected[-1], [kind for kind in STRONG if kind != "count"]), whole)
+            candidates = chain(_off_by_one(value), candidates)
+            if repair := first_repair(context, link + 1, whole or candidates, trial.accepts):
+                return trial, repair
+        return None
+
+    def _known_slip(
+        self, context: ChainInContext, link: int, entries: list[Entry], left: Expr, sign: str, value: Expr
+    ) -> tuple[_Trial, Repair | None] | None:
+        for wrong in self._trials(context, [e for e in entries if e.slips], left, sign, value, 1, are_wrong=True):
+            if self._may_accuse(wrong, link, left) and wrong.confirmation:
+                form = wrong.entry.forms[0]
+                return replace(wrong, form=form, known=Parts(form.right)), None
+        return None
+
+    def _has_premise(self, trial: _Trial) -> bool:
+        """Whether the notes have defined what the entry is about, in the same symbols."""
+        if not trial.entry.premise:
+            return False
+        known = Parts(read(trial.entry.premise))
+        for fact in trial.context.scope.facts.definitions_before(trial.context.chain.span.start):
+            assert isinstance(fact.statement, Definition)
+            written = Parts(fact.statement.value)
+            for binding in islice(bindings(known, written, fixed=trial.binding), 2):
+                if replace(trial, binding=binding, known=known, written=written, sides=written.exprs).confirmation:
+                    return True
+        return False
+
+    def _is_right_in_some_way(self, trial: _Trial, link: int) -> bool:
+        if trial.confirmation:
+            return True
+        if trial.binding.strangers > 1 or not trial.has_same_left:
+            return False
+        comparison, context = trial.comparison(), trial.context
+        if trial.entry.scale and comparison.fullest and is_multiple(*comparison.fullest.sides):
+            return True
+        rivals = map(context.settled, context.chain.members[link + 1].rival_parses())
+        return comparison.confirmation is not None or any(trial.accepts(rival) for rival in rivals)
+
+    def _accuse(self, context: ChainInContext, link: int, trial: _Trial, repair: Repair | None) -> Decision | None:
+        comparison = trial.comparison()
+        decision = comparison.refutation
+        if repair and (decision.verdict is not Verdict.REFUTED or next(comparison.excuses(), None)):
+            return None
+        expected = to_latex(trial.expected[-1])
+        if len(trial.expected) == 2:
+            expected = f"{to_latex(trial.expected[0])} {RELATION_COMMANDS[trial.form.sign]} {expected}"
+        example = decision.counterexample if decision.verdict is Verdict.REFUTED else None
+        decision = Decision(Verdict.REFUTED, f"this is not {trial.entry.title}, which is ${expected}$", example)
+        span = context.chain.members[link + 1].span
+        self.ledger.accuse(
+            context.passage, span, "named-formula", decision, repair, f"with it, this is {trial.entry.title}"
+        )
+        context.distrust()
+        return decision
+
+
+def _moves_letters(rival: _Trial, usual: _Trial) -> bool:
+    """Whoever uses the catalog's own letters throughout is taken to mean the same by them."""
+
+    def letters(trial: _Trial) -> set[tuple[str, str]]:
+        return {
+            (head_of(r).name, head_of(p).name)
+            for r, p in trial.binding.roles.items()
+            if isinstance(r, Sym | Call) and isinstance(p, Sym | Call)
+        }
+
+    is_usual = len(usual.binding.roles) > 1 and all(role == part for role, part in letters(usual))
+    return (
+        is_usual
+        and rival.entry is usual.entry
+        and {role for role, _ in letters(rival)} == {r for r, _ in letters(usual)}
+        and letters(rival) != letters(usual)
+    )
+
+
+def _off_by_one(value: Expr) -> Iterator[Edit]:
+    """n for n - 1. A factor 1/n is not lent, since a sum may be meant."""
+    return (edit for edit in edits(value, Sym(""), ["count"]) if not isinstance(edit.old, Mul))
+
+
+def _likeliest(trials: list[_Trial]) -> list[_Trial]:
+    """For each entry, the bindings that fit its letters best."""
+
+    def fit(trial: _Trial) -> float:
+        return trial.binding.score / max(len(trial.binding.roles), 1)
+
+    best = {trial.entry: max(fit(t) for t in trials if t.entry is trial.entry) for trial in trials}
+    kept = (
+        t
+        for t in trials
+        if t.binding.score == max(o.binding.score for o in trials if o.form is t.form and o.sides is t.sides)
+    )
+    return sorted((t for t in kept if fit(t) > best[t.entry] - 2), key=fit, reverse=True)
+
+
+def _on_support(value: Expr) -> Expr:
+    """A density that is given by cases, without those where it is zero."""
+    branches = [branch for branch in value.args[::2] if rational(branch) != 0] if is_func(value, "cases") else []
+    return branches[0] if len(branches) == 1 else value
+
+
+def _subject(left: Expr) -> Expr:
+    match left:
+        case Pow(Sym() | Call() as base, exponent) if rational(exponent) == 2:
+            return base
+        case Derivative(body, _):
+            return body
+    return left
+
+
+def _is_subject(left: Expr | None) -> bool:
+    """Whether a left side only names the right one."""
+    left = left and _subject(left)
+    if isinstance(left, Call):
+        return Parts(left).is_atom(left) or (not is_probability(left) and all(len(walk(arg)) < 6 for arg in left.args))
+    return isinstance(left, Sym)
+
+
+def _is_named_alike(entry: Entry, known: Expr, left: Expr) -> bool:
+    first, second = _subject(known), _subject(left)
+    if (
+        not isinstance(first, Sym | Call)
+        or not isinstance(second, Sym | Call)
+        or isinstance(known, Derivative) != isinstance(left, Derivative)
+    ):
+        return False
+    usual, name = head_of(first), head_of(second)
+    if usual.name in STATISTICS or name.name in STATISTICS:
+        is_plain = isinstance(second, Call) and isinstance(second.args[0], Sym) and len(second.args) == 1
+        return is_plain and STATISTICS.get(usual.name) == STATISTICS.get(name.name)
+    if name.mark == "'" and isinstance(second, Call) and not entry.scale:
+        return False
+    is_square = usual.name == r"\Sigma" and name.name in {r"\sigma", "s"} and isinstance(left, Pow)
+    is_mean = usual.name == r"\mu" and "bar" in name.accents
+    is_word = len(name.name.lstrip("\\")) > 2 and bool(compiled(entry.cue).search(name.name))
+    return (
+        bool(likeness(usual.name, name.name))
+        or name.name in entry.names
+        or is_square
+        or is_mean
+        or is_word
+        or isinstance(left, Derivative)
+    )

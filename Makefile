@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint reports bench
+.PHONY: demo test lint catalog reports bench
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -16,7 +16,7 @@ demo: $(READY)
 	$(BIN)/symbolic-pr derive gaussian-shared tsne -o reports/demo.tex
 	$(BIN)/symbolic-pr solve examples/problems/bayes.toml
 
-catalog:
+catalog: $(READY)
 	$(BIN)/python -m symbolic_pr.catalog.refresh
 
 reports: demo

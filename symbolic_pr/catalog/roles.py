@@ -18,17 +18,15 @@ _FIXED = {"e", "i", "j", r"\pi", "I", "1"}
 _KNOWN_FUNCTIONS = {r"\Gamma", r"\Phi", "B", *STATISTICS}
 _PRIORS = {r"\pi", "P", "p", r"\alpha"}
 # Letters that textbooks use for the same thing.
-_KINDRED = [
-    set(letters.split())
-    for letters in r"""
-        \mu m M \theta; \Sigma S C V K R \Lambda \Omega; \sigma s h \ell l \gamma; x X y z t k u; Y X \Phi A H;
-        \phi \varphi u v e w \Phi \psi; d n N p D k K m M l L c C r q T; a w W \beta \theta; b y t Y T d;
-        \epsilon \varepsilon e; \Delta d r D \delta; U \Phi V E Q P; \Lambda D; f g s x; l a; r b; g G d \delta h;
-        \gamma r w z \tau; a \epsilon \varepsilon t x c k \delta; a \alpha k; b \beta \lambda \theta;
-        p \theta \mu \pi \phi q y; \tau \beta \lambda; p P f q Pr \mathbb{P}; \lambda \alpha k \delta;
-        \theta \beta s \mu
-    """.split(";")
-]
+_KINDRED_LETTERS = r"""
+    \mu m M \theta; \Sigma S C V K R \Lambda \Omega; \sigma s h \ell l \gamma; x X y z t k u; Y X \Phi A H;
+    \phi \varphi u v e w \Phi \psi; d n N p D k K m M l L c C r q T; a w W \beta \theta; b y t Y T d;
+    \epsilon \varepsilon e; \Delta d r D \delta; U \Phi V E Q P; \Lambda D; f g s x; l a; r b; g G d \delta h;
+    \gamma r w z \tau; a \epsilon \varepsilon t x c k \delta; a \alpha k; b \beta \lambda \theta;
+    p \theta \mu \pi \phi q y; \tau \beta \lambda; p P f q Pr \mathbb{P}; \lambda \alpha k \delta;
+    \theta \beta s \mu
+"""
+_KINDRED = [set(letters.split()) for letters in _KINDRED_LETTERS.split(";")]
 
 
 def likeness(first: str, second: str) -> int:

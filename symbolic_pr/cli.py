@@ -53,7 +53,7 @@ def check(
 
     named, included = read_course(note_files(paths))
     if output:
-        files.check_target(output, [file.path for file in (*named, *included)])
+        files.check_target(output, [path for file in (*named, *included) for path in (file.path, *file.settings.files)])
     result = check_course(named, included)
     shown = {None: [], Shown.UNCHECKED: [Verdict.UNCHECKED], Shown.ALL: list(Verdict)}[show]
     _print(output_format, lambda: data.check_data(result), terminal.check_lines(result, shown))

@@ -1,6 +1,7 @@
 """Checking notes: every link of every formula, in the order of the text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ..expr.nodes import Span
@@ -30,26 +31,28 @@ def check_files(paths: Iterable[Path]) -> CheckResult:
 
 
 def check_course(named: list[NoteFile], included: list[NoteFile]) -> CheckResult:
-    sources = [(file, _source(file)) for file in (*named, *included)]
+    for notebook in (file for file in named if file.path.suffix.lower() == ".ipynb"):
+        source_of(notebook)
     # An included file of macros is not expected to have formulas.
-    kept = [(file, source) for n, (file, source) in enumerate(sources) if n < len(named) or source.formulas]
-    return CheckResult([_checked(file, source) for file, source in kept])
+    return CheckResult([check_file(file) for file in (*named, *(f for f in included if source_of(f).formulas))])
 
 
 def check_text(text: str, path: str = "notes.md") -> FileResult:
     """The suffix of `path` says whether the text is Markdown, TeX, a notebook or plain."""
-    file = NoteFile(Path(path), text)
-    return _checked(file, _source(file))
+    return check_file(NoteFile(Path(path), text))
 
 
-def _source(file: NoteFile) -> Source:
+def source_of(file: NoteFile) -> Source:
     suffix = file.path.suffix.lower()
     text, origins = read_notebook(file.text, str(file.path)) if suffix == ".ipynb" else (file.text, [])
-    return Source(text, suffix, file.macros, origins)
+    return Source(text, suffix, file.settings.macros | file.macros, origins)
 
 
-def _checked(file: NoteFile, source: Source) -> FileResult:
-    ledger = _Checker(Document(source)).run()
+def check_file(file: NoteFile) -> FileResult:
+    notation = (
+        Document(Source(file.settings.notation, ".txt", file.settings.macros)) if file.settings.notation else None
+    )
+    ledger = _Checker(Document(source_of(file)), notation).run()
     for span in file.unfollowed:
         message = "no .tex or .sty file of this name was found, so its macros and formulas are not known"
         ledger.remark(span, Severity.NOTE, "missing-input", message)
@@ -57,8 +60,8 @@ def _checked(file: NoteFile, source: Source) -> FileResult:
 
 
 class _Checker:
-    def __init__(self, document: Document) -> None:
-        self.document, self.facts = document, collect_facts(document)
+    def __init__(self, document: Document, notation: Document | None) -> None:
+        self.document, self.facts = document, collect_facts(document, notation=notation)
         self.ledger = Ledger(document)
         self.equations, self.divergences = Equations(self.ledger), Divergences(self.ledger)
         self.named_formulas = NamedFormulas(self.ledger)
@@ -79,8 +82,9 @@ class _Checker:
             elif passage.problem:
                 self._whole(passage, unchecked(str(passage.problem)))
             else:
-                for slip in slips_in(self.document, number):
-                    self.ledger.accuse(passage, slip.span, slip.code, unchecked(slip.message))
+                with self._guarded(passage):
+                    for slip in slips_in(self.document, number):
+                        self.ledger.accuse(passage, slip.span, slip.code, unchecked(slip.message))
                 cited = self.document.references.cited_by(passage.formula)
                 for chain in passage.chains:
                     self._chain(ChainInContext(self.document, passage, chain, Scope(self.facts, chain.span, cited)))
@@ -91,14 +95,19 @@ class _Checker:
         self.ledger.link(passage, span, decision, Side(" ".join(self.document.source.math[slice(*span)].split())))
 
     def _chain(self, context: ChainInContext) -> None:
-        try:
+        with self._guarded(context.passage):
             self._links(context) if context.chain.relations else self._expression(context)
+
+    @contextmanager
+    def _guarded(self, passage: Passage) -> Iterator[None]:
+        """One formula must never stop the rest, whatever goes wrong in it."""
+        try:
+            yield
         except RecursionError:
-            self._whole(context.passage, unchecked("the formula is nested too deeply"))
+            self._whole(passage, unchecked("the formula is nested too deeply"))
         except Exception as fault:
-            # One formula must never stop the rest, whatever goes wrong in it.
             kind = "" if isinstance(fault, InternalError) else f"{type(fault).__name__}: "
-            self._whole(context.passage, unchecked(f"internal error, please report it: {kind}{fault}"))
+            self._whole(passage, unchecked(f"internal error, please report it: {kind}{fault}"))
 
     def _expression(self, context: ChainInContext) -> None:
         member = context.chain.members[0]

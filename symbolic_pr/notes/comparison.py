@@ -21,7 +21,7 @@ from ..reading.notation import is_testable
 from ..reading.readings import MAX_ATTEMPTS, Reading, Readings
 from ..reading.usage import SIZE_LETTERS, written
 from .assumptions import standard_assumptions
-from .facts import Fact, Scope, variables
+from .facts import EVERYWHERE, Fact, Scope, variables
 from .rewriting import rewritten
 from .rounding import is_rounded_early, is_rounded_rightly
 from .senses import EQUAL, Sense
@@ -391,11 +391,11 @@ def members(side: Expr) -> set[Sym]:
 def _cited(facts: Sequence[Fact]) -> str:
     def named(fact: Fact) -> str:
         if not isinstance(fact.statement, Definition):
-            return f"the equation of line {fact.line}"
+            return f"the equation of {fact.place}"
         name = f"${to_latex(fact.statement.name)}$"
         if not fact.is_standard:
-            return f"{name} from line {fact.line}"
-        return f"the distribution of line {fact.line}" if fact.line else f"the standard {name}"
+            return f"{name} from {fact.place}"
+        return f"the distribution of {fact.place}" if fact.line or fact.span == EVERYWHERE else f"the standard {name}"
 
     return " and ".join(dict.fromkeys(map(named, facts)))
 

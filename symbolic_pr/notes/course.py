@@ -3,6 +3,7 @@ r"""The files of a check: those that were named, and those that they `\input`, w
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from os import PathLike
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from ..errors import InputError
 from ..expr.nodes import Span
 from ..latex.macros import Macro, definitions
 from ..textfile import read_text
+from .settings import Settings, settings_for
 from .source import NOTE_SUFFIXES, without_comments
 
 MAX_INPUT_DEPTH = 20
@@ -25,6 +27,7 @@ class NoteFile:
     # The commands that name a file which is not there or is not followed.
     unfollowed: list[Span] = field(default_factory=list)
     is_included: bool = False
+    settings: Settings = field(default_factory=Settings)
 
 
 def note_files(paths: Iterable[str | PathLike[str]]) -> list[Path]:
@@ -50,6 +53,9 @@ def read_course(paths: Iterable[Path]) -> tuple[list[NoteFile], list[NoteFile]]:
     for file in named:
         if file.path.suffix.lower() == ".tex":
             _follow(file, file.path.parent, files, {}, set(), 0)
+    by_folder = cache(settings_for)
+    for file in files.values():
+        file.settings = by_folder(file.path.parent)
     return named, [file for file in list(files.values())[len(named) :] if file.path.suffix == ".tex"]
 
 

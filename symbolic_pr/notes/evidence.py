@@ -140,7 +140,7 @@ class Evidence:
         context, comparison = self.context, self.comparison
         if not comparison.is_arithmetic or self.claim is Claim.NAMING:
             return False
-        used = [fact for fact in comparison.views[-1].used if fact.line]
+        used = [fact for fact in comparison.views[-1].used if fact.line or not fact.is_standard]
         if not used:
             return not all(isinstance(side, Num) for side in self._sides) or len(context.members) > 2
         line = context.document.source.line_of(context.chain.span.start)

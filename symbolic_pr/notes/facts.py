@@ -16,6 +16,8 @@ from .source import Source
 from .standard import standard_value, value_under, variable_of
 
 _MAX_DEFINITIONS = 30
+# The place of what a course declares outside its notes.
+EVERYWHERE = Span(-1, -1)
 
 
 @dataclass(frozen=True)
@@ -77,13 +79,17 @@ class Fact:
     # The notes do not spell it out: it is a standard density, moment or function.
     is_standard: bool = False
 
+    @property
+    def place(self) -> str:
+        return "the course's notation" if self.span == EVERYWHERE else f"line {self.line}"
+
 
 class Facts:
     def __init__(self, source: Source) -> None:
         self.source = source
         self._headings = [heading.position for heading in source.headings]
         self._by_name: dict[str, list[Fact]] = defaultdict(list)
-        self._definitions: list[Fact] = []
+        self.everything: list[Fact] = []
 
     def add(self, fact: Fact) -> None:
         match fact.statement:
@@ -95,7 +101,7 @@ class Facts:
                 names = {head_of(name).name}
             case Condition() as condition:
                 names = {symbol.name for symbol in condition.symbols}
-        self._definitions += [fact] * isinstance(fact.statement, Definition)
+        self.everything.append(fact)
         for name_text in names:
             self._by_name[name_text].append(fact)
 
@@ -104,7 +110,9 @@ class Facts:
 
     def definitions_before(self, position: int) -> list[Fact]:
         """Of any name, the latest first."""
-        return [fact for fact in reversed(self._definitions) if fact.span.end <= position][:_MAX_DEFINITIONS]
+        return [f for f in reversed(self.everything) if isinstance(f.statement, Definition) and f.span.end <= position][
+            :_MAX_DEFINITIONS
+        ]
 
     def section(self, position: int) -> int:
         return bisect_right(self._headings, position)
@@ -137,7 +145,9 @@ class Scope:
         self._declared: dict[Sym, Declared] = {}
 
     def is_near(self, fact: Fact) -> bool:
-        return self.facts.section(fact.span.start) == self.section or self.is_cited(fact.span)
+        return (
+            self.facts.section(fact.span.start) == self.section or fact.span == EVERYWHERE or self.is_cited(fact.span)
+        )
 
     def is_stale(self, fact: Fact) -> bool:
         return fact.end <= self.chain.start and not self.is_cited(fact.span)

@@ -32,7 +32,7 @@ class Ledger:
         self, passage: Passage, at: Span, decision: Decision, left: Side, relation: str = "", right: Side | None = None
     ) -> None:
         line, is_display = self.source.line_of(at.start), passage.formula.is_display
-        self.links.append(Link(line, decision.verdict, decision.reason, is_display, left, relation, right))
+        self.links.append(Link(line, decision.verdict, decision.reason, is_display, left, relation, right, at))
 
     def remark(
         self,

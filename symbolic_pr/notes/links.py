@@ -109,7 +109,7 @@ class LinkJudge:
         if excuse := next(excuses(context, link, comparison), None):
             return unchecked(excuse)
         if not is_number and not mismatch and (fact := comparison.reliance(strictly=True)):
-            return unchecked(f"it may rely on what line {fact.line} says")
+            return unchecked(f"it may rely on what {fact.place} says")
         blame = find_blame(context, link) if is_number or comparison.may_be_mended() else None
         if is_number or (blame and evidence.is_shown_by(blame)):
             return self._accuse(link, evidence, blame)
@@ -124,7 +124,7 @@ class LinkJudge:
         if unmatched and not (is_computed and comparison.follows_from_left):
             return unchecked(_needs_relation(unmatched))
         if fact := comparison.reliance(strictly=False):
-            return unchecked(f"it may rely on what line {fact.line} says")
+            return unchecked(f"it may rely on what {fact.place} says")
         if evidence.may_hide_relation:
             return unchecked("it is not an identity, but its symbols may be related in a way that is not stated")
         is_asked_for = link == len(context.members) - 2 and context.is_supposed

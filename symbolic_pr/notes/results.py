@@ -8,6 +8,7 @@ from enum import StrEnum
 from ..expr.nodes import Expr, Span
 from ..proof.formula import Formula
 from ..proof.verdict import Counterexample, Verdict
+from .hints import hint_for
 
 
 class Severity(StrEnum):
@@ -71,6 +72,13 @@ class Link:
     left: Side
     relation: str = ""
     right: Side | None = None
+    # Of the last side.
+    span: Span = field(default=Span(0, 0), repr=False)
+
+    @property
+    def hint(self) -> str | None:
+        """What would let an unchecked link be checked."""
+        return hint_for(self.reason) if self.verdict is Verdict.UNCHECKED else None
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ from ..latex.chains import Chain
 from ..latex.vocabulary import STATISTICS
 from ..reading.declared import MATRIX, SQUARE
 from .document import Document, Passage
-from .facts import Condition, Declaration, Distributed, Fact, Facts, Retraction, Scope, Statement, variables
+from .facts import EVERYWHERE, Condition, Declaration, Distributed, Fact, Facts, Retraction, Scope, Statement, variables
 from .lexicon import CUES
 from .members import members_of
 from .prose import Description, descriptions, size_of, subjects
@@ -48,8 +48,11 @@ _DIAGONAL_LETTERS = {r"\Lambda", "D", "L", r"\Gamma", r"\Delta"}
 _PRIOR = Sym("P", (Label("equal"),))
 
 
-def collect_facts(document: Document, until: Passage | None = None) -> Facts:
+def collect_facts(document: Document, until: Passage | None = None, *, notation: Document | None = None) -> Facts:
+    """What the course's `notation` states holds in every section, until the notes say otherwise."""
     source, facts = document.source, Facts(document.source)
+    for fact in collect_facts(notation).everything if notation else ():
+        facts.add(Fact(fact.statement, EVERYWHERE, 0, 0, len(source.text) + 1))
     described = {id(passage): description for passage, description in descriptions(document)}
     display_start, previous_end = -1, 0
     in_where_clause = False

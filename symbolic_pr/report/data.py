@@ -26,7 +26,10 @@ def check_data(result: CheckResult) -> dict[str, Any]:
         {
             "path": file.path,
             "findings": [_finding(finding) for finding in file.findings],
-            "links": [{"line": link.line, "verdict": link.verdict, "reason": link.reason} for link in file.links],
+            "links": [
+                {"line": link.line, "verdict": link.verdict, "reason": link.reason, "hint": link.hint}
+                for link in file.links
+            ],
         }
         for file in result.files
     ]

@@ -33,9 +33,9 @@ def check_lines(result: CheckResult, shown: Sequence[Verdict] = ()) -> Iterator[
         for finding in file.findings:
             yield from _finding_lines(file.path, finding)
         links = [link for link in file.links if link.verdict in shown]
-        yield from (
-            f"{file.path}:{link.line}: {_label(link.verdict)} {printable(as_text(link.reason))}" for link in links
-        )
+        for link in links:
+            yield f"{file.path}:{link.line}: {_label(link.verdict)} {printable(as_text(link.reason))}"
+            yield from [f"   = to have it checked: {link.hint}"] * bool(link.hint)
         yield from [""] * bool(links)
     has_hidden = Verdict.UNCHECKED not in shown and any(link.verdict is Verdict.UNCHECKED for link in result.links)
     yield result.summary + " (--show unchecked)" * has_hidden

@@ -73,7 +73,8 @@ def head_of(name: Sym | Call) -> Sym:
 
 
 def is_probability(call: Call) -> bool:
-    return call.head.name in {"p", "P", "q", "Q", "Pr", r"\mathbb{P}", r"\mathcal{N}"} or "|" in call.separators
+    is_conditional = "|" in call.separators and call.head.name not in _OF_VARIABLES
+    return is_conditional or call.head.name in {"p", "P", "q", "Q", "Pr", r"\mathbb{P}", r"\mathcal{N}"}
 
 
 def unfold(

@@ -389,7 +389,7 @@ class _Parser:
             else:
                 powers.append(item)
         expr: Expr = self._placed(symbol, start)
-        if symbol.name == "E" and self._kind() in {"[]", r"\{\}"} and not powers:
+        if symbol.name == "E" and not powers and (self._kind() in {"[]", r"\{\}"} or self._bracket_begins_operand()):
             symbol = replace(symbol, name=EXPECTATION)
         if symbol.name in STATISTICS and self._bracket_begins_operand():
             return Call(symbol, (self._run(),))

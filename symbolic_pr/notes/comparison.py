@@ -9,7 +9,7 @@ from ..errors import Unsupported
 from ..expr.definitions import Definition, is_probability, unfold
 from ..expr.nodes import ORTHOGONAL, ZERO, Call, Derivative, Entry, Expr, Func, Integral, Reduce, Sym, Trait
 from ..expr.shapes import ShapeError, shape_of
-from ..expr.walk import bound_by, free_symbols, fresh_index, substitute, walk
+from ..expr.walk import bound_by, free_symbols, fresh_index, substitute, transform, walk
 from ..latex.printer import to_latex
 from ..latex.vocabulary import STATISTICS
 from ..numeric.compare import points, seems_equal
@@ -275,7 +275,23 @@ class Comparison:
 
     def unmatched_symbols(self) -> list[Sym]:
         """Symbols that one side lacks, in the view with the fewest. They may be related in ways that are not known."""
-        return min((self._less_sizes([*chain(*v.unmatched)]) or v.unmatched_members for v in self._trusted), key=len)
+        found = min((self._less_sizes([*chain(*v.unmatched)]) or v.unmatched_members for v in self._trusted), key=len)
+        return [] if found and self.is_trusted and self._own_symbols_cancel else found
+
+    @cached_property
+    def _own_symbols_cancel(self) -> bool:
+        """As the b of Var(aX + b) does."""
+        view = self.views[-1]
+        names = {(symbol.name, symbol.accents) for symbol in chain(*view.unmatched)}
+        if not names or all(view.unmatched) or view.unmatched_members or self.fullest is None:
+            return False
+
+        def moved(node: Expr) -> Expr:
+            is_own = isinstance(node, Sym) and (node.name, node.accents) in names and Trait.COUNT not in node.traits
+            return replace(node, mark=node.mark + VARIED) if is_own and isinstance(node, Sym) else node
+
+        side = self.fullest.sides[bool(view.unmatched[1])]
+        return (other := transform(side, moved)) != side and seems_equal(side, other)
 
     @property
     def _trusted(self) -> list[View]:

@@ -194,6 +194,10 @@ def _other_meanings(context: ChainInContext, comparison: Comparison) -> Iterator
             and isinstance(node.base, Sym)
             and node.base.name != "e"
             and counters & set(walk(node.exponent))
+            and (
+                Sym("t") in walk(node.exponent)
+                or nodes.count(node.base) == sum(getattr(n, "base", None) == node.base for n in nodes)
+            )
         ):
             yield f"the superscript of ${to_latex(node)}$ may be an index"
         if (

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..expr.definitions import Definition, head_of
-from ..expr.nodes import Call, Expr, Num, Span, Sym, Trait
+from ..expr.nodes import ZERO, Call, Expr, Num, Span, Sym, Trait
 from ..expr.walk import map_children, substitute, walk
-from ..latex.vocabulary import STATISTICS
-from ..reading.declared import Declared, is_capital, kin
+from ..latex.vocabulary import EXPECTATION, STATISTICS
+from ..reading.declared import SQUARE, Declared, is_capital, kin
 from .prose import Description, sharper
 from .source import Source
 from .standard import standard_value, value_under, variable_of
@@ -224,6 +224,10 @@ class Scope:
         source = self.facts.source
         if isinstance(use, Call) and (value := standard_value(use, source.prose[: self.chain.end + 300])):
             return Fact(Definition(use, value), self.chain, 0, 0, len(source.text), is_standard=True)
+        if is_averaged and isinstance(use, Sym) and not self.distribution_of(use):
+            mean = Sym(EXPECTATION)(use)
+            zero = next((f for c, f in self.equations(variables(use)) if c.sides == (mean, ZERO)), None)
+            return replace(zero, statement=Definition(use, use - mean), is_standard=True) if zero else None
         fact = self.distribution_of(variable) if (variable := variable_of(use)) else None
         stated = fact.statement if fact else None
         if (
@@ -304,9 +308,9 @@ class BareScope(Scope):
     def _merged(self, symbol: Sym) -> Declared:
         known = self._scope.declared(symbol)
         is_block = len(set(symbol.indices)) > 1
-        return replace(
-            known, traits=known.traits | (frozenset() if is_block else self._traits.get(symbol.name, frozenset()))
-        )
+        traits = frozenset() if is_block else self._traits.get(symbol.name, frozenset())
+        shape = known.shape or (SQUARE if traits and is_capital(symbol) else None)
+        return replace(known, shape=shape, traits=known.traits | traits)
 
     def _defining(self, use: Sym | Call, look_ahead: bool) -> Fact | None:
         return None

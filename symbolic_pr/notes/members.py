@@ -57,7 +57,8 @@ def _is_transposing_t(nodes: Sequence[Expr], scope: Scope) -> bool:
         shape = scope.declared(symbol).shape
         return not shape.is_scalar if shape else symbol.bold or is_capital(symbol)
 
-    has_matrix = any(isinstance(node, Sym) and is_capital(node) and is_array(node) for node in nodes)
+    powers = (node.base for node in nodes if isinstance(node, Pow))
+    has_matrix = any(isinstance(base, Sym) and is_capital(base) and is_array(base) for base in powers)
     return all(
         any(isinstance(n, Sym) and is_array(n) for n in walk(base)) or (isinstance(base, Add) and has_matrix)
         for base in bases

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..expr.nodes import Reduce, Span, Sym
-from ..expr.walk import bound_by, free_symbols, walk
+from ..expr.walk import bound_by, free_symbols, substitute, walk
 from ..latex.chains import Chain
 from ..latex.printer import to_latex
 from ..latex.tokens import Item
@@ -13,6 +13,7 @@ from .document import Document, Passage
 
 _OPENERS, _CLOSERS = {"(", "["}, {")", "]"}
 _NEIGHBOURHOOD = 80
+_INDICES = [Sym(letter) for letter in "ijk"]
 _LABEL = re.compile(r"(?:^|\\\\|\\q?quad|[&{,;])\s*(?:\\[,; ]\s*)*\w{1,3}\}?\s*$")
 # \left. and \right., a closing bar with limits, and the intervals ]0, 1] and [0, 1[.
 _ONE_SIDED = re.compile(
@@ -34,6 +35,7 @@ def slips_in(document: Document, number: int) -> Iterator[Slip]:
         for chain in passage.chains:
             yield from _dangling_operators(document, chain)
             yield from _idle_sums(chain)
+            yield from _lone_indices(document, chain)
 
 
 def _all_items(items: Sequence[Item]) -> Iterator[Item]:
@@ -98,6 +100,24 @@ def _idle_sums(chain: Chain) -> Iterator[Slip]:
                 index, other = to_latex(total.index), to_latex(stray[0])
                 message = f"this runs over ${index}$, but its term has ${other}$ and no ${index}$"
                 yield Slip(total.span, "index", message)
+
+
+def _lone_indices(document: Document, chain: Chain) -> Iterator[Slip]:
+    """A y_k under a sum over i, where the notes have y_i elsewhere and no other k at all."""
+    exprs = [member.expr for member in chain.members[1:] if member.expr is not None]
+    for total in (node for node in walk(*exprs) if isinstance(node, Reduce)):
+        for symbol in (node for node in walk(total.body) if isinstance(node, Sym)):
+            for index in (i for i in _INDICES if i in symbol.positions and document.uses[i] == 1):
+                meant = substitute(symbol, {index: total.index})
+                everything = walk(*(expr for passage in document.passages for expr in passage.exprs))
+                is_lone = not re.search(
+                    rf"(?<![A-Za-z]){index.name}(?![A-Za-z])", document.source.prose
+                ) and meant not in walk(total)
+                if is_lone and symbol.span and meant in everything and not any(m.problem for m in chain.members):
+                    message = (
+                        f"nothing gives the index ${index.name}$ a value; the sum runs over ${to_latex(total.index)}$"
+                    )
+                    yield Slip(symbol.span, "index", message)
 
 
 def _is_used(total: Reduce) -> bool:

@@ -8,9 +8,12 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
 from random import Random
 
-from symbolic_pr.expr.nodes import Span
+from symbolic_pr.expr.nodes import Expr, Span, Sym
+from symbolic_pr.expr.walk import walk
+from symbolic_pr.latex.printer import to_latex
 from symbolic_pr.notes.chain import ChainInContext
 from symbolic_pr.notes.check import check_file, source_of
 from symbolic_pr.notes.comparison import Comparison
@@ -37,18 +40,25 @@ def links_by_place(file: NoteFile) -> dict[Span, tuple[ChainInContext, int]]:
 
 
 def mutation(context: ChainInContext, member: int) -> Repair | None:
-    """A seeded edit that changes the value. A transposed number or a swap of two factors may not."""
+    """A seeded edit that changes the value or the shape. Nobody transposes where there are only numbers."""
     expr = context.members[member]
     assert expr is not None
     random = Random(context.chain.members[member].span.start)
-    for kind in random.sample(KINDS, len(KINDS)):
+    typed = context.shown(member - 1)[1] or expr
+    has_arrays = any(isinstance(node, Sym) and not node.shape.is_scalar for node in walk(typed))
+    for kind in (kind for kind in random.sample(KINDS, len(KINDS)) if has_arrays or kind != "transpose"):
         options = list(edits(expr, expr, [kind]))
         for edit in random.sample(options, min(len(options), 3)):
-            changed = Comparison(expr, edit.applied_to(expr), context.scope)
+            edited = edit.applied_to(expr)
+            changed = Comparison(expr, edited, context.scope)
             is_different = changed.confirmation is None and changed.refutation.verdict == "refuted"
-            if is_different and (written := written_out(edit, context, member, lambda e: e != expr)):
+            if is_different and (written := written_out(edit, context, member, partial(is_same, edited))):
                 return written
     return None
+
+
+def is_same(meant: Expr, typed: Expr) -> bool:
+    return to_latex(meant) == to_latex(typed)
 
 
 def outcomes(file: NoteFile) -> Iterator[tuple[str, str]]:

@@ -138,3 +138,23 @@ def test_files_as_people_save_them(tmp_path, encoding, newline):
     (tmp_path / "NOTES.MD").write_bytes(text.replace("\n", newline).encode(encoding))
     (finding,) = symbolic_pr.check(tmp_path).findings
     assert (finding.line, finding.column, finding.fix) == (5, 20, "2 A x")
+
+
+POINTS = (
+    r"The points are $D = \{(0, 0), (1, 3), (3, 1)\}$. Their covariance is $$S = \begin{bmatrix} TABLE \end{bmatrix}$$ "
+)
+
+
+@pytest.mark.parametrize(
+    ("table", "then", "severity"),
+    [
+        (r"1.56 & 0.22 \\ 0.22 & 1.56", r"Its largest eigenvalue is $\lambda_1 = 1.78$.", None),
+        (r"1.6 & 0.2 \\ 0.2 & 1.6", r"Its largest eigenvalue is $\lambda_1 = 1.80$.", "warning"),
+        (r"2.33 & 0.33 \\ 0.33 & 2.33", "", "note"),
+        (r"1.56 & 0.42 \\ 0.42 & 1.56", "", "error"),
+    ],
+)
+def test_a_worked_number_is_right_rounded_early_of_another_convention_or_wrong(table, then, severity):
+    findings = check_text(POINTS.replace("TABLE", table) + then).findings
+    assert [finding.severity for finding in findings] == [severity] * bool(severity)
+    assert severity != "warning" or "16/9" in findings[0].message

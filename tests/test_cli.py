@@ -28,7 +28,7 @@ def test_a_finding_looks_like_a_compilers(cli, tmp_path):
 def test_json_alone_is_on_standard_output(cli, root):
     (file,) = json.loads(cli("check", root / "examples/lecture.md", "--format", "json", "-o", "r.md").stdout)["files"]
     assert file["findings"][0].keys() >= {"line", "column", "severity", "code", "message", "fix"}
-    assert file["links"][0].keys() == {"line", "verdict", "reason"}
+    assert file["links"][0].keys() == {"line", "verdict", "reason", "hint"}
     (derivation,) = json.loads(cli("derive", "gaussian-shared", "--format", "json").stdout)["derivations"]
     assert derivation["steps"][0].keys() >= {"latex", "why", "verdict"}
     assert derivation["results"]["x_0"]["latex"]

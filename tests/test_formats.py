@@ -69,3 +69,34 @@ def test_a_broken_notebook_is_refused(tmp_path, saved):
     (tmp_path / "n.ipynb").write_text(saved)
     with pytest.raises(symbolic_pr.InputError, match="not a Jupyter notebook"):
         symbolic_pr.check(tmp_path / "n.ipynb")
+
+
+@pytest.mark.parametrize(("name", "head"), [("symbolic-pr.toml", ""), ("pyproject.toml", "[tool.symbolic-pr]\n")])
+def test_a_course_declares_its_notation_and_macros(tmp_path, name, head):
+    (tmp_path / "week1").mkdir()
+    notes = tmp_path / "week1/notes.md"
+    notes.write_text("# One\n\n$$x^T A y = \\tp{y} A x$$\n")
+    assert symbolic_pr.check(notes).links[0].hint.startswith("define the command")
+    (tmp_path / "macros.tex").write_text(r"\newcommand{\tp}[1]{#1^T}")
+    (tmp_path / name).write_text(head + "macros = 'macros.tex'\n")
+    assert symbolic_pr.check(notes).links[0].hint.startswith("state that assumption")
+    (tmp_path / name).write_text(head + "macros = 'macros.tex'\nnotation = ['$A$ is a symmetric matrix.']\n")
+    assert symbolic_pr.check(notes).links[0].verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ("macro = 'a.tex'", "no setting 'macro'"),
+        ("macros = 'gone.tex'", "gone.tex"),
+        ("macros = 'secret.key'", "not a .tex"),
+        ("notation = 'A is symmetric'", "dollar signs"),
+        ('notation = "$\\theta > 0$"', "single quotes"),
+        ("notation = 3", "string"),
+    ],
+)
+def test_bad_settings_are_refused(tmp_path, settings, cause):
+    (tmp_path / "symbolic-pr.toml").write_text(settings)
+    (tmp_path / "notes.md").write_text("$$1 + 1 = 2$$")
+    with pytest.raises(symbolic_pr.InputError, match=cause):
+        symbolic_pr.check(tmp_path)

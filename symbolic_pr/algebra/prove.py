@@ -18,6 +18,8 @@ _MAX_EXPLICIT_ENTRIES = 100
 
 def proves_equal(left: Expr, right: Expr) -> bool:
     """True only if the sides are equal wherever both are defined. False means "don't know"."""
+    if left == right:
+        return True
     try:
         if any(isinstance(node, Matrix) for node in walk(left, right)):
             return _entries_cancel(left - right)

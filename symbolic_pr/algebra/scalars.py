@@ -24,7 +24,7 @@ FUNCTIONS = {
     "sinh": sympy.sinh, "cosh": sympy.cosh, "tanh": sympy.tanh, "arcsin": sympy.asin, "arccos": sympy.acos,
     "arctan": sympy.atan, "gamma": sympy.gamma, "factorial": sympy.factorial, "binom": sympy.binomial,
     "max": sympy.Max, "min": sympy.Min, "conj": sympy.conjugate, "erf": sympy.erf, "erfc": sympy.erfc,
-    "cot": sympy.cot, "sec": sympy.sec,
+    "cot": sympy.cot, "sec": sympy.sec, "floor": sympy.floor, "ceiling": sympy.ceiling,
     "Phi": sympy.Function("Phi", positive=True),
 }  # fmt: skip
 _NAMES = {function: name for name, function in FUNCTIONS.items()}

@@ -19,6 +19,14 @@ DENSITY, MEAN, VARIANCE, MGF, CDF, ENTROPY, MODE = QUANTITIES = (
 POINT = Sym("x")
 _GREEK = {"mu", "sigma", "alpha", "beta", "nu", "lambda"}
 _RATES = {r"\lambda", r"\tau", r"\Lambda"}
+_OTHER_WAYS = {
+    "normal": r"deviation|\bSD\b|precision|标准差|精度",
+    "gamma": r"(?:with|its) mean|mean.shape|rate\b[^.]{0,40}\bshape",
+    "beta": "(?:with|its) mean|mean.precision|concentration",
+    "uniform": r"discrete|\bdie\b|dice|integer|离散|骰",
+    "Laplace": r"\brate\b|variance [^i]",
+    "Bernoulli": r"takes? the values|rademacher|\bsigns?\b|取值",
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,11 @@ class Family:
     closed: tuple[str, ...] = (DENSITY, MEAN, VARIANCE, MGF)
     # Whether its last parameter is a rate, which others give as a scale.
     has_rate: bool = False
+
+    @property
+    def other_ways(self) -> str:
+        """Words which show that the notes mean other parameters, or another distribution, by its name."""
+        return _OTHER_WAYS.get(self.title, "")
 
     @property
     def letters(self) -> list[Sym]:
@@ -52,7 +65,8 @@ NORMAL = Family(
 FAMILIES = [
     NORMAL,
     Family("log-normal", "LogNormal LogN Lognormal", r"log-?\s?normal|对数正态", "mu v",
-           lambda stats, mean, variance: stats.LogNormal("X", mean, sympy.sqrt(variance)), (DENSITY, CDF, MODE)),
+           lambda stats, mean, variance: stats.LogNormal("X", mean, sympy.sqrt(variance)),
+           (DENSITY, MEAN, VARIANCE, CDF, MODE)),
     Family("exponential", "Exp Expo Exponential", "exponential(?:ly)? d|指数分布", "lambda",
            lambda stats, rate: stats.Exponential("X", rate), (DENSITY, MEAN, VARIANCE, MGF, CDF, ENTROPY), True),
     Family("gamma", r"Gam Gamma Ga \mathcal{G}", "gamma|伽[马玛]", "a b",
@@ -129,6 +143,9 @@ def _computed(family: Family, name: str) -> Expr:
     variable, point = family.build(stats, *parameters), sympy.Symbol(POINT.name, positive=True)
     if family.parameters.endswith("p"):
         return _tree(_of_trials(name, [1, *parameters][-2], parameters[-1], point))
+    if name in {MEAN, VARIANCE} and family.title == "log-normal":
+        moment = stats.moment_generating_function(NORMAL.build(stats, *parameters))
+        return _tree(moment(1) if name == MEAN else sympy.factor(moment(2) - moment(1) ** 2))
     if name in {MEAN, VARIANCE}:
         return _tree(sympy.factor(_inside(stats.E(variable) if name == MEAN else stats.variance(variable))))
     if name == ENTROPY:
@@ -168,8 +185,11 @@ def _tree(value: Any) -> Expr:
         return as_expr(Fraction(value.p, value.q))
     if value.is_Symbol or value == sympy.pi:
         return Sym(value.name if value.is_Symbol else r"\pi")
+    rest, exponential = value.as_independent(sympy.exp, as_Add=False)
+    if rest != 1 and isinstance(exponential, sympy.exp):
+        return _tree(rest) * _tree(exponential)
     top, bottom = sympy.fraction(value)
-    if bottom != 1 and not value.has(sympy.exp):
+    if bottom != 1 and not isinstance(value, sympy.exp):
         return _tree(top) / _tree(bottom)
     if value.is_Mul and value.could_extract_minus_sign():
         return -_tree(-value)

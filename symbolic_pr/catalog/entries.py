@@ -64,6 +64,7 @@ class Entry:
     slips: Sequence[str] = ()
     premise: str = ""
     scale: str = ""
+    exact_letters: bool = False
     moment: tuple[distributions.Family, str] | None = field(default=None, repr=False)
 
     @cached_property
@@ -103,7 +104,7 @@ def _form(latex: str) -> Form:
 
 def _settled(exprs: list[Expr]) -> list[Expr]:
     bare = bare_names(exprs)
-    return [resolve_calls(expr, bare, {"F", "G", r"\Psi"}, lambda _: Declared()) for expr in exprs]
+    return [resolve_calls(expr, bare, {"f", "F", "G", r"\Psi"}, lambda _: Declared()) for expr in exprs]
 
 
 def _under_conventions(family: distributions.Family, name: str) -> Iterator[Expr]:
@@ -144,10 +145,11 @@ def catalog() -> list[Entry]:
                 + r"|log-?\s?normal|对数正态" * (family.title == "normal")
                 + "|inverse|逆" * (family.title == "gamma")
             )
+            unless += f"|{family.other_ways}" * (family.title in {"uniform", "Bernoulli"})
             title = f"the {name} of the {family.title} distribution"
             entries.append(
                 Entry(
-                    f"{family.title}.{name}",
+                    f"{family.title} distribution.{name}",
                     title,
                     family.words,
                     cue,

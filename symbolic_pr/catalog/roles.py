@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from heapq import heappop, heappush
 from itertools import count
 
 from ..expr.definitions import is_position, is_probability
 from ..expr.nodes import Call, Expr, Label, Reduce, Rel, Sym
-from ..expr.walk import bound_by, children, map_children, substitute, transform, walk
+from ..expr.walk import bound_by, children, is_func, map_children, substitute, transform, walk
 from ..latex.vocabulary import STATISTICS
 
 MAX_ROLES = 12
@@ -41,11 +41,17 @@ class Parts:
     def __init__(self, *exprs: Expr) -> None:
         self.exprs, nodes = exprs, walk(*exprs)
         self.bound = {variable for node in nodes if (variable := bound_by(node)) is not None}
-        self._running = {
-            (node.name, node.accents)
-            for node in nodes
-            if isinstance(node, Sym) and self.bound & set(walk(*node.positions))
+        indexed = [node for node in nodes if isinstance(node, Sym) and node.positions]
+        summed = {(s.name, s.accents) for s in indexed if self.bound & set(walk(*s.positions))}
+        # Beside a μ_k that also runs as μ_j, a π_k is one of a family too.
+        letters = {
+            p
+            for s in indexed
+            if (s.name, s.accents) in summed
+            for p in s.positions
+            if isinstance(p, Sym) and is_position(p)
         }
+        self._running = summed | {(s.name, s.accents) for s in indexed if letters & set(s.positions)}
         self.heads = {node.head for node in nodes if isinstance(node, Call)}
         self.occurrences = [atom for expr in exprs for atom in self._atoms(expr)]
         self.templates = list(dict.fromkeys(self.split(atom)[0] for atom in self.occurrences))
@@ -81,6 +87,17 @@ class Parts:
         return opened(atom), filling
 
     @cached_property
+    def operations(self) -> frozenset[str]:
+        """Formulas that differ in these are not worth comparing."""
+        nodes = walk(*self.exprs)
+        found = {
+            "log": any(is_func(node, "ln", "log") for node in nodes),
+            "exp": any(is_func(node, "exp") or node == Sym("e") for node in nodes),
+            "sum": bool(self.bound),
+        }
+        return frozenset(name for name, is_used in found.items() if is_used)
+
+    @cached_property
     def free_indices(self) -> list[Expr]:
         filling = (content for atom in self.occurrences for content in self.split(atom)[1])
         return list(dict.fromkeys(c for c in filling if isinstance(c, Sym) and c not in self.bound))
@@ -102,13 +119,18 @@ class Binding:
 
 
 def bindings(
-    known: Parts, written: Parts, *, fixed: Binding | None = None, favoured: Sequence[tuple[Expr, Expr]] = ()
+    known: Parts,
+    written: Parts,
+    *,
+    fixed: Binding | None = None,
+    favoured: Sequence[tuple[Expr, Expr]] = (),
+    only_best: bool = False,
 ) -> Iterator[Binding]:
     """Every way to give each of the author's symbols one role, the likeliest first."""
     roles, spare = known.templates, len(known.templates) - len(written.templates)
     if spare and spare == len(known.sizes):
         roles = [role for role in roles if role not in known.sizes]
-    if len(roles) != len(written.templates) or len(roles) > MAX_ROLES:
+    if len(roles) != len(written.templates) or len(roles) > MAX_ROLES or known.operations != written.operations:
         return
     is_numbered_alike = {_subscripts(t) for t in roles} == {_subscripts(t) for t in written.templates}
     options = [
@@ -125,13 +147,16 @@ def bindings(
     if not all(options):
         return
     hopes = [sum(max(option.values()) for option in options[depth:]) for depth in range(len(roles) + 1)]
-    order = count()
+    order, best = count(), 0
     queue: list[tuple[int, int, int, tuple[Expr, ...]]] = [(-hopes[0], 0, 0, ())]
     for _ in range(_MAX_STEPS):
         if not queue:
             return
-        _, _, score, chosen = heappop(queue)
+        hope, _, score, chosen = heappop(queue)
+        if only_best and -hope < best:
+            return
         if len(chosen) == len(roles):
+            best = max(best, score)
             strangers = sum(options[n][part] < USUAL_LETTER for n, part in enumerate(chosen))
             yield Binding(dict(zip(roles, chosen, strict=True)), score, strangers)
             continue
@@ -143,6 +168,7 @@ def bindings(
                 heappush(queue, (-(score + gain + hopes[len(chosen) + 1]), -next(order), score + gain, (*chosen, part)))
 
 
+@lru_cache(maxsize=2000)
 def _holes(template: Expr) -> int:
     return sum(isinstance(node, Sym) and node.name[0] == "#" for node in walk(template))
 
@@ -159,6 +185,8 @@ def _fit(role: Expr, part: Expr, known: Parts, written: Parts) -> int | None:
         return USUAL_LETTER if len(role.args) == 1 and part.name in _PRIORS else None
     if not isinstance(role, Sym) or not isinstance(part, Sym):
         return None
+    if len(role.indices) == len(part.indices) == 2 and len(set(role.indices)) != len(set(part.indices)):
+        return None
     is_mean = role.name == r"\mu" and "bar" in part.accents
     letter = (
         USUAL_LETTER if is_mean else 0 if part.name == "x" and role.name == r"\mu" else likeness(role.name, part.name)
@@ -172,16 +200,21 @@ def _is_class(argument: Expr) -> bool:
     )
 
 
+@lru_cache(maxsize=2000)
 def _subscripts(template: Expr) -> tuple[Expr, ...]:
     found = [s for node in walk(template) if isinstance(node, Sym) for s in (*node.indices, *node.upper)]
     found += [node.right for node in walk(template) if isinstance(node, Rel)]
     return tuple(s for s in found if not (isinstance(s, Sym) and s.name[0] == "#"))
 
 
+@lru_cache(maxsize=20_000)
 def _keeps_classes(role: Expr, part: Expr, other_role: Expr, other_part: Expr) -> bool:
     """μ_i and P(ω_i) must go to one class, μ_i and μ_j to two, and a shared Σ to none."""
     known = [tuple(s for s in _subscripts(t) if is_position(s)) for t in (role, other_role)]
     written = [_subscripts(part), _subscripts(other_part)]
+    if all(known) and [len(k) for k in known] == [len(w) for w in written]:
+        pairs = [*zip(known[0], written[0], strict=True), *zip(known[1], written[1], strict=True)]
+        return len(set(pairs)) == len({k for k, _ in pairs}) == len({w for _, w in pairs})
     if all(known) and len(known[0]) == len(known[1]) and all(written):
         return (known[0] == known[1]) == (written[0][-len(known[0]) :] == written[1][-len(known[0]) :])
     is_shared_by_both = written[0] == written[1] and any(isinstance(s, Sym) and is_position(s) for s in written[0])

@@ -12,7 +12,7 @@ from . import vocabulary as words
 from .tokens import Item, Unreadable, extent
 
 MAX_NESTING = 40
-_CLOSERS = {")": "(", "]": "[", r"\}": r"\{", "⟩": "⟨"}
+_CLOSERS = {")": "(", "]": "[", r"\}": r"\{", "⟩": "⟨", "⌋": "⌊", "⌉": "⌈"}
 _OPERAND_ENDS = {"name", "letter", "digit", "text", "'", "!", "infinity", "dots"}
 _BAR_STOPS = {"relation", ",", ";", "mid"}
 _CASE_WORD = re.compile(
@@ -169,7 +169,9 @@ class _Commands:
         if previous[-1:] == [r"\{"]:
             before.pop()
             name = "cases"
-        if name == "cases" and before and before[-1].kind not in {"row", "&", "gap", "⇒", "text", ",", ":"}:
+        is_system = any(item.kind == "relation" for item in split_at(content, "&", "row", ",")[0])
+        stands_alone = not before or before[-1].kind in {"row", "&", "gap", "⇒", "text", ",", ":"}
+        if name == "cases" and not (stands_alone and (is_system or before)):
             return [_cases(content, span)]
         return [Item("row", "", Span(span.start, span.start)), *content, Item("row", "", Span(span.end, span.end))]
 

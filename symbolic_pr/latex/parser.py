@@ -225,7 +225,7 @@ class _Parser:
         """x2 is x₂ with its underscore lost, where x2^k is a product."""
         assert letter.span and number.span
         span = Span(letter.span.start, number.span.end)
-        is_index = isinstance(number, Num) and not number.places and not letter.indices
+        is_index = isinstance(number, Num) and not number.places and not letter.indices and letter.name not in "ij"
         if is_index and self.reach is Reach.USUAL:
             return replace(letter, indices=(number,), span=span)
         return Mul((letter, number), span=span)
@@ -299,6 +299,8 @@ class _Parser:
                 if len(sides) == 2:
                     return Func("inner", sides)
                 return Sym(EXPECTATION, self._indices(self._take()) if self._kind() == "_" else ())(*sides)
+            case "⌊⌋" | "⌈⌉":
+                return Func("floor" if item.kind == "⌊⌋" else "ceiling", (self._inner(item.parts[0], item),))
             case "cases":
                 return self._cases(item)
             case "matrix":
@@ -388,6 +390,14 @@ class _Parser:
                 symbol = replace(symbol, upper=(*symbol.upper, *self._listed(inside)))
             else:
                 powers.append(item)
+        if (
+            not powers
+            and not symbol.indices
+            and self._kind() == "[]"
+            and _is_sample_number(symbol, self._peek_inside())
+        ):
+            symbol = replace(symbol, indices=self._listed(self._take()))
+            return self._symbol(symbol)
         expr: Expr = self._placed(symbol, start)
         if symbol.name == "E" and not powers and (self._kind() in {"[]", r"\{\}"} or self._bracket_begins_operand()):
             symbol = replace(symbol, name=EXPECTATION)
@@ -418,6 +428,9 @@ class _Parser:
 
     def _call(self, head: Sym, brackets: Item) -> Expr:
         content = brackets.parts[0]
+        if head.name in {"P", "p", "Pr", r"\mathbb{P}"} and len(events := split_at(content, "∪")) > 1:
+            # One of them happens unless none does.
+            return 1 - head(*(self._inner(event, brackets) ** Sym("c") for event in events))
         args = tuple(self._related(piece, brackets) for piece in split_at(content, *_SEPARATORS))
         if len(args) == 1:
             args = (replace(args[0], span=brackets.span),) if isinstance(args[0], Add) else args
@@ -614,6 +627,12 @@ def _are_arguments(items: Items) -> bool:
     """Nobody brackets a lone letter to multiply by it."""
     is_letter = [item.kind for item in items] in (["letter"], ["letter", "_"])
     return is_letter or any(item.kind in {";", "|", "mid"} for item in items)
+
+
+def _is_sample_number(symbol: Sym, items: Items) -> bool:
+    """The n of a signal x[n] or x[n - 1]."""
+    is_position = bool(items) and items[0].text in {*"nkm", r"\mu"} and symbol.name in {*"xyhgsuwXYH", r"\delta"}
+    return is_position and (len(items) == 1 or ([i.kind for i in items[1:2]] in (["-"], ["+"]) and len(items) == 3))
 
 
 def _is_word(name: str) -> bool:

@@ -246,6 +246,8 @@ def _function(expr: Func, *, followed: bool = False) -> str:
             given = r" \mid \cdot" if rest == (Label("|"),) else ""
             measure = "" if given else "".join(f"_{{{to_latex(label)}}}" for label in rest)
             return r"\mathbb{E}" + measure + _fenced(to_latex(first) + given, "[", "]")
+        case "floor" | "ceiling":
+            return _fenced(listed, *((r"\lfloor ", r"\rfloor ") if name == "floor" else (r"\lceil ", r"\rceil ")))
         case "between":
             return f"{_fenced(to_latex(first), '[', ']')}_{{{to_latex(rest[0])}}}^{{{to_latex(rest[1])}}}"
         case "cases":

@@ -6,7 +6,7 @@ from functools import partial
 
 from ..expr.build import expectation, vector
 from ..expr.nodes import ONE, ORTHOGONAL, Call, Expr, Reduce, Shape, Sym, Trait, as_expr
-from ..expr.walk import children, free_symbols, is_func, map_children, substitute, transform, walk
+from ..expr.walk import children, free_symbols, map_children, substitute, transform, walk
 from ..latex.printer import to_latex
 
 _STRUCTURE = {Trait.SYMMETRIC, Trait.DEFINITE, Trait.DIAGONAL, *ORTHOGONAL}
@@ -46,9 +46,7 @@ def standard_assumptions(
             yield f"the dimension is {number}", [], [_resized(side, as_expr(number), size) for side in sides]
     if len(random := [s for s in symbols if Trait.RANDOM in s.traits]) > 1:
         yield "the random symbols are independent", random, _giving(sides, random, Trait.INDEPENDENT)
-    # Whoever still writes E[X] does not take it to be zero.
-    written_means = [node.args[0] for node in walk(sides[-1]) if is_func(node, "E") and node.span]
-    for symbol in (symbol for symbol in random if symbol not in written_means):
+    for symbol in random:
         centred = [transform(side, partial(_centred, symbol)) for side in sides]
         yield f"${to_latex(symbol)}$ has the mean zero", [symbol], centred
     if len(numbers := [s for s in symbols if s.shape.is_scalar and Trait.POSITIVE not in s.traits]) > 1:

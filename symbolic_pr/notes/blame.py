@@ -4,17 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from ..expr.nodes import Add, Expr, Mul, Sym
+from ..expr.nodes import Add, Expr, Mul, Sym, as_expr
 from ..expr.walk import transform, walk
 from ..proof.verdict import Verdict
 from ..reading.declared import kin
 from .chain import ChainInContext, Claim
-from .comparison import members
+from .comparison import REPAIR_ATTEMPTS, members
 from .edits import STRONG, WEAK, Edit, edits
 from .repair import Repair, first_repair, recomputed, working_edits, written_out
-
-# An edited member keeps nearly the shapes that it had, so a short search is enough.
-_ATTEMPTS = 60
 
 
 @dataclass(frozen=True)
@@ -46,6 +43,8 @@ def find_blame(context: ChainInContext, link: int) -> Blame | None:
     after = context.comparison(link + 1)
     if after and after.holds and (earlier := _blame(context, link, link, only_transposes=True)) and earlier.repair:
         return earlier
+    if _is_at_stake(context, link - 1) and (between := _blame(context, link, link)) and between.is_corroborated:
+        return between
     later = _blame(context, link, link + 1)
     if later and (not later.is_weak or later.is_corroborated):
         return later
@@ -69,7 +68,7 @@ def stray_symbol(context: ChainInContext, link: int, unmatched: list[Sym]) -> Bl
         ]
 
         def works(edited: Expr, member: int = member, other: Expr = other) -> bool:
-            comparison = context.with_member(link, member, edited, _ATTEMPTS)
+            comparison = context.with_member(link, member, edited, REPAIR_ATTEMPTS)
             return _unordered(edited) != _unordered(other) and comparison is not None and comparison.holds
 
         if swaps and (repair := first_repair(context, member, swaps, works)):
@@ -84,7 +83,7 @@ def _blame(context: ChainInContext, link: int, member: int, *, only_transposes: 
         return None
 
     def holds(at: int, edited: Expr) -> bool:
-        comparison = context.with_member(at, member, edited, _ATTEMPTS)
+        comparison = context.with_member(at, member, edited, REPAIR_ATTEMPTS)
         return comparison is not None and comparison.holds
 
     def mends_both(edited: Expr) -> bool:
@@ -113,6 +112,8 @@ def _candidates(context: ChainInContext, link: int, member: int) -> Iterator[Edi
     expr, other = (comparison.right, comparison.left) if member > link else (comparison.left, comparison.right)
     reading = comparison.fullest
     if comparison.is_arithmetic and reading:
+        if as_expr(100) in walk(other) and any(item.kind == "%" for item in context.chain.members[member].items):
+            return iter(())
         return chain(recomputed(expr, reading.sides[member == link]), edits(expr, other, STRONG))
     if (mismatch := comparison.suspicion.mismatch) is None:
         # A weak edit counts only if it mends the far link too, or as the fix of what is known to be wrong.
@@ -136,7 +137,7 @@ def _is_at_stake(context: ChainInContext, link: int) -> bool:
 
 
 def _fix_reason(context: ChainInContext, member: int, repair: Repair, links: list[int]) -> str:
-    comparisons = [context.with_member(link, member, repair.member, _ATTEMPTS) for link in links]
+    comparisons = [context.with_member(link, member, repair.member, REPAIR_ATTEMPTS) for link in links]
     verdicts = {c.confirmation.verdict for c in comparisons if c and c.confirmation}
     state = Verdict.PROVED if verdicts == {Verdict.PROVED} else Verdict.CONFIRMED
     return f"with it, {'both neighbouring steps are' if len(links) == 2 else 'the step is'} {state}"
@@ -152,16 +153,17 @@ def _unordered(expr: Expr) -> Expr:
 
 
 def fitting_edit(context: ChainInContext, link: int, member: int) -> Blame | None:
-    """For a definition, where there is no value to compare: the transposition that makes its shapes fit."""
+    """For a definition, where there is no value to compare: the transposition or order that makes its shapes fit."""
     expr = context.members[member]
     assert expr is not None
 
     def fits(edited: Expr) -> bool:
-        comparison = context.with_member(link, member, edited, _ATTEMPTS)
+        comparison = context.with_member(link, member, edited, REPAIR_ATTEMPTS)
         return comparison is not None and any(not r.far_fetched for r in comparison.as_written.readings.usual())
 
     found = list(working_edits(expr, edits(expr, expr, ("transpose",)), fits))
+    found = found or list(working_edits(expr, edits(expr, expr, ("order",)), fits))
     if not found:
         return None
     repair = written_out(found[0], context, member, fits) if len(found) == 1 else None
-    return Blame(member, repair, "no other single transposition makes the shapes fit")
+    return Blame(member, repair, "no other edit of that kind makes the shapes fit")

@@ -87,10 +87,8 @@ class ChainInContext:
         """What the chain is a function of: the prose may say, or the arguments of the first member."""
         prose, start = self.document.source.prose, self.passage.formula.outer.start
         for match in CUES["function_of"].finditer(prose, max(start - len(self.lead_in) - 4, 0), start):
-            named = (
-                p for p in self.document.passages if p.formula.outer.start == match.end() and p is not self.passage
-            )
-            if found := [expr for passage in named for expr in passage.exprs if isinstance(expr, Sym)]:
+            named = self.document.passage_at(match.end())
+            if named and named is not self.passage and (found := [e for e in named.exprs if isinstance(e, Sym)]):
                 return found
         first = self.members[0]
         while is_func(first, "ln", "log") or isinstance(first, Neg):

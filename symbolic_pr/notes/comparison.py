@@ -7,9 +7,23 @@ from itertools import chain, islice
 
 from ..errors import Unsupported
 from ..expr.definitions import Definition, is_probability, unfold
-from ..expr.nodes import ORTHOGONAL, ZERO, Call, Derivative, Entry, Expr, Func, Integral, Reduce, Sym, Trait
+from ..expr.nodes import (
+    ORTHOGONAL,
+    ZERO,
+    Call,
+    Derivative,
+    Entry,
+    Expr,
+    Func,
+    Integral,
+    Operator,
+    Pow,
+    Reduce,
+    Sym,
+    Trait,
+)
 from ..expr.shapes import ShapeError, shape_of
-from ..expr.walk import bound_by, free_symbols, fresh_index, substitute, transform, walk
+from ..expr.walk import bound_by, free_symbols, fresh_index, is_func, rational, substitute, terms_of, transform, walk
 from ..latex.printer import to_latex
 from ..latex.vocabulary import STATISTICS
 from ..numeric.compare import points, seems_equal
@@ -21,13 +35,15 @@ from ..reading.notation import is_testable
 from ..reading.readings import MAX_ATTEMPTS, Reading, Readings
 from ..reading.usage import SIZE_LETTERS, written
 from .assumptions import standard_assumptions
-from .facts import EVERYWHERE, Fact, Scope, variables
+from .facts import EVERYWHERE, Condition, Fact, Scope, variables
 from .rewriting import rewritten
 from .rounding import is_rounded_early, is_rounded_rightly
 from .senses import EQUAL, Sense
 
 _MAX_UNFOLDED_NODES = 15_000
 _MAX_REWRITINGS = 6
+# An edited member keeps nearly the shapes that it had, so a short search is enough.
+REPAIR_ATTEMPTS = 60
 _CONSTANT_LETTERS = {Sym("e"), Sym(r"\pi")}
 _UNSAID_TRAITS = {Trait.INDEX, Trait.COUNT, Trait.PROBABILITY, Trait.OBSERVED, Trait.ONES}
 
@@ -138,7 +154,7 @@ class Comparison:
 
     def _with_equations(self) -> Iterator[View]:
         """With an equation that the notes state put in, or all of them. These views only ever confirm."""
-        if self.attempts < MAX_ATTEMPTS or not (stated := self.scope.equations(variables(*self.views[-1].sides))):
+        if self.attempts < REPAIR_ATTEMPTS or not (stated := self.scope.equations(variables(*self.views[-1].sides))):
             return
         for view in dict.fromkeys((self.views[0], self.views[-1])):
             for sides, facts in islice(rewritten(view.sides, stated, self._bare), _MAX_REWRITINGS):
@@ -216,7 +232,7 @@ class Comparison:
             if apart and self._holds(apart) and not seems_equal(apart[0], ZERO):
                 yield "some of the variables are independent", []
             for words, symbols, sides in standard_assumptions(reading.sides, self._unnamed_sizes(reading)):
-                if self._holds(sides):
+                if self._holds(sides) and not _wipes_out_a_term(reading.sides[1], sides[1]):
                     yield words, symbols
 
     def _unnamed_sizes(self, reading: Reading) -> list[Expr]:
@@ -270,7 +286,9 @@ class Comparison:
 
     def _decided(self, reading: Reading) -> Decision:
         decision = decide(*reading.sides)
-        example = decision.counterexample and replace(decision.counterexample, using=_cited(self.views[-1].used))
+        has_weights = reading.notation.is_joint or any(is_func(node, "E") for node in walk(*reading.sides))
+        using = [_cited(self.views[-1].used), "the outcomes as likely as their weights" * has_weights]
+        example = decision.counterexample and replace(decision.counterexample, using=" and ".join(filter(None, using)))
         return replace(decision, counterexample=example)
 
     def unmatched_symbols(self) -> list[Sym]:
@@ -332,6 +350,8 @@ class Comparison:
         symbols = variables(*(side for view in self.views for side in view.sides))
         for condition, fact in self.scope.conditions(symbols):
             shared = condition.symbols & symbols
+            if not self.has_premises and self._is_accounted_for(condition):
+                continue
             if shared == condition.symbols or (not strictly and len(shared) > 1 and self.scope.is_near(fact)):
                 return fact
         untestable = (
@@ -349,6 +369,15 @@ class Comparison:
                     return fact
         return None
 
+    def _is_accounted_for(self, condition: Condition) -> bool:
+        """The excuses try two values and a sum of one. A bound matters only to what has a kink or a branch."""
+        left, right = condition.sides
+        if condition.sign == "=":
+            return isinstance(left, Reduce) and left.op == "sum" and isinstance(left.body, Sym) and rational(right) == 1
+        if condition.sign == "∈":
+            return is_two_valued(right)
+        return condition.sign in "<>≤≥" and not any(map(_has_branch, written(self.views[-1].sides)))
+
     @property
     def is_arithmetic(self) -> bool:
         """Whether only numbers are left once the definitions are put in."""
@@ -363,11 +392,35 @@ def differs_by_constant(sides: Sequence[Expr], index: Sym) -> bool:
     return seems_equal(difference, substitute(difference, {index: fresh_index(difference)}))
 
 
+def _wipes_out_a_term(side: Expr, assumed: Expr) -> bool:
+    """Whoever still writes E[X] or Cov(X, Y) does not take it to be zero."""
+    terms = zip(terms_of(side), terms_of(assumed), strict=False)
+    return any(
+        any(is_func(n, "E") for n in walk(old)) and seems_equal(new, ZERO) and not seems_equal(old, ZERO)
+        for old, new in terms
+    )
+
+
 def _can_be_evaluated(sides: Sequence[Expr]) -> bool:
     try:
         return bool(list(points(*sides)))
     except Unsupported:
         return False
+
+
+def is_two_valued(values: Expr) -> bool:
+    return is_func(values, "set") and set(map(rational, values.args)) in ({0, 1}, {-1, 1})
+
+
+def _has_branch(node: Expr) -> bool:
+    is_root = isinstance(node, Pow) and (rational(node.exponent) or 1).denominator > 1
+    return (
+        is_root
+        or isinstance(node, Call | Operator)
+        or is_func(
+            node, "bars", "norm", "sqrt", "max", "min", "cases", "arcsin", "arccos", "arctan", "floor", "ceiling"
+        )
+    )
 
 
 def _is_by_matrix(sides: Sequence[Expr]) -> bool:

@@ -41,6 +41,9 @@ class Document:
         self.references = References(source)
         self.operators = self._operators()
 
+    def passage_at(self, position: int) -> Passage | None:
+        return next((passage for passage in self.passages if passage.formula.outer.start == position), None)
+
     @cached_property
     def uses(self) -> Counter[Sym]:
         """How often each symbol, or one of its family, stands in the notes."""
@@ -56,8 +59,8 @@ class Document:
         slopes = [node.body for node in nodes if isinstance(node, Derivative)]
         if any(isinstance(body, Sym | Call) and head_of(body).name == "E" for body in slopes):
             return {}
-        has_means = not self.functions.isdisjoint({"E", EXPECTATION}) and CUES["variance"].search(prose)
-        return {"E": EXPECTATION} | ({"D": "Var", "V": "Var"} if has_means else {})
+        has_means = not self.functions.isdisjoint({"E", EXPECTATION}) or "方差" in prose
+        return {"E": EXPECTATION} | ({"D": "Var", "V": "Var"} if has_means and CUES["variance"].search(prose) else {})
 
     def _passage(self, formula: Formula) -> Passage:
         try:

@@ -34,7 +34,7 @@ _TWO, _HALF, _INVERSE = as_expr(2), as_expr(Fraction(1, 2)), Neg(ONE)
 _COUNTS = {"n", "N", "m", "M"}
 # No unstated fact about the symbols does what these do, so one that makes a link hold is evidence of a slip.
 STRONG = (
-    "transpose", "ratio", "inverse", "sign", "factor", "index", "order", "repeated", "count", "operator", "function",
+    "transpose", "ratio", "sign", "inverse", "factor", "index", "order", "repeated", "count", "operator", "function",
     "argument",
 )  # fmt: skip
 WEAK = ("range", "symbol", "term")
@@ -59,8 +59,8 @@ def edits(member: Expr, other: Expr, kinds: Sequence[str] | None = None) -> Iter
     changes: dict[str, Change] = {
         "transpose": _transposes,
         "ratio": _ratios,
-        "inverse": _inverses,
         "sign": _signs,
+        "inverse": _inverses,
         "factor": _factors,
         "index": lambda node, _: _indices(node, indices),
         "order": _orders,
@@ -141,6 +141,7 @@ def _factors(node: Expr, parent: Expr | None) -> Iterator[Expr]:
     if isinstance(node, Num) and not node.places:
         values = (node.value * 2, node.value / 2, node.value + 1, node.value - 1)
         yield from (Num(value) for value in values if value.denominator == 1 and value > 1)
+        yield from [_HALF] * (node == ONE and isinstance(parent, Add | Neg))
     if isinstance(node, Pow) and (rational(node.exponent) or 0) > 0:
         yield node.base
     if isinstance(node, Mul) and rational(node.factors[0]) is not None:
@@ -218,9 +219,11 @@ def _counts(node: Expr, parent: Expr | None, other: Expr) -> Iterator[Expr]:
         yield node.terms[0]
     if isinstance(node, Mul):
         yield from (product(f for f in node.factors if f is not g) for g in node.factors if _is_of_counts(g))
-    if parent is None or (isinstance(parent, Add | Neg) and isinstance(node, Mul | Reduce)):
+    if parent is None or (isinstance(parent, Add | Neg) and isinstance(node, Mul | Reduce | Pow | Func)):
         lent = (factors_of(term.arg if isinstance(term, Neg) else term)[0] for term in terms_of(other))
-        yield from (product([factor, *factors_of(node)]) for factor in dict.fromkeys(lent) if _is_of_counts(factor))
+        counts = (part for part in walk(other) if isinstance(part, Sym))
+        factors = (factor for factor in dict.fromkeys((*lent, *counts)) if _is_of_counts(factor))
+        yield from (product([factor, *factors_of(node)]) for factor in factors)
 
 
 def _is_of_counts(expr: Expr) -> bool:
@@ -248,7 +251,12 @@ def _functions(node: Expr, parent: Expr | None, other: Expr) -> Iterator[Expr]:
     """A logarithm, root or trace that was lost or left over."""
     if is_func(node, "ln", "log", "sqrt", "exp"):
         yield node.args[0]
-    if isinstance(node, Div | Call | Reduce) or is_func(node, "bars", "det") or isinstance(parent, Div):
+    if (
+        isinstance(node, Div | Call | Reduce)
+        or (isinstance(node, Add) and isinstance(parent, Mul))
+        or is_func(node, "bars", "det")
+        or isinstance(parent, Div)
+    ):
         names = {part.name for part in walk(other) if is_func(part, "ln", "log", "sqrt")}
         is_free = not isinstance(node, Num) and not is_func(parent, "ln", "log")
         yield from (Func(name, (node,)) for name in sorted(names) if is_free)
@@ -260,6 +268,9 @@ def _arguments(node: Expr, other: Expr) -> Iterator[Expr]:
         return
     if len(node.args) > 1 and (node.separators[0] != "," or not is_probability(node)):
         yield replace(node, args=(node.args[1], node.args[0], *node.args[2:]))
+    if is_probability(node):
+        heads = (call.head for call in walk(other) if isinstance(call, Call) and is_probability(call))
+        yield from (replace(node, head=head) for head in dict.fromkeys(heads))
     if is_probability(node) and len(node.args) == 1:
         pairs = (call for call in walk(other) if isinstance(call, Call) and node.args[0] in call.args)
         yield from (replace(node, args=(arg,)) for arg in dict.fromkeys(a for call in pairs for a in call.args))

@@ -47,7 +47,7 @@ class Equations:
     def follow(self, context: ChainInContext, link: int, *, is_definition: bool) -> tuple[Equation, Decision] | None:
         """The earlier equation that this one was judged against, and the verdict."""
         comparison = context.comparison(link)
-        if comparison is None:
+        if comparison is None or not variables(comparison.left, comparison.right):
             return None
         line = self.ledger.source.line_of(context.chain.span.start)
         equation = Equation(context, comparison.left, comparison.right, line)
@@ -82,6 +82,7 @@ class Equations:
             and bool(CUES["solving"].search(context.lead_in))
             and len(variables(*equation.sides)) > 2
         )
+        says_so &= not CUES["another"].search(context.lead_in)
         is_adjacent = previous.context.passage is context.passage or equation.line - previous.line <= 6
         is_adjacent |= context.scope.is_cited(previous.context.chain.span)
         is_alike = variables(*previous.sides) - _CONSTANTS == variables(*equation.sides) - _CONSTANTS

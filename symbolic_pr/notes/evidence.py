@@ -11,7 +11,7 @@ from ..expr.shapes import UNEQUAL_SHAPES
 from ..expr.walk import bound_by, is_func, mentions, walk
 from ..numeric.compare import is_multiple
 from ..reading.events import has_related_probabilities
-from ..reading.usage import written
+from ..reading.usage import may_be_identity, written
 from .blame import Blame
 from .chain import ChainInContext, Claim
 from .comparison import Comparison
@@ -155,7 +155,9 @@ class Evidence:
         declared = self.context.scope.declared
         symbols = {node for node in walk(*self._sides) if isinstance(node, Sym)}
         sized = [
-            s for s in symbols if (s.name == "I" and s.indices) or (declared(s).firm and _is_array(declared(s).shape))
+            s
+            for s in symbols
+            if (may_be_identity(s) and s.indices) or (declared(s).firm and _is_array(declared(s).shape))
         ]
         if len(sized) < 2:
             return False
@@ -175,7 +177,7 @@ class Evidence:
             return False
         symbols = [node for node in walk(*self._sides) if isinstance(node, Sym)]
         stated = [size for s in symbols if declared(s).firm for size in declared(s).shape or ()]
-        stated += [size for s in symbols if s.name == "I" for size in s.indices]
+        stated += [size for s in symbols if may_be_identity(s) for size in s.indices]
         names = {getattr(size, "name", size) for size in stated}
         arrays = (s for s in walk(*mismatch.culprits) if isinstance(s, Sym) and not s.shape.is_scalar)
         is_declared = all(any(s.name == t.name and declared(t).firm for t in symbols) for s in arrays)

@@ -13,8 +13,8 @@ from ..latex.printer import to_latex
 from ..numeric.compare import constant_ratio, free_indices, points, seems_equal
 from ..reading.calls import may_hide_function
 from .chain import ChainInContext
-from .comparison import Comparison, differs_by_constant
-from .facts import Retraction
+from .comparison import Comparison, differs_by_constant, is_two_valued
+from .facts import Retraction, variables
 from .lexicon import CUES
 from .rounding import printed_numbers
 
@@ -35,7 +35,10 @@ def excuses(context: ChainInContext, link: int, comparison: Comparison) -> Itera
         yield "the text says that it holds only up to a constant"
     if comparison.is_arithmetic:
         yield from _loose_arithmetic(context, link, comparison)
-    elif CUES["two_valued"].search(context.document.source.around(context.passage.formula, 400)):
+    elif CUES["two_valued"].search(context.document.source.around(context.passage.formula, 400)) or any(
+        is_two_valued(condition.sides[1])
+        for condition, _ in context.scope.conditions(variables(*comparison.views[-1].sides))
+    ):
         yield from _two_values(comparison)
     for constant in set(terms_of(comparison.left)) & set(terms_of(comparison.right)) & _CONSTANT_LETTERS:
         if all(walk(side).count(constant) == 1 for side in (comparison.left, comparison.right)) and _is_log(context):
@@ -194,10 +197,7 @@ def _other_meanings(context: ChainInContext, comparison: Comparison) -> Iterator
             and isinstance(node.base, Sym)
             and node.base.name != "e"
             and counters & set(walk(node.exponent))
-            and (
-                Sym("t") in walk(node.exponent)
-                or nodes.count(node.base) == sum(getattr(n, "base", None) == node.base for n in nodes)
-            )
+            and _may_be_index(node, nodes)
         ):
             yield f"the superscript of ${to_latex(node)}$ may be an index"
         if (
@@ -214,6 +214,14 @@ def _other_meanings(context: ChainInContext, comparison: Comparison) -> Iterator
             and _precedes_letter(node, nodes)
         ):
             yield f"${node.name}$ before a letter may be a difference and not a factor"
+
+
+def _may_be_index(power: Pow, nodes: list[Expr]) -> bool:
+    """θ^t may stand beside θ, but an r^k beside r is a power, and so is a p^{x_i}."""
+    if not isinstance(power.exponent, Sym | Add) or any(isinstance(n, Sym) and n.indices for n in walk(power.exponent)):
+        return False
+    raised = sum(isinstance(node, Pow) and node.base == power.base for node in nodes)
+    return Sym("t") in walk(power.exponent) or nodes.count(power.base) == raised
 
 
 def _precedes_letter(symbol: Sym, nodes: list[Expr]) -> bool:

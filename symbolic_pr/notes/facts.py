@@ -238,9 +238,10 @@ class Scope:
         ):
             members = dict(zip(stated.symbol.positions, variable.positions, strict=True))
             law = map_children(stated.law, lambda part: substitute(part, members))
-            value = value_under(
-                law, replace(use, bold=stated.symbol.bold) if isinstance(use, Sym) else use, is_averaged=is_averaged
-            )
+            words = source.prose[max(fact.span.start - 120, 0) : fact.span.end + 100] if fact.line else ""
+            words += source.prose[max(self.chain.start - 80, 0) : self.chain.start]
+            use = replace(use, bold=stated.symbol.bold) if isinstance(use, Sym) else use
+            value = value_under(law, use, words, is_averaged=is_averaged)
             return replace(fact, statement=Definition(use, value), is_standard=True) if value else None
         return None
 

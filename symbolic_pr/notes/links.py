@@ -7,6 +7,7 @@ from ..latex.printer import to_latex
 from ..proof.verdict import Decision, Verdict, unchecked
 from .blame import Blame, find_blame, fitting_edit, stray_symbol
 from .chain import ChainInContext, Claim
+from .comparison import Comparison
 from .evidence import Evidence
 from .excuses import excuses
 from .inequalities import ORDER_SIGNS, judge_inequality
@@ -54,6 +55,10 @@ class LinkJudge:
     def _without_comparison(self, link: int) -> Decision:
         context = self.context
         sign, (left, right) = context.chain.relations[link].text, context.members[link : link + 2]
+        if sign == "∈" and left is not None and not is_name(left):
+            alone = Evidence(context, link, Comparison(left, left, context.scope))
+            if alone.has_firm_mismatch and alone.has_unequal_sizes:
+                return self._accuse(link - 1, alone, None)
         is_stipulated = sign in {":=", "←", "∈", "∼", "≻", "⪰"} or (is_name(left) and sign != "↔")
         if is_stipulated and (right is not None or sign != "=") and (sign not in ORDER_SIGNS or isinstance(left, Sym)):
             return NAMES if sign in {":=", "←"} else STATES
@@ -78,7 +83,7 @@ class LinkJudge:
         comparison = evidence.comparison
         member = link + is_name(comparison.left)
         if evidence.has_firm_mismatch and not self._is_judged_elsewhere(member, link):
-            if blame := fitting_edit(self.context, link, member):
+            if (blame := fitting_edit(self.context, link, member)) or evidence.has_unequal_sizes:
                 return self._accuse(link, evidence, blame)
             return unchecked(f"the shapes do not fit as declared: {comparison.suspicion.reason}")
         if evidence.restates_name:
@@ -152,7 +157,8 @@ class LinkJudge:
             code, inside = "shape", decision.mismatch.span
             span = inside if inside and span.start <= inside.start < span.end else span
         elif comparison.standard_fact(comparison.left) and member > link:
-            reason = f"this is not ${to_latex(comparison.left)}$ under any usual convention"
+            usual = to_latex(comparison.fullest.sides[0]) if comparison.fullest else ""
+            reason = f"this is not ${to_latex(comparison.left)}$, which is ${usual}$"
             code, decision = "named-formula", replace(decision, reason=reason)
         elif evidence.is_worked_number:
             code, decision = "wrong-number", replace(decision, reason="the numbers do not agree")

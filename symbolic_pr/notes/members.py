@@ -34,7 +34,9 @@ def settle(exprs: list[Expr], document: Document, scope: Scope) -> list[Expr]:
         if isinstance(node, Pow) and transposes and node.exponent == _T:
             return Transpose(node.base, span=node.span)
         if isinstance(node, Call) and node.head not in bare and (name := document.operators.get(node.head.name)):
-            is_operator = node.head.name == "E" or (len(node.args) == 1 and not node.head.indices)
+            is_operator = node.head.name == "E" or (
+                len(node.args) == 1 and not node.head.indices and _has_capital(node.args[0])
+            )
             return replace(node, head=replace(node.head, name=name)) if is_operator and not node.head.bold else node
         return node
 
@@ -45,6 +47,10 @@ def settle(exprs: list[Expr], document: Document, scope: Scope) -> list[Expr]:
 
     resolved = (resolve_calls(transform(expr, spelled), bare, document.functions, scope.declared) for expr in exprs)
     return with_all_indices([with_dots_read(transform(expr, completed)) for expr in resolved])
+
+
+def _has_capital(expr: Expr) -> bool:
+    return any(isinstance(node, Sym) and (is_capital(node) or node.accents) for node in walk(expr))
 
 
 def _is_transposing_t(nodes: Sequence[Expr], scope: Scope) -> bool:

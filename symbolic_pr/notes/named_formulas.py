@@ -3,14 +3,14 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import chain, islice
 
 from ..catalog.entries import Entry, Form, catalog, pattern, read
 from ..catalog.roles import Binding, Parts, bindings, in_authors_symbols, likeness
 from ..expr.definitions import Definition, head_of, is_probability, unfold
-from ..expr.nodes import Call, Derivative, Expr, Mul, Pow, Sym, Trait
-from ..expr.walk import is_func, rational, walk
+from ..expr.nodes import Add, Call, Derivative, Expr, Func, Num, Pow, Sym, Trait
+from ..expr.walk import is_func, rational, transform, walk
 from ..latex.printer import to_latex
 from ..latex.vocabulary import RELATION_COMMANDS, STATISTICS
 from ..numeric.compare import is_multiple
@@ -31,7 +31,10 @@ _LIKELY_BINDINGS, _ALL_BINDINGS = 4, 60
 _DISTINCTIVE = 12
 _SIGNS = {"=": "=", ":=": "=", "∝": "=", "<": "≤", "≤": "≤", ">": "≥", "≥": "≥"}
 _DEFINITE_LETTERS = {r"\Sigma", r"\Lambda", "S", "V"}
+# A formula that has a logarithm more, or a factor 1/n less, is likely to be meant as another one.
+_NEAR_MISSES = [*(kind for kind in STRONG if kind not in {"count", "function"}), "symbol"]
 compiled = cache(pattern)
+_parts = lru_cache(maxsize=1000)(Parts)
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class _Trial:
 
     def comparison(self, side: int = -1, written: Expr | None = None) -> Comparison:
         sense = Sense(Kind.PROPORTIONAL) if self.entry.scale == "direction" and side == -1 else EQUAL
-        written = _on_support(written or self.sides[side])
+        written = _plain(written or self.sides[side])
         return Comparison(self.expected[side], written, self._scope, attempts=_ATTEMPTS, sense=sense)
 
     def accepts(self, written: Expr) -> bool:
@@ -103,11 +106,17 @@ class NamedFormulas:
         for trial in _likeliest(trials or list(others)):
             if decision := trial.confirmation:
                 return replace(decision, reason=f"it is {trial.entry.title}: {decision.reason.partition(', where')[0]}")
+        if turned := next(self._turned_round(context, named, left, sign, value), None):
+            reason = f"in {turned.entry.title} the sign points the other way"
+            self.ledger.accuse(context.passage, context.chain.relations[link].span, "named-formula", unchecked(reason))
+            return Decision(Verdict.REFUTED, reason)
         suspects = [trial for trial in _likeliest(trials) if self._may_accuse(trial, link, left)]
         found = self._slip(context, link, suspects) or self._known_slip(context, link, named, left, sign, value)
         if found is None:
             return None
-        everything = self._trials(context, [*named, *mentioned], left, sign, value, _ALL_BINDINGS)
+        # A premise has settled the roles.
+        limit = _LIKELY_BINDINGS if found[0].entry.premise else _ALL_BINDINGS
+        everything = self._trials(context, [*named, *mentioned], left, sign, value, limit)
         if rival := next(
             (
                 trial
@@ -162,7 +171,6 @@ class NamedFormulas:
             return
         stated = [d for d, fact in context.scope.definitions(value, look_ahead=False).items() if not fact.is_standard]
         values = dict.fromkeys((value, unfold(value, stated)))
-        parts = cache(lambda sides: Parts(*sides))
         for entry in entries:
             if entry.moment and not _is_named_alike(entry, read(entry.latex), left):
                 continue
@@ -173,12 +181,24 @@ class NamedFormulas:
                 is_vague = by_value and len(walk(form.right)) < _DISTINCTIVE
                 if by_value != _is_subject(left) or (is_vague and not _is_named_alike(entry, form.left, left)):
                     continue
-                known = parts((form.right,) if by_value else (form.left, form.right))
+                known = _parts(*(form.left, form.right)[by_value:])
                 favoured = list(zip(getattr(form.left, "args", ())[:1], getattr(left, "args", ())[:1], strict=False))
                 for sides in ((v,) if by_value else (left, v) for v in values):
-                    written = parts(tuple(map(_on_support, sides)))
-                    for binding in islice(bindings(known, written, favoured=favoured), limit):
-                        yield _Trial(entry, form, binding, known, written, sides, context)
+                    written = _parts(*map(_plain, sides))
+                    for binding in islice(
+                        bindings(known, written, favoured=favoured, only_best=limit < _ALL_BINDINGS), limit
+                    ):
+                        if not entry.exact_letters or all(role == part for role, part in binding.roles.items()):
+                            yield _Trial(entry, form, binding, known, written, sides, context)
+
+    def _turned_round(
+        self, context: ChainInContext, entries: list[Entry], left: Expr, sign: str, value: Expr
+    ) -> Iterator[_Trial]:
+        if sign != "=" and not context.is_supposed and not CUES["hedge"].search(context.lead_in):
+            trials = self._trials(
+                context, [e for e in entries if e.key.startswith("inequalities")], left, "≤≥"[sign == "≤"], value, 1
+            )
+            yield from (trial for trial in trials if trial.confirmation)
 
     def _may_accuse(self, trial: _Trial, link: int, left: Expr) -> bool:
         context = trial.context
@@ -199,8 +219,8 @@ class NamedFormulas:
                 continue
             value = trial.sides[-1]
             whole = [Edit(value, trial.expected[-1], "formula")] * self._has_premise(trial)
-            candidates = chain(edits(value, trial.expected[-1], [kind for kind in STRONG if kind != "count"]), whole)
-            candidates = chain(_off_by_one(value), candidates)
+            candidates = chain(edits(value, trial.expected[-1], _NEAR_MISSES), whole)
+            candidates = chain(_off_by_one(value), candidates, _other_numbers(value, trial.expected[-1]))
             if repair := first_repair(context, link + 1, whole or candidates, trial.accepts):
                 return trial, repair
         return None
@@ -246,7 +266,12 @@ class NamedFormulas:
         expected = to_latex(trial.expected[-1])
         if len(trial.expected) == 2:
             expected = f"{to_latex(trial.expected[0])} {RELATION_COMMANDS[trial.form.sign]} {expected}"
-        example = decision.counterexample if decision.verdict is Verdict.REFUTED else None
+        example = (
+            decision.counterexample
+            if decision.verdict is Verdict.REFUTED and trial.entry.scale != "direction"
+            else None
+        )
+        example = example and replace(example, names=("that is", "the printed formula is"))
         decision = Decision(Verdict.REFUTED, f"this is not {trial.entry.title}, which is ${expected}$", example)
         span = context.chain.members[link + 1].span
         self.ledger.accuse(
@@ -277,26 +302,30 @@ def _moves_letters(rival: _Trial, usual: _Trial) -> bool:
 
 def _off_by_one(value: Expr) -> Iterator[Edit]:
     """n for n - 1. A factor 1/n is not lent, since a sum may be meant."""
-    return (edit for edit in edits(value, Sym(""), ["count"]) if not isinstance(edit.old, Mul))
+    return (
+        edit for edit in edits(value, Sym(""), ["count"]) if isinstance(edit.old, Sym | Add) and edit.old is not value
+    )
+
+
+def _other_numbers(value: Expr, expected: Expr) -> Iterator[Edit]:
+    numbers = dict.fromkeys(node for node in walk(expected) if isinstance(node, Num))
+    return (Edit(old, new, "factor") for old in walk(value) if isinstance(old, Num) for new in numbers if new != old)
 
 
 def _likeliest(trials: list[_Trial]) -> list[_Trial]:
-    """For each entry, the bindings that fit its letters best."""
+    """For each entry, the forms that fit the letters about as well as any."""
 
     def fit(trial: _Trial) -> float:
         return trial.binding.score / max(len(trial.binding.roles), 1)
 
     best = {trial.entry: max(fit(t) for t in trials if t.entry is trial.entry) for trial in trials}
-    kept = (
-        t
-        for t in trials
-        if t.binding.score == max(o.binding.score for o in trials if o.form is t.form and o.sides is t.sides)
-    )
-    return sorted((t for t in kept if fit(t) > best[t.entry] - 2), key=fit, reverse=True)
+    return sorted((t for t in trials if fit(t) > best[t.entry] - 2), key=fit, reverse=True)
 
 
-def _on_support(value: Expr) -> Expr:
-    """A density that is given by cases, without those where it is zero."""
+@lru_cache(maxsize=100)
+def _plain(value: Expr) -> Expr:
+    """A density that is given by cases, without those where it is zero. A logarithm's base only changes the unit."""
+    value = transform(value, lambda node: Func("ln", node.args[:1]) if is_func(node, "log") else node)
     branches = [branch for branch in value.args[::2] if rational(branch) != 0] if is_func(value, "cases") else []
     return branches[0] if len(branches) == 1 else value
 
@@ -314,8 +343,14 @@ def _is_subject(left: Expr | None) -> bool:
     """Whether a left side only names the right one."""
     left = left and _subject(left)
     if isinstance(left, Call):
-        return Parts(left).is_atom(left) or (not is_probability(left) and all(len(walk(arg)) < 6 for arg in left.args))
+        return _parts(left).is_atom(left) or (
+            not is_probability(left) and all(len(walk(arg)) < 6 and not _is_function_value(arg) for arg in left.args)
+        )
     return isinstance(left, Sym)
+
+
+def _is_function_value(expr: Expr) -> bool:
+    return isinstance(expr, Call) and expr.head.name not in {"p", "q", "P", "Q"}
 
 
 def _is_named_alike(entry: Entry, known: Expr, left: Expr) -> bool:

@@ -29,6 +29,9 @@ def judge_normal_law(context: ChainInContext, link: int, ledger: Ledger) -> Deci
     is_plain = not isinstance(subject, Sym) and not any(isinstance(node, Reduce | Call) for node in walk(subject))
     if found is None or found[0] is not NORMAL or not random or not is_plain:
         return None
+    known = scope.definitions(Sym(EXPECTATION)(subject), look_ahead=False)
+    if not random <= {definition.name for definition in known}:
+        return None
     if len(random) > 1 and not all(Trait.INDEPENDENT in scope.declared(symbol).traits for symbol in random):
         return None
     decisions = []

@@ -35,7 +35,7 @@ def slips_in(document: Document, number: int) -> Iterator[Slip]:
         for chain in passage.chains:
             yield from _dangling_operators(document, chain)
             yield from _idle_sums(chain)
-            yield from _lone_indices(document, chain)
+            yield from [*_lone_indices(document, chain), *_unbound_indices(document, passage, chain)][:1]
 
 
 def _all_items(items: Sequence[Item]) -> Iterator[Item]:
@@ -114,6 +114,36 @@ def _lone_indices(document: Document, chain: Chain) -> Iterator[Slip]:
                     rf"(?<![A-Za-z]){index.name}(?![A-Za-z])", document.source.prose
                 ) and meant not in walk(total)
                 if is_lone and symbol.span and meant in everything and not any(m.problem for m in chain.members):
+                    message = (
+                        f"nothing gives the index ${index.name}$ a value; the sum runs over ${to_latex(total.index)}$"
+                    )
+                    yield Slip(symbol.span, "index", message)
+
+
+def _unbound_indices(document: Document, passage: Passage, chain: Chain) -> Iterator[Slip]:
+    """An index that nothing gives a value, under an idle sum or opposite a side with indices of its own."""
+    exprs = [member.expr for member in chain.members if member.expr is not None]
+    if len(exprs) != 2 or len(chain.members) != 2 or chain.relations[0].text != "=":
+        return
+    left, right = exprs
+    formula = passage.formula.outer
+    nearby = [p for p in document.passages if p is not passage and abs(p.formula.outer.start - formula.start) < 600]
+    spoken = [c.members[0].expr for p in (*nearby, passage) for c in p.chains if c is not chain]
+    spoken += [
+        m.expr
+        for p in (*nearby, passage)
+        for c in p.chains
+        for m in (*c.listed_before, *c.members[1:])
+        if c is not chain
+    ]
+    words = document.source.around(passage.formula, 300)
+    has_indices = any(index in walk(left) for index in _INDICES)
+    for total in (node for node in walk(right) if isinstance(node, Reduce) and node.upper):
+        is_idle = not _is_used(total) and total.index not in free_symbols(right)
+        for symbol in (node for node in free_symbols(total) if has_indices or is_idle):
+            for index in (i for i in (*_INDICES, Sym("l")) if i in free_symbols(right) and i in symbol.indices):
+                is_given = index in walk(left) or index in spoken or re.search(rf"\b{index.name}\b", words)
+                if not is_given and symbol.span and (index.name != "l" or len(symbol.indices) > 1):
                     message = (
                         f"nothing gives the index ${index.name}$ a value; the sum runs over ${to_latex(total.index)}$"
                     )

@@ -1,14 +1,17 @@
 """What notes use without defining it: the standard densities and moments, and special functions."""
 
+import re
 from collections.abc import Sequence
 
 from ..catalog import distributions as catalog
 from ..expr.build import exp, normal_cdf
-from ..expr.nodes import ZERO, Call, Expr, Func, Rel, Sym
+from ..expr.nodes import ZERO, Call, Expr, Func, Pow, Rel, Sym
 from ..expr.walk import walk
 from ..latex.vocabulary import STATISTICS
 from .lexicon import CUES
 
+# The law of a variable of which only the mean and the covariance are stated.
+MOMENTS = Sym("moments")
 _FUNCTIONS_OF_A_LAW = {
     "M": catalog.MGF,
     "F": catalog.CDF,
@@ -49,11 +52,18 @@ def variable_of(use: Sym | Call) -> Sym | None:
     return subject if isinstance(subject, Sym) else None
 
 
-def value_under(law: Call, use: Sym | Call, *, is_averaged: bool) -> Expr | None:
-    """What `use` is, if its variable has that distribution. The variable itself gets its first two moments."""
-    if (found := catalog.law_of(law)) is None:
+def value_under(law: Call, use: Sym | Call, words: str, *, is_averaged: bool) -> Expr | None:
+    """What `use` is, if its variable has that distribution. The variable itself gets its first two moments.
+
+    `words` surround the statement of the law and lead up to the use; they may say that something else is meant.
+    """
+    if law.head == MOMENTS:
+        return Func("drawn", (use, *law.args)) if is_averaged and isinstance(use, Sym) else None
+    if (found := catalog.law_of(law)) is None or CUES["another_law"].search(words):
         return None
     family, parameters = found
+    if family.other_ways and not isinstance(parameters[-1], Pow) and re.search(family.other_ways, words, re.IGNORECASE):
+        return None
 
     def value(quantity: str, point: Expr = catalog.POINT) -> Expr | None:
         return catalog.under_any_convention(family, quantity, parameters, point)

@@ -36,6 +36,7 @@ from .facts import EVERYWHERE, Condition, Declaration, Distributed, Fact, Facts,
 from .lexicon import CUES
 from .members import members_of
 from .prose import Description, descriptions, size_of, subjects
+from .standard import MOMENTS
 
 _NUMBER_SETS = {
     r"\mathbb{R}": frozenset[Trait](),
@@ -76,7 +77,10 @@ def collect_facts(document: Document, until: Passage | None = None, *, notation:
 def is_quoted_as_wrong(document: Document, passage: Passage) -> bool:
     source, formula = document.source, passage.formula
     words = source.lead_in(formula, may_be_finished=True) + " " + source.follow_up(formula)
-    return bool(CUES["quoted_error"].search(words)) or source.prose.startswith(("?", "？"), formula.outer.end)
+    is_quiz = CUES["quiz"].search(source.prose, max(formula.outer.start - 400, 0), formula.outer.start)
+    return bool(is_quiz or CUES["quoted_error"].search(words)) or source.prose.startswith(
+        ("?", "？"), formula.outer.end
+    )
 
 
 def _add_passage(document: Document, facts: Facts, passage: Passage, said: Description | None, start: int) -> None:
@@ -90,6 +94,8 @@ def _add_passage(document: Document, facts: Facts, passage: Passage, said: Descr
 
     for symbol in subjects(passage) if said else ():
         add(Declaration(symbol, said or Description()), formula.outer, start)
+    for law in _moments(document, passage):
+        add(law, formula.outer, start)
     for declaration in _parameters(passage):
         add(declaration, formula.outer._replace(end=formula.outer.start), start)
     if CUES["independent"].search(source.lead_in(formula) + source.follow_up(formula)):
@@ -155,6 +161,15 @@ def _distributions(subject: Expr | None, sign: str, law: Call) -> Iterator[State
         yield Distributed(subject, law)
     elif isinstance(subject, Call) and is_probability(subject) and subject.separators[:1] != (",",):
         yield Definition(subject, law.head(subject.args[0], given=law.args))
+
+
+def _moments(document: Document, passage: Passage) -> Iterator[Distributed]:
+    """From "$x$ has mean $μ$ and covariance $Σ$"."""
+    prose, end = document.source.prose, passage.formula.outer.end
+    if len(subjects(passage)) == 1 and (match := CUES["moments"].match(prose, end)):
+        given = [document.passage_at(match.start(group)) for group in (1, 2)]
+        if all(p and len(p.exprs) == 1 for p in given) and subjects(passage)[0].name.lower() in "xyz":
+            yield Distributed(subjects(passage)[0], MOMENTS(*(p.exprs[0] for p in given if p)))
 
 
 def _parameters(passage: Passage) -> Iterator[Declaration]:

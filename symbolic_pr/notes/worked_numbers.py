@@ -52,6 +52,9 @@ class _Example:
     # Square tables as printed, each with its value before rounding.
     tables: list[tuple[Table, Table]] = field(default_factory=list)
     has_results: bool = False
+    # Where the last data or table ended.
+    last_numbers: int = 0
+    eigenvalues_used: list[float] = field(default_factory=list)
 
     @property
     def samples(self) -> list[Table]:
@@ -71,21 +74,26 @@ class WorkedNumbers:
         line = self.ledger.source.line_of(context.chain.span.start)
         if self.example.section != context.scope.section or line - self.example.line > _EXAMPLE_LINES:
             self.example = _Example(context.scope.section, line)
-        if self._gathered(name, printed, line) or (value := _value(printed)) is None:
+        if self._gathered(name, printed, line):
+            self.example.last_numbers = context.passage.formula.outer.end
+            return None
+        if (value := _value(printed)) is None:
             return None
         kind = _kind(name) if is_open and not context.is_supposed else None
         candidates = [c for c in self._candidates(kind, name, value) if _is_comparable(c.value, value)] if kind else []
         fitting = next((c for c in candidates if _agrees(c.value, value, printed)), None)
-        if value.ndim == 2 and len(value) == len(value.T) > 1:
-            exact = fitting.value if fitting else value
-            self.example.tables = [*self.example.tables[1 - _TABLES_KEPT :], (value, exact)]
-            self.example.line = line
-        if not kind or not candidates:
-            return None
-        self.example.has_results, self.example.line = True, line
-        if fitting:
-            return self._upheld(context, link, kind, fitting) if self._is_spoken_of(context, kind) else None
-        return self._accuse(context, link, kind, min(candidates, key=lambda c: _distance(c.value, value)))
+        example, decision = self.example, None
+        if kind and fitting:
+            decision = self._upheld(context, link, kind, fitting) if self._is_spoken_of(context, kind) else None
+            example.eigenvalues_used += [float(fitting.value)] if kind == "eigenvalue" and value.size == 1 else []
+        elif kind and candidates:
+            decision = self._accuse(context, link, kind, min(candidates, key=lambda c: _distance(c.value, value)))
+        if candidates:
+            example.has_results, example.line = True, line
+        if len(value) == len(value.T) > 1:
+            example.tables = [*example.tables[1 - _TABLES_KEPT :], (value, fitting.value if fitting else value)]
+            example.line, example.last_numbers, example.eigenvalues_used = line, context.passage.formula.outer.end, []
+        return decision
 
     def _gathered(self, name: Expr, printed: Expr, line: int) -> bool:
         if is_func(printed, "set"):
@@ -115,7 +123,13 @@ class WorkedNumbers:
     def _candidates(self, kind: str, name: Expr, printed: Table) -> Iterator[_Candidate]:
         example, subscript = self.example, _subscript(name)
         if kind in {"eigenvalue", "eigenvector"}:
-            yield from self._spectral(kind, printed)
+            # An eigenvalue is printed only as often as it occurs.
+            used = list(example.eigenvalues_used) if printed.size == 1 else []
+            for candidate in self._spectral(kind, printed):
+                if candidate.value.size == 1 and float(candidate.value) in used:
+                    used.remove(float(candidate.value))
+                else:
+                    yield candidate
             return
         is_of_all = not subscript or subscript.lower() in {"t", "x", "total", "w", "b"}
         classes = [example.classes[subscript]] if subscript in example.classes else example.samples * is_of_all
@@ -132,7 +146,6 @@ class WorkedNumbers:
         tables = example.tables[::-1] or [
             (c, c) for c, _ in (statistics.covariances(example.samples) if example.samples else ())
         ]
-        tables += [(a.T @ a, b.T @ b) for a, b in example.tables[-1:]]
         for rounded, exact in tables:
             before, after = (statistics.eigenpairs(table)[kind == "eigenvector"] for table in (exact, rounded))
             if kind == "eigenvector":
@@ -140,10 +153,8 @@ class WorkedNumbers:
             elif printed.size > 1:
                 before, after = ([values, values[::-1]] for values in (before, after))  # type: ignore[assignment]
             yield from (_Candidate(np.asarray(value)) for value in before)
-            yield from (
-                _Candidate(np.asarray(value), exact=np.asarray(true))
-                for value, true in zip(after, before, strict=False)
-            )
+            pairs = zip(after, before, strict=False) if (rounded != exact).any() else ()
+            yield from (_Candidate(np.asarray(value), exact=np.asarray(true)) for value, true in pairs)
 
     def _is_spoken_of(self, context: ChainInContext, kind: str) -> bool:
         start = context.passage.formula.outer.start
@@ -165,7 +176,18 @@ class WorkedNumbers:
         printed, source = context.members[link + 1], self.ledger.source
         words = source.lead_in(context.passage.formula, may_be_finished=True)
         assert printed is not None
-        if not CUES[f"worked_{kind}"].search(words) or CUES["not_of_the_data"].search(words) or kind == "eigenvector":
+        start, end = self.example.last_numbers, context.passage.formula.outer.start
+        since, between = (
+            source.prose[start:end],
+            (p for p in context.document.passages if start <= p.formula.span.start < end),
+        )
+        if any(not isinstance(c.members[0].expr, Sym | Pow) for passage in between for c in passage.chains):
+            return None
+        if (
+            not CUES[f"worked_{kind}"].search(words)
+            or not CUES["plain_words"].fullmatch(since)
+            or kind == "eigenvector"
+        ):
             return None
         value, right = _value(printed), nearest.value if nearest.exact is None else nearest.exact
         assert value is not None
@@ -181,7 +203,7 @@ class WorkedNumbers:
         repair = first_repair(
             context, link + 1, [Edit(printed, new, "number") for new in retyped(printed, shaped)], works
         )
-        example = Counterexample({}, _shown(right), _shown(value))
+        example = Counterexample({}, _shown(right), _shown(value), names=("the data give", "the page has"))
         decision = Decision(
             Verdict.REFUTED, f"this is not the {kind} of the numbers on the page, under any usual convention", example
         )

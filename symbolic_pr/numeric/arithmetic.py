@@ -96,7 +96,7 @@ class LongFloats:
         return +{"pi": self.context.pi, "e": self.context.e, "i": self.context.j}[name]
 
     def function(self, name: str, value: Value) -> Value:
-        if name not in {"log", "sqrt"} and np.max(abs(value)) > MAX_ARGUMENT:
+        if name not in {"log", "sqrt"} and not isinstance(value, np.ndarray) and abs(value) > MAX_ARGUMENT:
             raise Undefined
         return np.frompyfunc(getattr(self.context, name.replace("arc", "a")), 1, 1)(value)
 

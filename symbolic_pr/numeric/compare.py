@@ -155,6 +155,7 @@ def simplest_difference(left: Expr, right: Expr) -> Point | None:
 
 def agrees_when_rounded(left: Expr, right: Expr, literals: Sequence[Num], slack: Fraction = Fraction(1, 2)) -> bool:
     """Whether moving each literal by `slack` of its last printed place can close the gap."""
+    left, right = as_weighted_sums(left), as_weighted_sums(right)
     for point in points(left, right, wanted=_SCREENED):
         difference = point.values[0] - point.values[1]
         room = 1e-12 * point.scale

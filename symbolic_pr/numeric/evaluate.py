@@ -1,5 +1,6 @@
 """The value of a formula at a sample. Derivatives are finite differences, never the symbolic rules."""
 
+import math
 import operator
 from collections.abc import Iterator
 from dataclasses import replace
@@ -287,6 +288,15 @@ class Evaluator:
                 return apply("gamma", first + 1)
             case "binom":
                 return apply("gamma", first + 1) / apply("gamma", others[0] + 1) / apply("gamma", first - others[0] + 1)
+            case "floor" | "ceiling":
+                # A whole number that floats just miss must not be cut down.
+                nearest = round(float(first))
+                whole = (
+                    nearest
+                    if abs(first - nearest) < 1e-11
+                    else (math.floor if expr.name == "floor" else math.ceil)(float(first))
+                )
+                return self.arithmetic.number(Fraction(whole))
             case "cot" | "sec":
                 return 1 / apply("tan" if expr.name == "cot" else "cos", first)
         return self._real(apply(expr.name, first))

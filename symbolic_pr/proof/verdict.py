@@ -1,6 +1,6 @@
 """What can be said of a claim."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from ..expr.shapes import ShapeError
@@ -27,9 +27,10 @@ class Counterexample:
     right: str
     # The definitions that give the other symbols their values.
     using: str = ""
+    names: tuple[str, str] = field(default=("the left side is", "the right side is"), repr=False)
 
     def __str__(self) -> str:
-        sides = f"the left side is {self.left} and the right side is {self.right}"
+        sides = f"{self.names[0]} {self.left} and {self.names[1]} {self.right}"
         listed = ", ".join(f"${name}$ = {value}" for name, value in self.values.items())
         return ", ".join(filter(None, [listed and f"at {listed}", self.using and f"with {self.using}", sides]))
 

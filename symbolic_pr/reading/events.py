@@ -101,7 +101,9 @@ def _event(argument: Expr, call: Call, calls: list[Call], together: set[Family])
     value = argument.right if isinstance(argument, Rel) else argument
     if is_apart and any(Trait.INDEX in s.traits for s in free_symbols(subject)):
         raise Unsupported("probabilities of a whole sequence of variables are not related")
-    if isinstance(value, Sym) and not is_apart and value.positions and Trait.INDEX not in value.traits:
+    if isinstance(value, Pow):
+        value = Sym(subject.name.lower(), subject.indices, accents=("bar",))
+    elif isinstance(value, Sym) and not is_apart and value.positions and Trait.INDEX not in value.traits:
         is_plain = not (VARIED in value.mark or value.accents)
         value = value.positions[-1] if is_plain and len(value.positions) == 1 else value
     elif isinstance(value, Sym) and not value.traits & {Trait.INDEX}:
@@ -126,7 +128,7 @@ def _is_index(value: Expr) -> bool:
 def _slots(values: list[Expr]) -> Expr:
     """One more than are named, unless an event stands beside its complement, or 0 beside 1."""
     distinct = set(values)
-    has_complement = any(isinstance(v, Pow) or (isinstance(v, Sym) and "bar" in v.accents) for v in distinct)
+    has_complement = any(isinstance(v, Sym) and "bar" in v.accents for v in distinct)
     is_two_valued = len(distinct) == 2 and (has_complement or all(isinstance(value, Num) for value in distinct))
     return as_expr(len(distinct) + (not is_two_valued))
 

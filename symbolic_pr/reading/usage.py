@@ -43,6 +43,11 @@ _NOT_SCALAR_FUNCTIONS = _ARRAY_FUNCTIONS | {"bars", "dot", "times", "sqrt", "con
 _NOT_SCALAR_FUNCTIONS |= {"E", "cov", "normal", "cases", "drawn"}
 
 
+def may_be_identity(symbol: Sym) -> bool:
+    """I and I_n, but not the indicator I_nk."""
+    return symbol.name == "I" and len(symbol.indices) < 2 and not symbol.accents
+
+
 def written(exprs: Sequence[Expr]) -> list[Expr]:
     """Every node, less the names that have been replaced by their values."""
     nodes, kept, skipped_until = walk(*exprs), [], 0
@@ -66,7 +71,7 @@ class Usage:
         limits = [limit for node in sums for limit in (node.lower, node.upper) if limit]
         shapes = (declared(node).shape for node in walk(*exprs) if isinstance(node, Sym))
         sizes = [size for shape in shapes if shape for size in shape]
-        sizes += [size for symbol in symbols if symbol.name == "I" for size in symbol.indices]
+        sizes += [size for symbol in symbols if may_be_identity(symbol) for size in symbol.indices]
         self.counts = {s for s in walk(*limits, *sizes) if isinstance(s, Sym) and s.name[0] != "?"} - self.bound
         self.counts -= {p for s in self.counts for p in s.positions}
         self.from_zero = any(limit == ZERO for limit in limits)
@@ -81,7 +86,7 @@ class Usage:
         self._classify()
 
     def _indices(self, symbols: list[Sym], sums: list[Reduce]) -> set[Sym]:
-        subscripts = [p for symbol in symbols if symbol.name != "I" for p in symbol.positions]
+        subscripts = [p for symbol in symbols if not may_be_identity(symbol) for p in symbol.positions]
         chosen = [
             a
             for n in self.nodes
@@ -148,7 +153,11 @@ class Usage:
             or self.has_bold
             or any(s.shape and not s.shape.is_scalar and s.firm for s in stated)
             or any(isinstance(node, Matrix) for node in self.nodes)
-            or ("I" in capitals and (len(capitals) > 1 or any(_is_scaled_identity(node) for node in self.nodes)))
+            or (
+                any(map(may_be_identity, self.units))
+                and "I" in capitals
+                and (len(capitals) > 1 or any(_is_scaled_identity(node) for node in self.nodes))
+            )
             or any(s.shape and not s.shape.is_scalar and is_capital(u) for u, s in zip(self.units, stated, strict=True))
         )
 
@@ -163,7 +172,7 @@ class Usage:
             # Samples x_k may be declared, and x_i still be used for a component of x.
             return [(0, stated), *[(2, SCALAR)] * (self._has_parent(unit) and not self.has_bold and stated.is_vector)]
         if capitals_are_matrices and is_capital(unit) and unit not in self.heads:
-            return [(0, IDENTITY if unit.name == "I" else SQUARE)]
+            return [(0, IDENTITY if may_be_identity(unit) else SQUARE)]
         if not self.has_arrays:
             return [(0, SCALAR)]
         guessed = self._guessed(unit, square)
@@ -178,7 +187,7 @@ class Usage:
         is_bold = any(symbol.bold for symbol in self.units[unit])
         if unit.name == "1":
             return [(0, COLUMN), (1, ROW)]
-        if unit.name == "I" and not unit.accents and unit not in self.heads and unit not in self.scalars:
+        if may_be_identity(unit) and unit not in self.heads and unit not in self.scalars:
             return [(0, IDENTITY)]
         if unit in self.scalars and not is_bold and unit not in self.arrays:
             return [(0, SCALAR)]
@@ -207,7 +216,7 @@ def _may_be_block(entry: Expr, entries: Sequence[Expr]) -> bool:
 
 
 def _is_scaled_identity(node: Expr) -> bool:
-    return isinstance(node, Mul) and isinstance(last := node.factors[-1], Sym) and last.name == "I"
+    return isinstance(node, Mul) and isinstance(last := node.factors[-1], Sym) and may_be_identity(last)
 
 
 def _plain_terms(expr: Expr) -> Iterator[Expr]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from ..latex.printer import to_latex
@@ -14,11 +13,16 @@ if TYPE_CHECKING:
     from ..notes.results import CheckResult, Finding
     from ..notes.verify import Verification
     from ..proof.derivation import Derivation
+    from ..proof.verdict import Counterexample
+
+
+def _example(example: Counterexample | None) -> dict[str, Any] | None:
+    return {name: getattr(example, name) for name in ("values", "left", "right", "using")} if example else None
 
 
 def _finding(finding: Finding) -> dict[str, Any]:
     fields = {name: getattr(finding, name) for name in ("line", "column", "cell", "severity", "code", "message", "fix")}
-    return fields | {"counterexample": finding.counterexample and asdict(finding.counterexample)}
+    return fields | {"counterexample": _example(finding.counterexample)}
 
 
 def check_data(result: CheckResult) -> dict[str, Any]:
@@ -37,7 +41,7 @@ def check_data(result: CheckResult) -> dict[str, Any]:
 
 
 def verification_data(result: Verification) -> dict[str, Any]:
-    example = result.counterexample and asdict(result.counterexample)
+    example = _example(result.counterexample)
     return {"verdict": result.verdict, "reason": result.reason, "counterexample": example, "fix": result.fix}
 
 

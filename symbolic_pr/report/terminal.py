@@ -35,6 +35,8 @@ def check_lines(result: CheckResult, shown: Sequence[Verdict] = ()) -> Iterator[
         links = [link for link in file.links if link.verdict in shown]
         for link in links:
             yield f"{file.path}:{link.line}: {_label(link.verdict)} {printable(as_text(link.reason))}"
+            quoted = printable(f"{link.relation} {(link.right or link.left).source}".strip())
+            yield f"   |  {quoted[:_LONGEST_MARK]}{'…' * (len(quoted) > _LONGEST_MARK)}"
             yield from [f"   = to have it checked: {link.hint}"] * bool(link.hint)
         yield from [""] * bool(links)
     has_hidden = Verdict.UNCHECKED not in shown and any(link.verdict is Verdict.UNCHECKED for link in result.links)

@@ -7,17 +7,19 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from os import PathLike, fspath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
 
 if TYPE_CHECKING:
+    from .exam.marking import Marks
     from .notes.results import CheckResult
     from .notes.verify import Verification
     from .problems.solution import Solution
     from .proof.derivation import Derivation
 
-__all__ = ["InputError", "check", "derive", "solve", "verify"]
+__all__ = ["InputError", "check", "derive", "mark", "solve", "verify"]
 
 
 def check(*paths: str | PathLike[str]) -> CheckResult:
@@ -50,3 +52,11 @@ def solve(problem: str | PathLike[str] | Mapping[str, Any]) -> Solution:
     from .problems.solve import solve_problem
 
     return solve_problem(problem)
+
+
+def mark(problem: str | PathLike[str] | Mapping[str, Any], answers: str | PathLike[str] | Mapping[str, Any]) -> Marks:
+    """Mark answers to a problem. Each is a TOML file, or a dictionary with the same keys."""
+    from .exam.marking import Examiner
+
+    examiner = Examiner(problem)
+    return examiner.mark(answers) if isinstance(answers, Mapping) else examiner.mark_file(Path(answers))

@@ -6,7 +6,8 @@ import sys
 from collections.abc import Callable, Iterable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from types import ModuleType
+from typing import Annotated, TypeVar
 
 import typer
 
@@ -14,7 +15,7 @@ from .errors import InputError
 from .proof.words import Language
 
 app = typer.Typer(
-    help="Check the formulas in pattern recognition lectures, derive them, and solve exam problems.",
+    help="Check the formulas in pattern recognition lectures, derive them, and set and mark exams.",
     epilog="Exit status: 0 nothing wrong, 1 an error found or a claim not upheld, 2 could not run.",
     add_completion=False,
     no_args_is_help=True,
@@ -33,9 +34,10 @@ class Shown(StrEnum):
     ALL = "all"
 
 
+Item = TypeVar("Item")
 FormatOption = Annotated[Format, typer.Option("--format", help="What to print.", case_sensitive=False)]
 LanguageOption = Annotated[Language, typer.Option("--lang", help="Of the report.", case_sensitive=False)]
-OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="Write a report: .tex, .pdf or .md.")]
+OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="Write a report: .tex, .pdf, .md or .html.")]
 
 
 @app.command()
@@ -44,6 +46,7 @@ def check(
     output: OutputOption = None,
     output_format: FormatOption = Format.TEXT,
     show: Annotated[Shown | None, typer.Option(help="List these links, each with its reason.")] = None,
+    language: LanguageOption = Language.ENGLISH,
 ) -> None:
     """Find wrong formulas in lecture notes."""
     from .notes.check import check_course
@@ -57,10 +60,7 @@ def check(
     result = check_course(named, included)
     shown = {None: [], Shown.UNCHECKED: [Verdict.UNCHECKED], Shown.ALL: list(Verdict)}[show]
     _print(output_format, lambda: data.check_data(result), terminal.check_lines(result, shown))
-    if output:
-        from .report import markdown, tex
-
-        _write_report(output, tex=lambda: tex.check_report(result), markdown=lambda: markdown.check_report(result))
+    _write_report(output, lambda form: form.check_report(result, language))
     raise typer.Exit(int(result.has_errors))
 
 
@@ -92,7 +92,7 @@ def run_derivations(
     """Derive results from a model, and judge every step."""
     from .derivations import LIBRARY, find
     from .proof.step import WrongStep
-    from .report import data, files, markdown, messages, terminal, tex
+    from .report import data, files, messages, terminal
 
     if list_only:
         listed = [{"name": name, "summary": entry[-1]} for name, entry in LIBRARY.items()]
@@ -105,7 +105,7 @@ def run_derivations(
         files.check_target(output)
     try:
         results, all_hold = [], True
-        for name in _with_progress(list(dict.fromkeys(names or LIBRARY))):
+        for name in _with_progress(list(dict.fromkeys(names or LIBRARY)), "Deriving"):
             results += (found := find(name))
             all_hold &= all(derivation.holds for derivation in found)
     except WrongStep as error:
@@ -113,12 +113,7 @@ def run_derivations(
         raise typer.Exit(1) from error
     lines = [] if output else terminal.derivation_lines(results, language)
     _print(output_format, lambda: data.derivations_data(results, language), lines)
-    if output:
-        _write_report(
-            output,
-            tex=lambda: tex.derivations_report(results, language),
-            markdown=lambda: markdown.derivations_report(results, language),
-        )
+    _write_report(output, lambda form: form.derivations_report(results, language))
     raise typer.Exit(int(not all_hold))
 
 
@@ -138,14 +133,62 @@ def solve(
     results = [solve_problem(path) for path in problems]
     lines = [] if output else solutions.lines(results, language)
     _print(output_format, lambda: solutions.data(results, language), lines)
-    if output:
-        from .report import tex
+    _write_report(output, lambda form: form.solutions_report(results, language))
 
-        _write_report(
-            output,
-            tex=lambda: tex.solutions_report(results, language),
-            markdown=lambda: solutions.markdown(results, language),
-        )
+
+@app.command()
+def mark(
+    problem: Annotated[Path, typer.Argument(help="A problem file.")],
+    answers: Annotated[Path, typer.Argument(help="One student's answers (.toml), or a whole class's (.csv).")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write the marks: .csv, .tex, .pdf, .md or .html.")
+    ] = None,
+    output_format: FormatOption = Format.TEXT,
+    language: LanguageOption = Language.ENGLISH,
+) -> None:
+    """Mark answers, or last year's key."""
+    from .exam.class_list import Student, read_class
+    from .exam.marking import Examiner
+    from .report import files, marks
+
+    if output:
+        files.check_target(output, [problem, answers], also=[".csv"])
+    examiner, is_class = Examiner(problem), answers.suffix.lower() != ".toml"
+    if is_class:
+        students = read_class(answers, examiner)
+        sheets = [examiner.mark(student.answers, student.name) for student in _with_progress(students, "Marking")]
+    else:
+        students, sheets = [Student({"file": answers.name}, {})], [examiner.mark_file(answers)]
+    _print(
+        output_format,
+        lambda: marks.class_data(students, sheets, language) if is_class else marks.data(sheets[0], language),
+        [] if output else marks.lines(sheets, language),
+    )
+    if output and output.suffix.lower() == ".csv":
+        files.write_whole(output, marks.table(students, sheets, language).encode())
+        typer.echo(f"wrote {output}", err=True)
+    else:
+        _write_report(output, lambda form: form.marks_report(sheets, language))
+    raise typer.Exit(int(not all(sheet.are_correct for sheet in sheets)))
+
+
+@app.command("exam")
+def set_exam(
+    file: Annotated[Path, typer.Argument(help="An exam file.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to make.")],
+    variants: Annotated[int, typer.Option(help="How many different papers.")] = 1,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same papers.")] = 0,
+    language: LanguageOption = Language.ENGLISH,
+    pdf: Annotated[bool, typer.Option("--pdf", help="Compile every paper and its solutions.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace the files of an earlier run.")] = False,
+    output_format: FormatOption = Format.TEXT,
+) -> None:
+    """Write papers, solutions with a marking scheme, and a Moodle quiz."""
+    from .report.exam_folder import write_exam
+
+    written = write_exam(file, output, variants, seed, language, pdf=pdf, force=force, progress=_with_progress)
+    summary = f"wrote {variants} variant{'s' * (variants != 1)} to {output}"
+    _print(output_format, lambda: {"files": list(map(str, written))}, [summary])
 
 
 @app.command()
@@ -160,20 +203,21 @@ def new(kind: Annotated[str, typer.Argument(help="The kind of problem, such as b
     typer.echo(starters[kind.lower()].read_text(encoding="utf-8"), nl=False)
 
 
-def _with_progress(names: list[str]) -> Iterable[str]:
-    if len(names) < 2 or not sys.stderr.isatty():
-        return names
+def _with_progress(items: Iterable[Item], description: str, count: int | None = None) -> Iterable[Item]:
+    if not sys.stderr.isatty():
+        return items
     from rich.console import Console
     from rich.progress import track
 
-    return track(names, description="Deriving", console=Console(stderr=True), transient=True)
+    return track(items, description=description, total=count, console=Console(stderr=True), transient=True)
 
 
-def _write_report(output: Path, *, tex: Callable[[], str], markdown: Callable[[], str]) -> None:
+def _write_report(output: Path | None, report: Callable[[ModuleType], str]) -> None:
     from .report.files import write_report
 
-    write_report(output, tex=tex, markdown=markdown)
-    typer.echo(f"wrote {output}", err=True)
+    if output:
+        write_report(output, report)
+        typer.echo(f"wrote {output}", err=True)
 
 
 def _print(output_format: Format, data: Callable[[], object], lines: Iterable[str]) -> None:

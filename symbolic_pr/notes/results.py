@@ -8,6 +8,7 @@ from enum import StrEnum
 from ..expr.nodes import Expr, Span
 from ..proof.formula import Formula
 from ..proof.verdict import Counterexample, Verdict
+from ..proof.words import Language
 from .hints import hint_for
 
 
@@ -33,6 +34,11 @@ class Finding:
     counterexample: Counterexample | None = None
     # In a notebook, counted from 1. The column then counts in the line as the cell shows it.
     cell: int | None = None
+
+    @property
+    def printed(self) -> str:
+        """The text at `span`, as far as it is in the first line."""
+        return self.excerpt[self.column - 1 :][: self.span.end - self.span.start]
 
     @property
     def place(self) -> str:
@@ -122,7 +128,7 @@ class CheckResult:
     def _repr_markdown_(self) -> str:
         from ..report.markdown import check_report
 
-        return check_report(self)
+        return check_report(self, Language.ENGLISH)
 
 
 def _counted(number: int, noun: str) -> str:

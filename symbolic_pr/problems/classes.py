@@ -47,7 +47,7 @@ def ask_classes(sheet: Sheet, classes: Sequence[AnyClass], *, with_priors: bool 
         english, chinese = _described(sheet, given, number)
         prior = f"$P({omega(number)}) = {sheet.show(given.prior)}$" if with_priors and given.prior is not None else ""
         name = named(classes, number)
-        sheet.ask(
+        sheet.state(
             f"Class {name} has {prior and f'the prior {prior} and '}{english}.",
             f"类别 {name} {prior and f'的先验概率为 {prior}，'}{chinese}。",
         )
@@ -303,7 +303,7 @@ def losses_of(sheet: Sheet, loss: Loss | None, classes: int) -> Exact:
     else:
         matrix = loss.matrix if loss.rows == "action" else loss.matrix.T
         rows = say("action", "决策") if loss.rows == "action" else say("true class", "真实类别")
-        sheet.ask(
+        sheet.state(
             f"The loss matrix is ${sheet.show(loss.matrix)}$, with a row for each {rows}.",
             f"损失矩阵为 ${sheet.show(loss.matrix)}$，每一行对应一个{rows.chinese}。",
         )
@@ -314,7 +314,7 @@ def losses_of(sheet: Sheet, loss: Loss | None, classes: int) -> Exact:
             r"$\lambda_{ij}$ 是把 $\omega_j$ 判为 $\omega_i$ 的损失。",
         )
     if loss is not None and loss.reject is not None:
-        sheet.ask(f"Rejecting costs ${sheet.show(loss.reject)}$.", f"拒识的损失为 ${sheet.show(loss.reject)}$。")
+        sheet.state(f"Rejecting costs ${sheet.show(loss.reject)}$.", f"拒识的损失为 ${sheet.show(loss.reject)}$。")
         matrix = sympy.Matrix.vstack(matrix, sympy.ones(1, classes) * loss.reject)
     return sympy.ImmutableMatrix(matrix)
 
@@ -324,6 +324,7 @@ def decide(sheet: Sheet, classes: Sequence[AnyClass], scores: list[Exact], engli
     best = sheet.signs.least(scores)
     names = [named(classes, n) if n < len(classes) else say("reject", "拒识") for n in best]
     if len(best) > 1:
+        sheet.solution.has_tie = True
         sheet.step(
             f"There is a tie between {' and '.join(names)}. Either is optimal, and the first is given.",
             f"{'、'.join(in_chinese(n) for n in names)} 并列最优，任取其一即可，这里取前者。",

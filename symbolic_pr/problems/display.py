@@ -13,7 +13,7 @@ from ..algebra.special import Phi, spelled_out
 from .formulas import Exact
 
 SIGNIFICANT = 4
-MAX_ROWS, MAX_COLUMNS = 12, 7
+MAX_ROWS, MAX_COLUMNS, MAX_POINTS = 12, 7, 60
 _LONGEST, _LONGEST_ENTRY, _LONGEST_INTEGER = 100, 34, 5
 _ROOT = sympy.sqrt(2 * sympy.pi)
 
@@ -202,7 +202,8 @@ class Display:
         return text if len(vector) == 1 else rf"\left({text}\right)" if "frac" in text else f"({text})"
 
     def points(self, samples: Exact) -> str:
-        shown = [self.point(samples[row, :]) for row in range(min(samples.rows, MAX_ROWS if samples.cols < 4 else 4))]
+        is_whole = samples.rows <= MAX_POINTS and samples.cols <= MAX_COLUMNS
+        shown = [self.point(samples[row, :]) for row in range(samples.rows if is_whole else min(samples.rows, 4))]
         return r",\ \allowbreak ".join(shown + [r"\ldots"] * (len(shown) < samples.rows))
 
 

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 import sympy
 
 from ..errors import InputError
-from .display import side_by_side
+from .display import MAX_COLUMNS, side_by_side
 from .formulas import Exact
 from .roots import PRECISE, closed_roots
 from .signs import Signs
@@ -66,7 +66,12 @@ def _characteristic(matrix: Exact, metric: Exact) -> Exact:
     is_small = whole.rows <= _LARGEST_EXACT and (
         whole.rows < 3 or whole.free_symbols or all(e.is_Rational for e in whole)
     )
-    return sympy.expand(whole.charpoly().as_expr(LAMBDA)) if is_small or whole.is_diagonal() else None
+    if is_small or whole.is_diagonal():
+        return sympy.expand(whole.charpoly().as_expr(LAMBDA))
+    if whole.rows <= MAX_COLUMNS and all(entry.is_Rational for entry in whole):
+        polynomial = whole.charpoly().as_expr(LAMBDA)
+        return polynomial if sum(sympy.Poly(polynomial, LAMBDA).ground_roots().values()) == whole.rows else None
+    return None
 
 
 def axes_of(signs: Signs, matrix: Exact, metric: Exact = None) -> list[Axis]:
@@ -80,7 +85,7 @@ def decompose(sheet: Sheet, name: str, matrix: Exact, metric: Exact = None) -> l
     state_axes(sheet)
     polynomial, axes = _characteristic(matrix, metric), axes_of(signs, matrix, metric)
     values = [rf"\lambda_{{{n}}} {show.equals(axis.value)}" for n, axis in enumerate(axes, 1)]
-    if polynomial is not None and matrix.rows <= _LARGEST_EXACT:
+    if polynomial is not None and matrix.rows <= MAX_COLUMNS:
         shown = (
             show(polynomial)
             if all(map(show.is_readable, sympy.Poly(polynomial, LAMBDA).coeffs()))

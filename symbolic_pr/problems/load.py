@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 import sympy
 from pydantic import BaseModel, ValidationError
@@ -17,6 +17,7 @@ from ..textfile import read_text
 from .formulas import Exact, Reader
 from .schema import KINDS, Context, Problem
 
+Model = TypeVar("Model", bound=BaseModel)
 RANGES = ("real", "positive", "probability")
 
 
@@ -42,17 +43,20 @@ def load(data: Mapping[str, Any], folder: Path) -> Loaded:
     kind = str(data.get("kind", "")).strip().lower()
     if kind not in KINDS:
         raise InputError(
-            f"kind: {_unknown(kind, list(KINDS)) if kind else 'is missing; it is one of ' + ', '.join(KINDS)}"
+            f"kind: {unknown_word(kind, list(KINDS)) if kind else 'is missing; it is one of ' + ', '.join(KINDS)}"
         )
     ranges = _symbols(data.get("symbols", {}))
     context = Context(Reader({symbol.name: symbol for symbol in ranges}), folder)
+    return Loaded(validated(KINDS[kind], {**data, "kind": kind}, context), ranges, context.reader.has_read_decimals)
+
+
+def validated(model: type[Model], data: Mapping[str, Any], context: Context | None = None) -> Model:
     try:
-        problem = KINDS[kind].model_validate({**data, "kind": kind}, context=context)
+        return model.model_validate(data, context=context)
     except ValidationError as error:
         # A misspelt key also makes the right one go missing, and is the better thing to say.
         first = min(error.errors(), key=lambda e: e["type"] != "extra_forbidden")
-        raise InputError(f"{_key(first['loc'])}{_cause(KINDS[kind], first)}") from error
-    return Loaded(problem, ranges, context.reader.has_read_decimals)
+        raise InputError(f"{_key(first['loc'])}{_cause(model, first)}") from error
 
 
 def _symbols(declared: object) -> dict[Exact, str]:
@@ -64,12 +68,12 @@ def _symbols(declared: object) -> dict[Exact, str]:
         if not re.fullmatch(r"[A-Za-z]+_?[A-Za-z0-9]*", name) or re.fullmatch(r"x_?\d?", name):
             raise InputError(f"symbols.{key}: a symbol is a letter or word with an optional subscript, and not x")
         if word not in RANGES:
-            raise InputError(f"symbols.{key}: {_unknown(word, list(RANGES))}")
+            raise InputError(f"symbols.{key}: {unknown_word(word, list(RANGES))}")
         ranges[sympy.Symbol(name, **{"real" if word == "real" else "positive": True})] = word
     return ranges
 
 
-def _unknown(word: str, known: list[str]) -> str:
+def unknown_word(word: str, known: list[str]) -> str:
     nearest = get_close_matches(word.lower(), known, n=1)
     return f"{word!r} is unknown; " + (
         f"did you mean {nearest[0]}?" if nearest else f"expected one of {', '.join(known)}"
@@ -85,8 +89,10 @@ def _cause(model: type[BaseModel], error: Any) -> str:
     if error["type"] == "extra_forbidden":
         for part in (part for part in error["loc"][:-1] if isinstance(part, str)):
             annotation = next(f.annotation for name, f in model.model_fields.items() if (f.alias or name) == part)
-            model = get_args(annotation)[0]
-        return "the key " + _unknown(str(error["loc"][-1]), [f.alias or name for name, f in model.model_fields.items()])
+            model = (get_args(annotation) or [annotation])[0]  # type: ignore[assignment]
+        return "the key " + unknown_word(
+            str(error["loc"][-1]), [f.alias or name for name, f in model.model_fields.items()]
+        )
     if error["type"] == "missing":
         return "is missing"
     return re.sub(r"^Value error, | after validation| or instance of \w+", "", error["msg"]).replace(

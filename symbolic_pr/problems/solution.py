@@ -28,6 +28,8 @@ class Work:
     why: str
     formulas: Sequence[str] = ()
     table: Sequence[Sequence[str]] = ()
+    # The question prints it, so it earns no marks.
+    is_given: bool = False
 
     @property
     def latex(self) -> str:
@@ -48,6 +50,8 @@ class Answer:
     latex: str
     # False for what a reader already sees in another answer.
     is_listed: bool = True
+    # How many steps it takes to reach it.
+    steps: int = 0
 
     @property
     def value(self) -> Any:
@@ -75,35 +79,54 @@ class Answer:
 class Solution:
     kind: str
     title: str
-    question: list[str] = field(default_factory=list)
+    # The question: a lecturer's own words, its data in sentences and displayed, and what it asks for.
+    story: str = ""
+    given: list[str] = field(default_factory=list)
+    shown: list[Work] = field(default_factory=list)
+    tasks: list[str] = field(default_factory=list)
     conventions: dict[str, Any] = field(default_factory=dict)
     # The same in words, and what the symbols were assumed to satisfy.
-    stated: list[str] = field(default_factory=list)
+    stated: dict[str, str] = field(default_factory=dict)
     steps: list[Work] = field(default_factory=list)
     answers: dict[str, Answer] = field(default_factory=dict)
     figures: list[Callable[[], Figure]] = field(default_factory=list, repr=False)
+    has_tie: bool = False
+    # Values of the symbols at which the answers were checked.
+    points: list[dict[Any, Any]] = field(default_factory=list, repr=False)
+
+    @property
+    def question(self) -> list[str]:
+        return [*self.given, *self.tasks]
+
+    @property
+    def for_paper(self) -> list[str]:
+        """The conventions that a student needs."""
+        return [words for key, words in self.stated.items() if key != "rounding"]
 
     @property
     def listed(self) -> list[Answer]:
         return [answer for answer in self.answers.values() if answer.is_listed]
 
     def _repr_markdown_(self) -> str:
-        from ..report.solutions import markdown
+        from ..report.markdown import solutions_report
 
-        return markdown([self], Language.ENGLISH)
+        return solutions_report([self], Language.ENGLISH)
 
 
 class Sheet:
     def __init__(self, solution: Solution, signs: Signs, show: Display) -> None:
         self.solution, self.signs, self.show = solution, signs, show
 
+    def state(self, english: str, chinese: str) -> None:
+        self.solution.given.append(say(english, chinese))
+
     def ask(self, english: str, chinese: str) -> None:
-        self.solution.question.append(say(english, chinese))
+        self.solution.tasks.append(say(english, chinese))
 
     def convention(self, key: str, value: object, english: str, chinese: str) -> None:
         if key not in self.solution.conventions:
             self.solution.conventions[key] = value
-            self.solution.stated.append(say(english, chinese))
+            self.solution.stated[key] = say(english, chinese)
 
     def step(self, english: str, chinese: str, *formulas: str) -> None:
         self.solution.steps.append(Work(say(english, chinese), formulas))
@@ -131,7 +154,12 @@ class Sheet:
         else:
             latex = shown[1:-1] if shown[:1] == shown[-1:] == "$" and shown.count("$") == 2 else as_text_formula(shown)
         self.solution.answers[key] = Answer(
-            result, say(english, chinese), shown, latex.replace(r"\allowbreak ", ""), is_listed
+            result,
+            say(english, chinese),
+            shown,
+            latex.replace(r"\allowbreak ", ""),
+            is_listed,
+            len(self.solution.steps),
         )
 
     def draw(self, figure: Callable[[], Figure]) -> None:

@@ -65,16 +65,16 @@ KINDS = {
 
 def solve_problem(source: str | PathLike[str] | Mapping[str, Any]) -> Solution:
     if isinstance(source, Mapping):
-        return _solved(load(source, Path()))
+        return solved(load(source, Path()))
     path = Path(source)
     data = read_file(path)
     try:
-        return _solved(load(data, path.parent))
+        return solved(load(data, path.parent))
     except InputError as error:
         raise type(error)(f"{path}: {error}") from error
 
 
-def _solved(loaded: Loaded) -> Solution:
+def solved(loaded: Loaded) -> Solution:
     """With symbols, at the first reference point where the problem is valid and has all its boundaries."""
     best, complaints = None, []
     for reference in _references(loaded.ranges):
@@ -93,6 +93,7 @@ def _solved(loaded: Loaded) -> Solution:
         raise complaints[0]
     solution, signs = best
     _confirm(loaded, solution, signs)
+    solution.points = [signs.reference]
     _state_cases(loaded, Sheet(solution, signs, Display(loaded.has_decimals)))
     return solution
 
@@ -172,6 +173,7 @@ def _holds_elsewhere(loaded: Loaded, solution: Solution, signs: Signs) -> bool:
     try:
         for point in islice(others, _OTHER_POINTS):
             _confirm(loaded, solution, Signs(loaded.ranges, point))
+            solution.points.append(point)
     except (Disagreement, TypeError, np.linalg.LinAlgError):
         return False
     return True

@@ -6,12 +6,15 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterable
+from importlib import import_module
 from itertools import chain, count
 from pathlib import Path
+from types import ModuleType
 
 from ..errors import InputError
 
-SUFFIXES = (".tex", ".pdf", ".md")
+# The module that writes each form. They all have the same functions.
+_FORMS = {".tex": "tex", ".pdf": "tex", ".md": "markdown", ".html": "html"}
 _SIGNATURE = b"% Written by symbolic-pr."
 _TEX_SECONDS = 300
 _INSTALL = (
@@ -20,24 +23,24 @@ _INSTALL = (
 )
 
 
-def check_target(target: Path, inputs: Iterable[Path] = ()) -> None:
+def check_target(target: Path, inputs: Iterable[Path] = (), also: Iterable[str] = ()) -> None:
     """Refuse before any work is done."""
-    if target.suffix.lower() not in SUFFIXES:
-        raise InputError(f"cannot write {target}: a report's name ends in {', '.join(SUFFIXES)}")
+    if target.suffix.lower() not in (suffixes := [*_FORMS, *also]):
+        raise InputError(f"cannot write {target}: a report's name ends in {', '.join(suffixes)}")
     if target.exists() and any(path.exists() and target.samefile(path) for path in inputs):
-        raise InputError(f"cannot write {target}: it is one of the files being checked")
+        raise InputError(f"cannot write {target}: it is one of the files being read")
 
 
-def write_report(target: Path, *, tex: Callable[[], str], markdown: Callable[[], str]) -> None:
+def write_report(target: Path, report: Callable[[ModuleType], str]) -> None:
     suffix = target.suffix.lower()
-    source = (markdown if suffix == ".md" else tex)().encode()
+    source = report(import_module(f".{_FORMS[suffix]}", __package__)).encode()
     if suffix != ".pdf":
-        return _write(target, source)
+        return write_whole(target, source)
     try:
-        return _write(target, compile_pdf(source))
+        return write_whole(target, compile_pdf(source))
     except InputError as error:
         kept = _place_for_source(target)
-        _write(kept, source)
+        write_whole(kept, source)
         raise InputError(f"cannot write {target}: {error}. The LaTeX source is in {kept}") from error
 
 
@@ -74,7 +77,7 @@ def _place_for_source(pdf: Path) -> Path:
     )
 
 
-def _write(target: Path, content: bytes) -> None:
+def write_whole(target: Path, content: bytes) -> None:
     draft = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

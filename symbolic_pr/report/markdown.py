@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ..latex.vocabulary import RELATION_COMMANDS
 from ..proof.words import Language, spoken
+from . import phrases, solutions
 from .messages import as_markdown, markdown_text, sentence, sentence_gap, step_reason
-from .phrases import RESULTS, VERDICTS
 
 if TYPE_CHECKING:
+    from ..exam.marking import Marks
     from ..notes.results import CheckResult, Finding, Link, Side
     from ..notes.verify import Verification
+    from ..problems.solution import Solution, Work
     from ..proof.derivation import Derivation
     from ..proof.verdict import Counterexample
 
@@ -34,17 +37,18 @@ def _finding(finding: Finding) -> str:
     return f"{heading} {as_markdown(sentence(finding.message))}{_details(finding.counterexample, finding.fix)}"
 
 
-def _link(link: Link) -> str:
+def _link(link: Link, language: Language) -> str:
     formula = _relation(link.left, link.relation, link.right)
-    return f"- Line {link.line}, **{link.verdict}**: {formula} ({as_markdown(link.reason)})"
+    verdict = spoken(phrases.VERDICTS[link.verdict], language)
+    return f"- Line {link.line}, **{verdict}**: {formula} ({as_markdown(link.reason)})"
 
 
-def check_report(result: CheckResult) -> str:
+def check_report(result: CheckResult, language: Language) -> str:
     blocks = [f"**{result.summary}**"]
     for file in result.files:
         blocks.append(f"## {markdown_text(file.path)}")
         blocks += map(_finding, file.findings)
-        blocks.append("\n".join(map(_link, file.steps)))
+        blocks.append("\n".join(_link(link, language) for link in file.steps))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -62,6 +66,52 @@ def derivations_report(derivations: Sequence[Derivation], language: Language) ->
         blocks += [f"## {said(derivation.title)}", sentence_gap(language).join(map(said, derivation.assumptions))]
         for number, step in enumerate(derivation.steps, 1):
             reason = as_markdown(step_reason(step, language))
-            blocks += [f"**{number}.** {reason} *({said(VERDICTS[step.verdict])})*", f"$${step.continued_latex}$$"]
-        blocks += [f"**{said(RESULTS)}**", *(f"$${result.equation}$$" for result in derivation.results.values())]
+            blocks += [
+                f"**{number}.** {reason} *({said(phrases.VERDICTS[step.verdict])})*",
+                f"$${step.continued_latex}$$",
+            ]
+        blocks += [
+            f"**{said(phrases.RESULTS)}**",
+            *(f"$${result.equation}$$" for result in derivation.results.values()),
+        ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _math(latex: str) -> str:
+    return latex.replace(r"\allowbreak ", "").strip()
+
+
+def _told(text: str, language: Language) -> str:
+    return solutions.sentence(text, language, markdown_text, lambda latex: f"${_math(latex)}$")
+
+
+def solutions_report(solved: Sequence[Solution], language: Language) -> str:
+    told = partial(_told, language=language)
+    blocks, gap = [], sentence_gap(language)
+
+    def work(step: Work, label: str = "") -> list[str]:
+        rows = [f"| {' | '.join(map(told, row))} |" for row in step.table]
+        table = ["\n".join([rows[0], "|" + " --- |" * len(step.table[0]), *rows[1:]])] if rows else []
+        return [label + told(step.why), *(f"$${_math(formula)}$$" for formula in step.formulas), *table]
+
+    for solution in solved:
+        blocks += [f"## {told(solution.title)}", gap.join(map(told, solution.question))]
+        blocks += [block for part in solution.shown for block in work(part)]
+        blocks.append(f"**{told(phrases.CONVENTIONS)}** {gap.join(map(told, solution.stated.values()))}")
+        blocks += [block for n, step in enumerate(solution.steps, 1) for block in work(step, f"**{n}.** ")]
+        answers = (f"- {told(answer.label)}: {told(answer.shown)}" for answer in solution.listed)
+        blocks += [f"**{told(phrases.ANSWER)}**", "\n".join(answers)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def marks_report(sheets: Sequence[Marks], language: Language) -> str:
+    told = partial(_told, language=language)
+    blocks = []
+    for sheet in sheets:
+        items = [
+            f"- {told(mark.label)}: **{told(phrases.GRADES[mark.verdict])}** ({told(mark.remark)}). "
+            f"{told(mark.expected)}"
+            for mark in sheet.marks.values()
+        ]
+        blocks += [f"## {told(sheet.title)}", "\n".join(map(str.rstrip, items))]
     return "\n\n".join(blocks) + "\n"

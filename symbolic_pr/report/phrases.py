@@ -1,4 +1,4 @@
-"""The fixed words of a derivation report."""
+"""The fixed words of the reports."""
 
 from ..proof.verdict import Verdict
 from ..proof.words import say
@@ -28,3 +28,29 @@ SOLUTIONS = say("Worked solutions", "参考解答")
 CONVENTIONS = say("Conventions.", "约定：")
 ANSWER = say("Answer", "答案")
 COLON = say(": ", "：")
+GRADES = {
+    "correct": say("correct", "正确"),
+    "rounded-early": say("rounded early", "舍入过早"),
+    "other-convention": say("another convention", "约定不同"),
+    "wrong": say("wrong", "错误"),
+    "unreadable": say("unreadable", "无法识别"),
+}
+MARKS = say("Marks", "评分")
+QUESTION = say("Question {}", "第 {} 题")
+VARIANT = say("Variant {}", "第 {} 套")
+SCHEME = say("Solutions and marking scheme", "参考解答与评分标准")
+NAME = say("Name", "姓名")
+STUDENT_NUMBER = say("Student number", "学号")
+DIGITS = say(
+    "Give each number as a decimal with at least three significant digits.", "各数值用小数表示，至少保留三位有效数字。"
+)
+CHECK = say("Check of the formulas", "公式检查报告")
+CHECK_KEY = say(
+    "A link marked proved was shown by exact algebra, and a separate numeric check agrees. "
+    "One marked confirmed held at every random sample, or up to the printed rounding. "
+    "A definition claims nothing. An unchecked link may be right or wrong. "
+    "Each link is listed under its line number; definitions inside sentences are left out.",
+    "标为“已证明”的等式已用精确的代数运算证明，并通过了独立的数值检验。"
+    "标为“数值验证”的等式在全部随机样本上成立，或在所印的精度内成立。"
+    "“定义”无需检验，“未检验”的等式可能对也可能错。各等式按行号列出，正文中的定义从略。具体原因用英文给出。",
+)

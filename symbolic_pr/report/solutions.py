@@ -1,4 +1,4 @@
-"""Worked solutions as terminal text, JSON and Markdown. Their mathematics is ours, and is printed as it is."""
+"""Worked solutions as terminal text and JSON. Their mathematics is ours, and is printed as it is."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typer import style
 
 from ..proof.words import DOLLAR, Language, spoken
 from . import phrases
-from .messages import markdown_text, printable, rendered, sentence_gap
+from .messages import printable, rendered, sentence_gap
 from .one_line import plain
 
 if TYPE_CHECKING:
@@ -25,20 +25,27 @@ def lines(solutions: Sequence[Solution], language: Language) -> Iterator[str]:
     def said(text: str) -> str:
         return printable(sentence(text, language, str, plain))
 
+    def displayed(step: Work) -> Iterator[str]:
+        yield from (f"       {plain(formula)}" for formula in step.formulas)
+        cells = [list(map(said, row)) for row in step.table]
+        widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+        for row in cells:
+            padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+            yield "       " + "   ".join(padded).rstrip()
+
     for solution in solutions:
         yield style(said(solution.title), bold=True)
-        yield from (f"  {said(text)}" for text in solution.question)
-        yield f"\n  {said(phrases.CONVENTIONS)} " + sentence_gap(language).join(map(said, solution.stated)) + "\n"
+        yield from (f"  {said(text)}" for text in solution.given)
+        for part in solution.shown:
+            yield from (f"  {said(part.why)}", *displayed(part))
+        yield from (f"  {said(text)}" for text in solution.tasks)
+        yield (
+            f"\n  {said(phrases.CONVENTIONS)} "
+            + sentence_gap(language).join(map(said, solution.stated.values()))
+            + "\n"
+        )
         for number, step in enumerate(solution.steps, 1):
-            yield f"{number:3}. {said(step.why)}"
-            yield from (f"       {plain(formula)}" for formula in step.formulas)
-            cells = [list(map(said, row)) for row in step.table]
-            widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-            for row in cells:
-                yield (
-                    "       "
-                    + "   ".join(c + " " * (w - cell_len(c)) for c, w in zip(row, widths, strict=True)).rstrip()
-                )
+            yield from (f"{number:3}. {said(step.why)}", *displayed(step))
         yield "\n" + style(said(phrases.ANSWER), bold=True)
         yield from (f"  {said(answer.label)}: {said(answer.shown)}" for answer in solution.listed)
         yield ""
@@ -62,25 +69,3 @@ def data(solutions: Sequence[Solution], language: Language) -> dict[str, Any]:
         for solution in solutions
     ]
     return listed[0] if len(listed) == 1 else {"solutions": listed}
-
-
-def markdown(solutions: Sequence[Solution], language: Language) -> str:
-    def math(latex: str) -> str:
-        return latex.replace(r"\allowbreak ", "").strip()
-
-    def said(text: str) -> str:
-        return sentence(text, language, markdown_text, lambda latex: f"${math(latex)}$")
-
-    blocks, gap = [], sentence_gap(language)
-    for solution in solutions:
-        blocks += [f"## {said(solution.title)}", gap.join(map(said, solution.question))]
-        blocks.append(f"**{said(phrases.CONVENTIONS)}** {gap.join(map(said, solution.stated))}")
-        for number, step in enumerate(solution.steps, 1):
-            blocks += [f"**{number}.** {said(step.why)}", *(f"$${math(formula)}$$" for formula in step.formulas)]
-            rows = [f"| {' | '.join(map(said, row))} |" for row in step.table]
-            blocks += ["\n".join([rows[0], "|" + " --- |" * len(step.table[0]), *rows[1:]])] if rows else []
-        blocks += [
-            f"**{said(phrases.ANSWER)}**",
-            "\n".join(f"- {said(a.label)}: {said(a.shown)}" for a in solution.listed),
-        ]
-    return "\n\n".join(blocks) + "\n"

@@ -13,11 +13,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ..latex.printer import HAN, escape
 from ..latex.vocabulary import RELATION_COMMANDS
 from ..proof.figure import Points
-from ..proof.words import Language, spoken
+from ..proof.words import Language, say, spoken
 from . import phrases, solutions
 from .messages import as_latex, plain_math, sentence, sentence_gap, step_reason
 
 if TYPE_CHECKING:
+    from ..exam.marking import Marks
+    from ..exam.paper import Paper
     from ..notes.results import CheckResult, Link, Side
     from ..problems.solution import Solution
     from ..proof.derivation import Derivation
@@ -57,6 +59,7 @@ def _templates(language: Language) -> Environment:
         said=lambda text: as_latex(spoken(text, language)),
         told=lambda text: solutions.sentence(text, language, escape, lambda latex: f"${breakable(latex)}$"),
         reason=lambda step: step_reason(step, language),
+        marks=lambda n: f"{n:g} " + spoken(say("mark" + "s" * (n != 1), "分"), language),
         text=escape,
         message=as_latex,
         sentence=sentence,
@@ -71,14 +74,19 @@ def _templates(language: Language) -> Environment:
     return environment
 
 
-def _document(title: str, template: str, language: Language = Language.ENGLISH, **values: object) -> str:
+def _document(title: str, template: str, language: Language, **values: object) -> str:
     body = _templates(language).get_template(template).render(**values)
     page = _templates(language).get_template("document.tex.j2")
-    return page.render(title=title, body=body, has_chinese=HAN.search(body), has_figures="tikzpicture" in body)
+    return page.render(
+        title=title,
+        body=body,
+        has_chinese=HAN.search(body + spoken(title, language)),
+        has_figures="tikzpicture" in body,
+    )
 
 
-def check_report(result: CheckResult) -> str:
-    return _document("Check of the formulas", "check.tex.j2", result=result)
+def check_report(result: CheckResult, language: Language) -> str:
+    return _document(phrases.CHECK, "check.tex.j2", language, result=result)
 
 
 def derivations_report(derivations: Sequence[Derivation], language: Language) -> str:
@@ -87,6 +95,23 @@ def derivations_report(derivations: Sequence[Derivation], language: Language) ->
 
 def solutions_report(solved: Sequence[Solution], language: Language) -> str:
     return _document(phrases.SOLUTIONS, "solutions.tex.j2", language, solutions=solved)
+
+
+def marks_report(sheets: Sequence[Marks], language: Language) -> str:
+    return _document(phrases.MARKS, "marks.tex.j2", language, sheets=sheets)
+
+
+def paper(paper: Paper, count: int, language: Language) -> str:
+    return _document(paper.title, "exam.tex.j2", language, paper=paper, heading=_variant(paper, count), is_solved=False)
+
+
+def scheme(paper: Paper, count: int, language: Language) -> str:
+    heading = [phrases.SCHEME, *_variant(paper, count)]
+    return _document(paper.title, "exam.tex.j2", language, paper=paper, heading=heading, is_solved=True)
+
+
+def _variant(paper: Paper, count: int) -> list[str]:
+    return [say(phrases.VARIANT.format(paper.number), phrases.VARIANT.chinese.format(paper.number))] * (count > 1)
 
 
 def _coordinates(points: Points) -> str:

@@ -3,6 +3,7 @@
 import sympy
 
 from ...errors import InputError
+from ...proof.words import say
 from .. import library
 from ..classes import Model, X, ask_classes, decide, losses_of, models_of, priors_of, require_length
 from ..formulas import Exact
@@ -17,22 +18,27 @@ def solve(problem: Bayes, sheet: Sheet) -> None:
     classes = problem.classes
     ask_classes(sheet, classes)
     priors, losses = priors_of(sheet, classes), losses_of(sheet, problem.loss, len(classes))
+    risks = say(", the conditional risks", "和条件风险") if problem.loss else say("", "")
     if all(c.likelihood is not None for c in classes):
         if problem.ask:
             raise InputError("ask: this needs a density for every class, and not one value of it")
         if any(sheet.signs.of(c.likelihood) < 0 for c in classes):
             raise InputError("class.likelihood: must not be negative")
-        sheet.ask("Find the posteriors and the decision.", "求各类的后验概率，并作出判决。")
+        sheet.ask(f"Find the posteriors{risks} and the decision.", f"求各类的后验概率{risks.chinese}，并作出判决。")
         return _decide(problem, sheet, priors, [c.likelihood for c in classes], losses)
     models = models_of(sheet, problem)
     if models[0].dimension == 1:
-        sheet.ask("Find the decision regions and the Bayes error.", "求决策域和贝叶斯错误率。")
+        _ask_regions(problem, sheet)
         regions.solve(problem, sheet, priors, models, losses)
     else:
         surface.solve(problem, sheet, priors, models, losses)
     for wanted in dict.fromkeys(problem.ask):
         bounds.solve(wanted, sheet, priors, models)
     if problem.observe is not None:
+        sheet.ask(
+            f"For the observation, find the posteriors{risks} and the decision.",
+            f"求观测值的后验概率{risks.chinese}，并作出判决。",
+        )
         _decide(
             problem,
             sheet,
@@ -43,9 +49,19 @@ def solve(problem: Bayes, sheet: Sheet) -> None:
     return None
 
 
+def _ask_regions(problem: Bayes, sheet: Sheet) -> None:
+    if problem.loss is None:
+        return sheet.ask("Find the decision regions and the Bayes error.", "求决策域和贝叶斯错误率。")
+    rejects = say(", its reject rate", "、拒识率") if problem.loss.reject is not None else say("", "")
+    return sheet.ask(
+        f"Find the regions of the rule of least risk{rejects} and its risk. Find the Bayes error.",
+        f"求最小风险决策的决策域{rejects.chinese}和风险，并求贝叶斯错误率。",
+    )
+
+
 def _likelihoods(sheet: Sheet, models: list[Model], point: Exact) -> list[Exact]:
     show, at = sheet.show, "x" if len(point) == 1 else X
-    sheet.ask(f"Classify ${at} = {show.point(point)}$.", f"对 ${at} = {show.point(point)}$ 作出判决。")
+    sheet.state(f"The observation is ${at} = {show.point(point)}$.", f"观测值为 ${at} = {show.point(point)}$。")
     values = [
         m.density.at(point[0], sheet.signs) if m.density else density_at(point, m.mean, m.covariance) for m in models
     ]

@@ -10,7 +10,7 @@ from ..schema import coordinates
 from ..solution import Sheet
 from ..tidy import tidy
 
-_NAMES = {
+TYPE_NAMES = {
     "line": "直线",
     "two lines": "两条直线",
     "circle": "圆",
@@ -32,7 +32,7 @@ def classify(sheet: Sheet, A: Exact, b: Exact, c: Exact) -> None:
             "The function never changes its sign, so there is no boundary: one class is chosen everywhere.",
             "该函数不变号，所以不存在决策面，处处判为同一类。",
         )
-    sheet.answer("surface_type", "Its type", "决策面的类型", kind, shown=say(kind, _NAMES[kind]))
+    sheet.answer("surface_type", "Type of the surface", "决策面的类型", kind, shown=say(kind, TYPE_NAMES[kind]))
 
 
 def _straight(sheet: Sheet, b: Exact, c: Exact) -> str:
@@ -102,7 +102,7 @@ def _central(sheet: Sheet, A: Exact, b: Exact, c: Exact) -> str:
     sheet.step(
         f"It is {'an' if kind == 'ellipse' else 'a'} {kind} with the centre ${show.point(centre)}$, "
         "and with these half-axes.",
-        f"这是中心在 ${show.point(centre)}$ 的{_NAMES[kind]}，其标准方程和半轴如下。",
+        f"这是中心在 ${show.point(centre)}$ 的{TYPE_NAMES[kind]}，其标准方程和半轴如下。",
         f"{fractions[0]} {'+' if is_closed else '-'} {fractions[1]} = 1",
         side_by_side(halves),
     )

@@ -29,10 +29,10 @@ def solve(problem: InverseBoundary, sheet: Sheet) -> None:
         or sympy.total_degree(problem.boundary, *variables) not in {1, 2}
     ):
         raise InputError(f"boundary: expected a linear or quadratic equation in {', '.join(map(str, variables))}")
-    sheet.ask(
-        f"The boundary is ${show(problem.boundary)} = 0$. Find ${listed}$.",
-        f"已知决策面方程为 ${show(problem.boundary)} = 0$，求 ${listed}$。",
+    sheet.state(
+        f"The boundary is ${show(problem.boundary)} = 0$.", f"已知决策面方程为 ${show(problem.boundary)} = 0$。"
     )
+    sheet.ask(f"Find ${listed}$.", f"求 ${listed}$。")
     odds = log_odds(models, weights).polynomial
     sheet.step(
         "The difference of the two discriminants, in the unknowns.",

@@ -23,7 +23,13 @@ A, Y = r"\mathbf{a}", r"\mathbf{Y}"
 
 def _normalised(problem: Linear, sheet: Sheet, english: str, chinese: str) -> Exact:
     ask_classes(sheet, problem.classes, with_priors=False)
-    sheet.ask(english, chinese)
+    sheet.state(english, chinese)
+    further = (
+        say("the number of updates", "修正次数")
+        if isinstance(problem, Perceptron)
+        else say("the squared error", "平方误差")
+    )
+    sheet.ask(f"Find the weights and {further}.", f"求权向量和{further.chinese}。")
     same_dimension([c.samples.cols for c in problem.classes])
     sheet.convention("bias", "last", "The bias is the last weight.", "偏置是权向量的最后一个分量。")
     first, second = (c.samples.row_join(sympy.ones(c.samples.rows, 1)) for c in problem.classes)
@@ -71,8 +77,8 @@ def perceptron(problem: Perceptron, sheet: Sheet) -> None:
     rows = _normalised(
         problem,
         sheet,
-        f"Train a perceptron with {'batch' if is_batch else 'single-sample'} updates.",
-        f"用{'批处理' if is_batch else '单样本'}修正的感知器算法求权向量。",
+        f"A perceptron is trained with {'batch' if is_batch else 'single-sample'} updates.",
+        f"用{'批处理' if is_batch else '单样本'}修正的算法训练感知器。",
     )
     start = sympy.zeros(rows.cols, 1) if problem.start is None else require_length(problem.start, rows.cols, "start")
     settings = rf"${A} = {show.point(start)}$, $\eta = {show(signs.require_positive(problem.rate, 'rate'))}$"
@@ -153,7 +159,7 @@ def _require_separable(rows: Exact) -> None:
 def least_squares(problem: Mse, sheet: Sheet) -> None:
     show = sheet.show
     rows = _normalised(
-        problem, sheet, "Find the linear discriminant of least squared error.", "用最小平方误差准则求线性判别函数。"
+        problem, sheet, "A linear discriminant is fitted by least squares.", "用最小平方误差准则确定线性判别函数。"
     )
     margins = (
         sympy.ones(rows.rows, 1) if problem.margins is None else require_length(problem.margins, rows.rows, "margins")

@@ -59,10 +59,9 @@ def solve(problem: Mle, sheet: Sheet) -> None:
         if problem.samples is None
         else (f"the independent samples ${show.points(problem.samples)}$", f"独立样本 ${show.points(problem.samples)}$")
     )
-    sheet.ask(
-        f"Given {model}, find the maximum likelihood estimate of ${show(theta)}$ from {data[0]}.",
-        f"已知 {model}，由{data[1]} 求 ${show(theta)}$ 的最大似然估计。",
-    )
+    sheet.state(f"The model is {model}.", f"已知 {model}。")
+    sheet.state(f"${show(theta)}$ is to be estimated from {data[0]}.", f"现由{data[1]} 估计 ${show(theta)}$。")
+    sheet.ask("Find the maximum likelihood estimate.", "求最大似然估计。")
     logarithm = (
         sympy.expand_log(sympy.log(problem.pdf), force=True) if not problem.pdf.is_Add else sympy.log(problem.pdf)
     )

@@ -5,8 +5,9 @@ import sympy
 from ...errors import InputError
 from ...proof.words import say
 from ..classes import ask_classes, decide, priors_of, require_length, same_dimension
+from ..display import MAX_COLUMNS, MAX_POINTS, MAX_ROWS
 from ..schema import NaiveBayes
-from ..solution import Sheet, omega, quoted
+from ..solution import Sheet, Work, omega, quoted
 from ..tidy import tidy
 from .bayes import posteriors_of
 
@@ -19,16 +20,15 @@ def solve(problem: NaiveBayes, sheet: Sheet) -> None:
     if sheet.signs.of(smoothing) < 0:
         raise InputError("smoothing: must not be negative")
     listed = quoted(", ".join(observed))
-    sheet.ask(f"Classify ({listed}) by naive Bayes.", f"用朴素贝叶斯方法对（{listed}）分类。")
-    more = [r"$\cdots$"] * (width > 6)
-    head = [say("Class", "类别"), *(f"$x_{{{k + 1}}}$" for k in range(min(width, 6))), *more]
-    sheet.table(
-        "The samples.",
-        "训练样本如下。",
-        head,
-        [[f"${omega(n)}$", *map(quoted, row[:6]), *more] for n, c in enumerate(classes) for row in c.samples],
-        20,
-    )
+    sheet.state(f"The observation is ({listed}).", f"观测值为（{listed}）。")
+    sheet.ask("Find its posteriors by naive Bayes, and classify it.", "用朴素贝叶斯方法求后验概率，并作出判决。")
+    head = [say("Class", "类别"), *(f"$x_{{{k + 1}}}$" for k in range(min(width, MAX_COLUMNS)))]
+    more = [r"$\cdots$"] * (width > MAX_COLUMNS)
+    table = [[*head, *more]]
+    for n, given in enumerate(classes):
+        shown = given.samples if len(given.samples) <= MAX_POINTS else [*given.samples[:MAX_ROWS], ["…"] * width]
+        table += [[f"${omega(n)}$", *map(quoted, row[:MAX_COLUMNS]), *more] for row in shown]
+    sheet.solution.shown.append(Work(say("The samples are these.", "训练样本如下。"), table=table))
     priors = priors_of(sheet, classes)
     words = (
         rf"Each count of a feature value is raised by ${show(smoothing)}$; the priors are not smoothed.",

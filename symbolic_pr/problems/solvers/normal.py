@@ -35,10 +35,8 @@ def gaussian(problem: Gaussian, sheet: Sheet) -> None:
     show, mean, covariance = sheet.show, problem.mean, problem.covariance
     require_length(mean, require_covariance(sheet.signs, covariance, "covariance").rows, "mean")
     given = f"${MU} = {show(mean)}$, ${SIGMA} = {show(covariance)}$"
-    sheet.ask(
-        f"Find the eigenvalues and the whitening transform of the normal distribution with {given}.",
-        f"正态分布的参数为 {given}。求协方差矩阵的特征值和白化变换。",
-    )
+    sheet.state(f"A normal distribution has {given}.", f"正态分布的参数为 {given}。")
+    sheet.ask("Find the eigenvalues and the whitening transform.", "求协方差矩阵的特征值和白化变换。")
     axes = decompose(sheet, SIGMA, covariance)
     show_axes(sheet, SIGMA, axes, len(axes))
     values = [axis.value for axis in axes]
@@ -57,9 +55,10 @@ def gaussian(problem: Gaussian, sheet: Sheet) -> None:
     if problem.observe is None:
         return
     point = require_length(problem.observe, len(mean), "observe")
+    sheet.state(f"The observation is ${X} = {show.point(point)}$.", f"观测值为 ${X} = {show.point(point)}$。")
     sheet.ask(
-        f"Find the squared Mahalanobis distance and the density at ${X} = {show.point(point)}$.",
-        f"求 ${X} = {show.point(point)}$ 处的马氏距离平方和概率密度。",
+        "Find the squared Mahalanobis distance and the density at the observation.",
+        "求观测值处的马氏距离平方和概率密度。",
     )
     gap, inverse = point - mean, tidy(covariance.inv())
     distance, density = tidy((gap.T * inverse * gap)[0]), density_at(point, mean, covariance)
@@ -90,10 +89,11 @@ def mqdf(problem: Mqdf, sheet: Sheet) -> None:
     settings = [f"$k = {problem.keep}$"] * (problem.keep is not None)
     settings += [] if problem.h2 is None else [f"$h^2 = {show(sheet.signs.require_positive(problem.h2, 'h2'))}$"]
     at = f"${X} = {show.point(problem.observe)}$"
-    sheet.ask(
-        f"Classify {at} by MQDF{problem.variant}, with {' and '.join(settings)}.",
-        f"用 MQDF{problem.variant} 对 {at} 分类，取 {'，'.join(settings)}。",
+    sheet.state(
+        f"The observation is {at}, and the classifier is MQDF{problem.variant} with {' and '.join(settings)}.",
+        f"观测值为 {at}，分类器为 MQDF{problem.variant}，取 {'，'.join(settings)}。",
     )
+    sheet.ask("Find the cost of each class, and classify the observation.", "求各类的代价，并作出判决。")
     sheet.convention(
         "priors",
         "equal",
@@ -173,7 +173,7 @@ def divergence(problem: TwoClasses, sheet: Sheet) -> None:
         )
     for key, order, words in (
         ("kl", (0, 1), ("Divergence", "KL 散度")),
-        ("kl_reversed", (1, 0), ("Reversed", "反向的 KL 散度")),
+        ("kl_reversed", (1, 0), ("Reversed divergence", "反向的 KL 散度")),
     ):
         name, pair = rf"\mathrm{{KL}}(p_{order[0] + 1} \,\|\, p_{order[1] + 1})", [models[n] for n in order]
         value = (

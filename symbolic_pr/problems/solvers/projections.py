@@ -43,21 +43,24 @@ def pca(problem: Pca, sheet: Sheet) -> None:
     show, signs, samples = sheet.show, sheet.signs, problem.samples
     if samples is None:
         covariance = require_covariance(signs, problem.covariance, "covariance", may_be_singular=True)
-        sheet.ask(
+        sheet.state(
             f"The covariance matrix is ${SIGMA} = {show(covariance)}$.",
             f"协方差矩阵为 ${SIGMA} = {show(covariance)}$。",
         )
     else:
-        sheet.ask(
+        sheet.state(
             f"The {samples.rows} samples are ${show.points(samples)}$.",
             f"{samples.rows} 个样本为 ${show.points(samples)}$。",
         )
         mean, covariance = fit(sheet, samples, problem.ddof, "", "samples")
     size, keep = covariance.rows, _kept(problem.keep, covariance.rows)
+    sheet.state(
+        f"PCA is to reduce the {'standardised ' * problem.standardize}data to {keep} dimension{'s' * (keep > 1)}.",
+        f"现用主成分分析把{'标准化后的' * problem.standardize}数据降到 {keep} 维。",
+    )
     sheet.ask(
-        f"Reduce the {'standardised ' * problem.standardize}data to {keep} dimension{'s' * (keep > 1)} by PCA, "
-        "and give the error.",
-        f"用主成分分析把{'标准化后的' * problem.standardize}数据降到 {keep} 维，并求均方误差。",
+        f"Find the eigenvalues, the axes{', the scores' * (samples is not None)} and the mean squared error.",
+        f"求特征值、主轴{'、各样本的投影值' * (samples is not None)}和均方误差。",
     )
     scale = sympy.eye(size)
     if signs.of(covariance.trace()) == 0 or (problem.standardize and not all(map(signs.of, covariance.diagonal()))):
@@ -217,10 +220,12 @@ def class_kl(problem: Scattered, sheet: Sheet) -> None:
     ask_classes(sheet, problem.classes)
     within, between, _ = _scatters(problem, sheet)
     keep, show = _kept(problem.keep, within.rows), sheet.show
-    sheet.ask(
-        f"Rank the K-L axes of the within-class scatter by class separability, and keep {keep}.",
-        f"按类别可分性对类内散度矩阵的 K-L 坐标轴排序，保留 {keep} 个。",
+    sheet.state(
+        "Of the K-L axes of the within-class scatter, "
+        f"the best {keep} by class separability {'are' if keep > 1 else 'is'} kept.",
+        f"在类内散度矩阵的 K-L 坐标轴中，保留类别可分性最好的 {keep} 个。",
     )
+    sheet.ask("Rank the axes, and say which to keep.", "对各坐标轴排序，并给出保留的坐标轴。")
     axes = decompose(sheet, WITHIN, within)
     show_axes(sheet, WITHIN, axes, len(axes), r"\boldsymbol{\phi}")
     ratios = [

@@ -197,6 +197,7 @@ def _show_crossings(sheet: Sheet, regions: list[Region], weights: Exact, has_los
     if any(not r.crossing and r.high == right.low for r, right in pairwise(regions)):
         sheet.step("The decision also changes where a density begins or ends.", "在某一类密度的端点处，判决也会改变。")
     if any(region.has_tie for region in regions):
+        sheet.solution.has_tie = True
         sheet.step(
             "On part of the line two decisions tie. Either is optimal there, and the first is given.",
             "在部分区间上两个决策并列最优，任取其一即可，这里取前者。",

@@ -21,10 +21,10 @@ def solve(problem: Sequential, sheet: Sheet) -> None:
     if signs.of(1 - alpha - beta) <= 0:
         raise InputError("errors: the two errors must sum to less than 1")
     wanted = rf"$\alpha = {show(alpha)}$, $\beta = {show(beta)}$"
-    sheet.ask(
-        f"Find Wald's bounds for these errors on the two classes: {wanted}.",
-        f"两类错误率为 {wanted}，求 Wald 序贯检验的门限。",
+    sheet.state(
+        f"A sequential test may have the errors {wanted} on the two classes.", f"序贯检验的两类错误率为 {wanted}。"
     )
+    sheet.ask("Find Wald's bounds.", "求 Wald 门限。")
     models = models_of(sheet, problem)
     upper, lower = (
         tidy(library.apply("sequential-test", key, {"alpha": alpha, "beta": beta})) for key in ("upper", "lower")
@@ -45,9 +45,10 @@ def solve(problem: Sequential, sheet: Sheet) -> None:
 
 def _run(problem: Sequential, sheet: Sheet, models: list[Model], upper: Exact, lower: Exact) -> None:
     signs, show = sheet.signs, sheet.show
-    sheet.ask(
-        f"Run the test on ${show.points(problem.observe)}$.", f"对观测序列 ${show.points(problem.observe)}$ 进行检验。"
+    sheet.state(
+        f"The observations are ${show.points(problem.observe)}$.", f"观测序列为 ${show.points(problem.observe)}$。"
     )
+    sheet.ask("Run the test on the observations.", "对观测序列进行检验。")
     total, rows, chosen = sympy.S.Zero, [], None
     for n in range(problem.observe.rows):
         point = require_length(problem.observe[n, :].T, models[0].dimension, "observe")

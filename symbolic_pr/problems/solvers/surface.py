@@ -96,7 +96,10 @@ def _discriminants(sheet: Sheet, priors: list[Exact], models: list[Model]) -> No
 
 def _two_classes(problem: Bayes, sheet: Sheet, priors: list[Exact], models: list[Model], losses: Exact) -> None:
     show, dimension = sheet.show, models[0].dimension
-    sheet.ask("Find the decision surface and the Bayes error.", "求决策面和贝叶斯错误率。")
+    its_type = say(", its type", "及其类型") if models[0].dimension == 2 else say("", "")
+    sheet.ask(
+        f"Find the decision surface{its_type} and the Bayes error.", f"求决策面{its_type.chinese}，并求贝叶斯错误率。"
+    )
     weights = loss_weights(sheet, priors, losses)
     odds = log_odds(models, weights)
     if problem.loss is not None and problem.loss.matrix is not None:
@@ -132,9 +135,9 @@ def _two_classes(problem: Bayes, sheet: Sheet, priors: list[Exact], models: list
         sympy.Eq(odds.polynomial, 0, evaluate=False),
         shown=rf"$\displaystyle {equation}$",
     )
-    sheet.answer("surface_quadratic", "Its quadratic part", "二次项系数", odds.A, is_listed=False)
-    sheet.answer("surface_linear", "Its linear part", "一次项系数", list(odds.b), is_listed=False)
-    sheet.answer("surface_constant", "Its constant", "常数项", odds.c, is_listed=False)
+    sheet.answer("surface_quadratic", "Quadratic part of the log odds", "二次项系数", odds.A, is_listed=False)
+    sheet.answer("surface_linear", "Linear part of the log odds", "一次项系数", list(odds.b), is_listed=False)
+    sheet.answer("surface_constant", "Constant of the log odds", "常数项", odds.c, is_listed=False)
     if dimension == 2:
         conics.classify(sheet, odds.A, odds.b, odds.c)
     if losses.rows > 2:

@@ -160,9 +160,10 @@ def _heights_at_boundary(signs: Signs, densities: list[Density], regions: list[R
 def neyman_pearson(problem: NeymanPearson, sheet: Sheet) -> None:
     ask_classes(sheet, problem.classes, with_priors=False)
     alpha, show = sheet.signs.require_probability(problem.alpha, "alpha"), sheet.show
+    sheet.state(rf"The error on $\omega_1$ is fixed at ${show(alpha)}$.", f"第一类错误率固定为 ${show(alpha)}$。")
     sheet.ask(
-        rf"Find the rule with the error ${show(alpha)}$ on $\omega_1$ and the least error on $\omega_2$.",
-        rf"在第一类错误率为 ${show(alpha)}$ 的条件下，求使第二类错误率最小的决策规则。",
+        r"Find the rule with the least error on $\omega_2$, and that error.",
+        "求使第二类错误率最小的决策规则及该错误率。",
     )
     densities = on_the_line(models_of(sheet, problem))
     regions = meeting(sheet.signs, densities, lambda first, _: first - alpha)
@@ -184,9 +185,10 @@ def minimax(problem: Minimax, sheet: Sheet) -> None:
     if losses.rows > 2:
         raise InputError("loss.reject: the minimax rule is solved without rejection")
     loss_weights(sheet, [1, 1], losses)
+    sheet.state("The priors are unknown.", "先验概率未知。")
     sheet.ask(
-        "The priors are unknown. Find the minimax rule, its risk and the least favourable priors.",
-        "先验概率未知。求最小最大决策规则、它的风险和最不利的先验概率。",
+        "Find the minimax rule, its risk and the least favourable priors.",
+        "求最小最大决策规则、它的风险和最不利的先验概率。",
     )
     densities = on_the_line(models_of(sheet, problem))
 

@@ -27,12 +27,11 @@ def solve(problem: Tsne, sheet: Sheet) -> None:
         raise InputError(f"embedding: expected {n} points, as there are samples")
     widths = [problem.sigma[0]] * n if len(problem.sigma) == 1 else require_length(problem.sigma, n, "sigma")
     given = rf"$\sigma = {show.point(problem.sigma)}$"
-    sheet.ask(
-        f"The data ${show.points(problem.samples)}$ are mapped to ${show.points(problem.embedding)}$. With {given}, "
-        "find the t-SNE similarities, the cost and its gradient.",
-        f"数据点 ${show.points(problem.samples)}$ 被映射到 ${show.points(problem.embedding)}$。取 {given}，"
-        "求 t-SNE 的相似度、代价及其梯度。",
+    sheet.state(
+        f"t-SNE maps the data ${show.points(problem.samples)}$ to ${show.points(problem.embedding)}$, with {given}.",
+        f"t-SNE 把数据点 ${show.points(problem.samples)}$ 映射到 ${show.points(problem.embedding)}$，取 {given}。",
     )
+    sheet.ask("Find the similarities, the cost and its gradient.", "求相似度、代价及其梯度。")
     sheet.convention(
         "logarithm",
         "natural",

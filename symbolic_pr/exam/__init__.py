@@ -1,0 +1,1 @@
+"""Setting an exam with its variants, and marking answers."""

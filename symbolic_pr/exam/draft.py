@@ -1,0 +1,85 @@
+"""The contents of a problem file, in which numbers are replaced in the style of the ones that stood there."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from decimal import Decimal
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import sympy
+import tomlkit
+
+from ..problems.formulas import Exact
+from ..problems.table_file import read_rows
+
+Data = dict[str, Any]
+
+
+class Draft:
+    def __init__(self, data: Mapping[str, Any]) -> None:
+        self.data = deepcopy(dict(data))
+        self._has_decimals = "Decimal(" in repr(data)
+
+    def put(self, value: Any, *path: str | int) -> None:
+        """Only where the file has that key."""
+        holder: Any = self.data
+        for part in path[:-1]:
+            holder = holder[part]
+        if path[-1] not in holder:
+            return
+        like = holder[path[-1]]
+        written = partial(_number, like=str(like) + "." * (self._has_decimals and "/" not in str(like)))
+        value = sympy.Matrix(value) if isinstance(value, np.ndarray) else value
+        if isinstance(like, list) and isinstance(like[0], list):
+            holder[path[-1]] = [list(map(written, row)) for row in value.tolist()]
+        else:
+            entries = list(map(written, value if isinstance(value, sympy.MatrixBase | list) else [value]))
+            holder[path[-1]] = entries if isinstance(like, list) else entries[0]
+
+
+def _number(value: Exact, like: str) -> int | Decimal | str:
+    value = sympy.sympify(value, strict=True)
+    if value.is_infinite:
+        return "inf" if value > 0 else "-inf"
+    if not value.is_Rational:
+        return str(sympy.latex(value, ln_notation=True, mul_symbol="dot" if value.has(sympy.exp) else None))
+    if "%" in like and 10**6 % value.q == 0:
+        return f"{Decimal(100 * value.p) / value.q:f}%"
+    if value.is_Integer:
+        return int(value)
+    return Decimal(value.p) / value.q if "." in like and 10**6 % value.q == 0 else str(value)
+
+
+def self_contained(data: Mapping[str, Any], folder: Path) -> Data:
+    """With the samples of its CSV files written out. The problem must have been loaded once."""
+    whole = deepcopy(dict(data))
+    is_numeric = whole["kind"].strip().lower() != "naive-bayes"
+    for holder in (whole, *whole.get("class", ())):
+        for key in ("samples", "embedding", *["observe"] * (whole["kind"].strip().lower() == "sequential")):
+            if isinstance(holder.get(key), str):
+                rows = read_rows(folder / holder[key], numeric=is_numeric)
+                holder[key] = [
+                    [int(c) if is_numeric and c.removeprefix("-").isdecimal() else c for c in row] for row in rows
+                ]
+    return whole
+
+
+def as_toml(data: Mapping[str, Any]) -> str:
+    def plain(value: Any, depth: int) -> Any:
+        if isinstance(value, Mapping):
+            table = tomlkit.inline_table() if depth > 1 else {}
+            table.update({key: plain(entry, depth + 1) for key, entry in value.items()})
+            return table
+        if isinstance(value, list):
+            return [plain(entry, depth) for entry in value]
+        if isinstance(value, Decimal):
+            return float(value) if Decimal(repr(float(value))) == value else str(value)
+        return tomlkit.string(value, literal=True) if isinstance(value, str) and _is_latex(value) else value
+
+    return tomlkit.dumps(plain(data, 0))
+
+
+def _is_latex(text: str) -> bool:
+    return "\\" in text and "'" not in text and text.isprintable()

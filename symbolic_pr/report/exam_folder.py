@@ -1,0 +1,78 @@
+"""The folder that `exam` writes, whole or not at all."""
+
+import os
+import re
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..exam.draft import as_toml
+from ..exam.paper import Setter
+from ..proof.words import Language
+from . import moodle, tex
+from .files import compile_pdf
+
+Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
+_OURS = re.compile(r"moodle\.xml|variant-\d\d(/((paper|solutions)\.(tex|pdf|aux|log)|q\d+\.toml))?")
+
+
+def write_exam(
+    file: Path, folder: Path, count: int, seed: int, language: Language, *, pdf: bool, force: bool, progress: Progress
+) -> list[Path]:
+    setter = Setter(file, seed)
+    _check_folder(folder, setter.inputs, force)
+    papers = []
+    files: dict[str, bytes] = {}
+    for paper in progress(setter.papers(count), "Setting", count):
+        papers.append(paper)
+        texts = {"paper.tex": tex.paper(paper, count, language), "solutions.tex": tex.scheme(paper, count, language)}
+        texts |= {f"q{n}.toml": as_toml(item.data) for n, item in enumerate(paper.items, 1) if item.data}
+        files |= {f"variant-{paper.number:02}/{name}": text.encode() for name, text in texts.items()}
+    if quiz := moodle.quiz(papers, language):
+        files["moodle.xml"] = quiz
+    if pdf:
+        sources = {
+            name.removesuffix(".tex") + ".pdf": source for name, source in files.items() if name.endswith(".tex")
+        }
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            compiled = list(progress(pool.map(compile_pdf, sources.values()), "Typesetting", len(sources)))
+        files |= dict(zip(sources, compiled, strict=True))
+    _check_folder(folder, setter.inputs, force)
+    _replace(folder, files)
+    return [folder / name for name in sorted(files)]
+
+
+def _check_folder(folder: Path, inputs: Iterable[Path], force: bool) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"cannot write {folder}: it is a file")
+    present = [path.relative_to(folder).as_posix() for path in folder.rglob("*")]
+    if foreign := next((name for name in sorted(present) if not _OURS.fullmatch(name)), None):
+        raise InputError(f"{folder} exists and holds {foreign}, which is not from an exam; choose another folder")
+    if read := next((path for path in inputs if path.resolve().is_relative_to(folder.resolve())), None):
+        raise InputError(f"{folder} holds {read}, which the exam is set from; choose another folder")
+    if present and not force:
+        raise InputError(f"{folder} exists; choose another folder, or pass --force to replace it")
+
+
+def _replace(folder: Path, files: Mapping[str, bytes]) -> None:
+    """The files are written beside the folder, and take its place by a renaming."""
+    target = folder.resolve()
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as scratch:
+            new, old = Path(scratch, "new"), Path(scratch, "old")
+            for name, content in files.items():
+                (new / name).parent.mkdir(parents=True, exist_ok=True)
+                (new / name).write_bytes(content)
+            if target.exists():
+                target.rename(old)
+            try:
+                new.rename(target)
+            finally:
+                if old.exists() and not target.exists():
+                    old.rename(target)
+    except OSError as error:
+        raise InputError(f"cannot write {folder}: {error.strerror}") from error

@@ -1,0 +1,61 @@
+"""Marks as terminal text, JSON and CSV."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from typer import style
+
+from ..proof.words import Language, spoken
+from . import phrases
+from .messages import printable
+from .one_line import plain
+from .solutions import sentence
+
+if TYPE_CHECKING:
+    from ..exam.class_list import Student
+    from ..exam.marking import Marks
+
+_COLOURS = {"correct": "green", "wrong": "red"}
+
+
+def lines(sheets: Sequence[Marks], language: Language) -> Iterator[str]:
+    for sheet in sheets:
+        yield style(printable(sentence(sheet.title, language, str, plain)), bold=True)
+        for key, mark in sheet.marks.items():
+            grade = style(spoken(phrases.GRADES[mark.verdict], language), fg=_COLOURS.get(mark.verdict, "yellow"))
+            yield f"  {key}: {grade}" + f": {printable(spoken(mark.reason, language))}" * (mark.verdict != "correct")
+            if mark.verdict != "correct" and mark.expected:
+                expected = printable(sentence(mark.expected, language, str, plain))
+                yield f"    {spoken(phrases.ANSWER, language)}: {expected}"
+
+
+def data(sheet: Marks, language: Language) -> dict[str, Any]:
+    return {"marks": {k: {"verdict": m.verdict, "reason": spoken(m.reason, language)} for k, m in sheet.marks.items()}}
+
+
+def class_data(students: Sequence[Student], sheets: Sequence[Marks], language: Language) -> dict[str, Any]:
+    pairs = zip(students, sheets, strict=True)
+    return {"students": [{"student": student.identity, **data(sheet, language)} for student, sheet in pairs]}
+
+
+def table(students: Sequence[Student], sheets: Sequence[Marks], language: Language) -> str:
+    """With a byte order mark, without which Excel misreads Chinese."""
+    text = io.StringIO()
+    head = [f"{key}{part}" for key in sheets[0].marks for part in ("", " feedback")]
+    rows = [[*students[0].identity, "marks", "out of", *head]]
+    for student, sheet in zip(students, sheets, strict=True):
+        marks = sheet.marks.values()
+        judged = [part for mark in marks for part in (mark.verdict, spoken(mark.reason, language))]
+        rows.append([*student.identity.values(), f"{sum(mark.credit for mark in marks):g}", str(len(marks)), *judged])
+    csv.writer(text).writerows([map(_inert, row) for row in rows])
+    return "\ufeff" + text.getvalue()
+
+
+def _inert(cell: str) -> str:
+    """No formula may begin the cell, nor a piece of it that a spreadsheet with another separator would cut off."""
+    return re.sub(r"""(^|[;,])([\s"]*[=+\-@＝＋－＠])""", r"\1'\2", printable(cell))

@@ -27,7 +27,7 @@ def test_the_handbook_is_current(root, language):
 
 def test_the_check_report_is_current(root, monkeypatch):
     monkeypatch.chdir(root)
-    written = tex.check_report(symbolic_pr.check("examples/lecture.md"))
+    written = tex.check_report(symbolic_pr.check("examples/lecture.md"), Language.ENGLISH)
     assert written == (root / "reports/lecture-check.tex").read_text(encoding="utf-8"), STALE
 
 

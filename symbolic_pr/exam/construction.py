@@ -64,11 +64,15 @@ def scores(dice: Dice, count: int, rank: int) -> Integers:
     else:
         for pair in range(count // 2):
             columns[2 * pair : 2 * pair + 2, pair % rank] = np.array([1, -1]) * dice.random.randint(1, most)
-    for _ in range(3 * count * (count >= 4)):
+        if count % 2:
+            columns[-3:, (count // 2 - 1) % rank] = np.array([1, 1, -2]) * dice.random.randint(1, most - 1)
+    for _ in range(6 * count * (count >= 4)):
         # A reflection in (1, 1, -1, -1) keeps sums, lengths and angles, and integers too if they are even along it.
         rows, mirror = dice.random.sample(range(count), 4), np.array([1, 1, -1, -1])
-        if not ((along := mirror @ columns[rows]) % 2).any():
-            columns[rows] -= np.outer(mirror, along // 2)
+        along = mirror @ columns[rows]
+        reflected = columns[rows] - np.outer(mirror, along // 2)
+        if not (along % 2).any() and np.count_nonzero(reflected) >= np.count_nonzero(columns[rows]):
+            columns[rows] = reflected
     return _mixed(dice, columns[dice.random.sample(range(count), count)])
 
 

@@ -36,7 +36,7 @@ def derivation_question(name: str, only: Sequence[str] | None) -> Solution:
         derivation.title,
         given=[say(f"{derivation.title}.", f"{in_chinese(derivation.title)}。"), *derivation.assumptions],
         shown=shown,
-        tasks=[_task(list(asked.values()))],
+        tasks=[_task([(result, steps[ends[key] - 1]) for key, result in asked.items()])],
         steps=[
             Work(_reason(step), [step.continued_latex], is_given=Work(step.why, [step.latex]) in shown)
             for step in steps
@@ -60,17 +60,19 @@ def _reason(step: Step) -> str:
     return say(f"{step.theorem} (cited). {step.why}", f"{in_chinese(step.theorem)}（引用）。{in_chinese(step.why)}")
 
 
-def _task(results: Sequence[Formula]) -> str:
+def _task(results: Sequence[tuple[Formula, Step]]) -> str:
     parts = {}
-    for result in results:
+    for result, step in results:
         if result.name is None:
             english, chinese = "the rule or condition that follows", "由此得到的规则或条件"
         else:
             name = f"${to_latex(result.name)}$"
             english, chinese = (name, name) if result.relation == "=" else (f"the bounds on {name}", f"{name} 的界")
-        parts[english + f" ({result.case})" * bool(result.case)] = chinese + f"（{in_chinese(result.case)}）" * bool(
-            result.case
-        )
+        # A name that only the solution defines needs a word on what it is.
+        is_gloss = not step.judge and step.subject == result.name and "$" not in step.why and len(step.why) < 40
+        gloss = step.why if is_gloss else result.case
+        english += f" ({gloss[:1].lower()}{gloss[1:].rstrip('.')})" * bool(gloss)
+        parts[english] = chinese + f"（{in_chinese(gloss).rstrip('。')}）" * bool(gloss)
     return say(
         f"Derive, with a reason for each step: {'; '.join(parts)}.",
         f"推导下列各项，并说明每一步的依据：{'；'.join(parts.values())}。",

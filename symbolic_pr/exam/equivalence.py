@@ -29,9 +29,12 @@ _NOTHING = re.compile(
     r"none|no (?:boundary|boundaries|solution)s?|empty|\\emptyset|∅|无|没有|不存在|\(\)|\[\]", re.IGNORECASE
 )
 _OTHER_NAMES = {"拒识": "reject", "拒绝": "reject", "拒判": "reject", "straight line": "line", "hyperplane": "line"}
+_SAMPLE, _SCRIPT = r"[xX]_(?:[ijkn]|\{[ijkn]\})", r"(?:\{[^{}]*\}|\w)"
 _SAMPLE_SUM = re.compile(
-    r"\\sum(?:_\{[^{}]*\}|_\w)?(?:\^\{?\w\}?)?\s*(?P<term>(?:\\(?:ln|log)\s*)?[|(]?[xX]_\{?[ijk]\}?[|)]?(?:\^\{?\d\}?)?)"
-    r"|(?P<mean>\\(?:bar|overline)\s*\{?[xX]\}?)|\\?(?P<end>max|min)(?:_\{[^{}]*\}|_\w)?\s*\(?[xX]_\{?[ijk]\}?\)?"
+    rf"\\sum(?:_{_SCRIPT})?(?:\^{_SCRIPT})?\s*"
+    rf"(?P<term>(?:\\(?:ln|log)\s*)?(?:{_SAMPLE}|\|[^|]*\||\([^()]*\))(?:\^{_SCRIPT})?)"
+    r"|(?P<mean>\\(?:bar|overline)\s*(?:\{[xX]\}|[xX]))"
+    rf"|\\?(?P<end>max|min)(?:_{_SCRIPT})?\s*(?:{_SAMPLE}|\({_SAMPLE}\))"
 )
 
 
@@ -164,7 +167,7 @@ class Attempt:
 
         def held(match: re.Match[str]) -> str:
             if match["term"]:
-                term = read_value(re.sub(r"[xX]_\{?[ijk]\}?", "x", match["term"]), {"x": x}).formula
+                term = read_value(re.sub(_SAMPLE, "x", match["term"]), {"x": x}).formula
                 value = sympy.Add(*(term.xreplace({x: sample}) for sample in samples))
             else:
                 value = (
@@ -173,10 +176,8 @@ class Attempt:
             values[name := f"S_{len(values)}"] = value
             return f"{{{name}}}"
 
-        return read_value(
-            _SAMPLE_SUM.sub(held, text.rpartition("=")[2] if r"\sum" not in text else _after_name(text)),
-            values | symbols,
-        )
+        text = _SAMPLE_SUM.sub(held, text)
+        return read_value(text, values | symbols)
 
     def _numbers(self, point: Point) -> Numbers:
         typed = self.typed
@@ -238,10 +239,6 @@ class Attempt:
         )
         own = self.axes.numbers[0].values.reshape(-1, data.shape[1])
         return np.asarray(data @ (own / np.linalg.norm(own, axis=1, keepdims=True)).T)
-
-
-def _after_name(text: str) -> str:
-    return re.sub(r"^[^=]*?(?:\\hat|theta|lambda)[^=]*?=(?![^{]*\})", "", text).replace("=", " ")
 
 
 def _apart(typed: Typed, number: int) -> Typed:

@@ -1,6 +1,6 @@
 """The papers of an exam: each question as it is printed, with its solution and the marks for each step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import repeat
@@ -10,20 +10,14 @@ import sympy
 
 from ..errors import InputError
 from ..problems.display import MAX_COLUMNS, MAX_POINTS, MAX_ROWS
-from ..problems.load import load, read_file, unknown_word
-from ..problems.solution import Solution, Work
-from ..proof.words import in_chinese, say
+from ..problems.load import load, read_file
+from ..problems.solution import Solution
 from .derived import derivation_question
 from .draft import Data, self_contained
 from .exam_file import MAX_VARIANTS, Question, read_exam
+from .scheme import narrowed, scheme
 from .variants import Version, variants
 from .wording import stale_number, worded
-
-# No other answer builds on these, so their steps go when they are not asked for.
-_LEAVES = {
-    "surface_type", "bayes_error", "bayes_risk", "reject_rate", "nn_error", "bhattacharyya_bound", "chernoff_bound",
-    "kl",
-}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -93,7 +87,7 @@ class Setter:
                 raise InputError(
                     f"the wording has the number {number}, which varies; write a place such as {{{{class.1.prior}}}}"
                 )
-            return _item(question, _narrowed(version.solution, question.only), version)
+            return _item(question, narrowed(version.solution, question.only), version)
 
         unvaried = item(original)
         return map(item, variants(original, seed)) if question.vary else repeat(unvaried)
@@ -111,56 +105,9 @@ def _require_printable(problem: object) -> None:
             )
 
 
-def _narrowed(solution: Solution, only: Sequence[str] | None) -> Solution:
-    if only is None:
-        return solution
-    for key in only:
-        if key not in solution.answers:
-            raise InputError(f"only: {unknown_word(key, list(solution.answers))}")
-    asked = {key: answer for key, answer in solution.answers.items() if key in only}
-    ends = sorted({answer.steps for answer in solution.answers.values()})
-    kept: list[int] = []
-    for start, end in zip([0, *ends], ends, strict=False):
-        keys = {key for key, answer in solution.answers.items() if answer.steps == end}
-        if end <= max(answer.steps for answer in asked.values()) and (not start or keys & set(asked) or keys - _LEAVES):
-            kept += range(start, end)
-    labels = [answer.label for answer in asked.values()]
-    listed = "; ".join(
-        label if label.startswith(("Bayes", "Bhat", "Chern")) else label[0].lower() + label[1:] for label in labels
-    )
-    return replace(
-        solution,
-        tasks=[say(f"Find: {listed}.", f"求：{'；'.join(map(in_chinese, labels))}。")],
-        steps=[solution.steps[n] for n in kept],
-        answers={key: replace(a, is_listed=True, steps=sum(n < a.steps for n in kept)) for key, a in asked.items()},
-        figures=[],
-    )
-
-
 def _item(question: Question, solution: Solution, version: Version | None) -> Item:
     if question.wording.words:
         solution = replace(solution, story=worded(question.wording.words, version), tasks=[])
     if not question.data:
         solution = replace(solution, given=[], shown=[])
     return Item(solution, question.marks, scheme(solution, question.marks), version.data if version else None)
-
-
-def scheme(solution: Solution, marks: float) -> list[float]:
-    """By the work in each step and whether it reaches an answer. In whole marks, or halves if there are too few."""
-    ends = {answer.steps for answer in solution.listed}
-    weights = [
-        0 if step.is_given else _effort(step) + 2 * (number in ends) for number, step in enumerate(solution.steps, 1)
-    ]
-    earning = sum(map(bool, weights))
-    unit = 1 if marks % 1 == 0 and marks >= earning else 0.5
-    units = round(marks / unit)
-    least = int(units >= earning)
-    quotas = [(units - least * earning) * weight / sum(weights) for weight in weights]
-    shares = [least * bool(weight) + int(quota) for weight, quota in zip(weights, quotas, strict=True)]
-    for place in sorted(range(len(quotas)), key=lambda n: (-(quotas[n] % 1), -n))[: units - sum(shares)]:
-        shares[place] += 1
-    return [share * unit for share in shares]
-
-
-def _effort(step: Work) -> int:
-    return 1 + min(3, len(step.formulas) + len(step.table) // 2)

@@ -20,7 +20,7 @@ from ..problems.load import load
 from ..problems.solution import nested
 from ..problems.solve import solved
 from ..proof.words import say
-from .equivalence import NAMED, Array, Attempt, Key
+from .equivalence import NAMED, Array, Attempt, Key, has_tied_axes
 
 Data = dict[str, Any]
 _PLACES = (1, 2, 3)
@@ -68,7 +68,10 @@ class Slips:
             *self._of_the_problem,
             *self._roundings(attempt.key) * is_rounded,
         ):
-            if (key := slip.key()) and attempt.agrees_with(key, slip.change):
+            # Where a slip makes the eigenvalues tie, it would explain any axis at all.
+            if (key := slip.key()) and attempt.key == "axes" and has_tied_axes(key, key.solution.points[0]):
+                continue
+            if key and attempt.agrees_with(key, slip.change):
                 return slip
         return None
 

@@ -171,5 +171,5 @@ def _formula(text: str, known: Mapping[str, Exact], typed: str) -> Exact:
     try:
         return Reader(known).number(text)
     except ValueError as error:
-        cause = str(error).replace(repr(text), repr(typed.strip())).replace("[symbols]", "the problem")
+        cause = str(error).replace(f"'{text}'", f"'{typed.strip()}'").replace("[symbols]", "the problem")
         raise ValueError(cause) from error

@@ -63,7 +63,8 @@ def variants(original: Version, seed: str) -> Iterator[Version]:
             ):
                 continue
             # What is only desirable is asked for less strictly each time.
-            if _hardness(solution) > hardest * 1.6**refusals or (_answers(solution) in answers and refusals < 8):
+            is_dull = _answers(solution) in answers or not _overlaps_alike(solution, original.solution)
+            if _hardness(solution) > hardest * 1.6**refusals or (is_dull and refusals < 8):
                 refusals += 1
                 continue
             drawn.add(name)
@@ -112,6 +113,11 @@ def _is_by_hand(solution: Solution, keeps_geometry: bool) -> bool:
         return bool(FEWEST_UPDATES <= updates <= MOST_UPDATES)
     values = map(sympy.sympify, _result(solution, "eigenvalues") or ())
     return keeps_geometry or all(value.is_Rational or value.free_symbols for value in values)
+
+
+def _overlaps_alike(solution: Solution, original: Solution) -> bool:
+    new, old = (s.answers["bayes_error"].value if "bayes_error" in s.answers else None for s in (solution, original))
+    return not new or not old or old / 10 <= new <= 3 * old
 
 
 def _hardness(solution: Solution) -> float:

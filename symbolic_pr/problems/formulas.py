@@ -56,11 +56,11 @@ class Reader:
             raise ValueError(f"a formula may have at most {MAX_CHARACTERS} characters")
         for pattern, advice in _MISREAD.items():
             if re.search(pattern, text):
-                raise ValueError(f"cannot read {text!r}: {advice}")
+                raise ValueError(f"cannot read '{text}': {advice}")
         self.has_read_decimals |= bool(re.search(r"\d\.\d", text))
         value = self._parsed(re.sub(r"\\(?:left|right|[,;!])", "", text), names)
         if value.has(sympy.nan, sympy.zoo, sympy.I):
-            raise ValueError(f"{text!r} is not a real number")
+            raise ValueError(f"'{text}' is not a real number")
         return value
 
     def _parsed(self, source: str, names: Mapping[str, Exact]) -> Exact:
@@ -91,12 +91,12 @@ class Reader:
         try:
             parsed = LatexCalculator().parse(text)
         except Exception as error:
-            raise ValueError(f"cannot read the formula {source!r}") from error
+            raise ValueError(f"cannot read the formula '{source}'") from error
         if not isinstance(parsed, sympy.Expr) or parsed.atoms(sympy.core.function.AppliedUndef):
-            raise ValueError(f"{source!r} is not a number or a plain formula")
+            raise ValueError(f"'{source}' is not a number or a plain formula")
         stand_ins = {f"z_{{{101 + n}}}": value for n, value in enumerate(held)}
         if unknown := sorted(s.name for s in parsed.free_symbols if s.name not in stand_ins):
-            raise ValueError(f"{source!r} uses {', '.join(unknown)}, which [symbols] does not declare")
+            raise ValueError(f"'{source}' uses {', '.join(unknown)}, which [symbols] does not declare")
         return _evaluated(parsed, stand_ins)
 
 
@@ -113,7 +113,7 @@ def _closing(text: str, start: int) -> int:
         depth += {"(": 1, ")": -1}.get(text[position], 0)
         if depth == 0:
             return position
-    raise ValueError(f"a bracket in {text!r} is not closed")
+    raise ValueError(f"a bracket in '{text}' is not closed")
 
 
 def _evaluated(expr: Exact, stand_ins: Mapping[str, Exact]) -> Exact:

@@ -88,6 +88,8 @@ class Solution:
     # The same in words, and what the symbols were assumed to satisfy.
     stated: dict[str, str] = field(default_factory=dict)
     steps: list[Work] = field(default_factory=list)
+    # How many of the first steps every answer needs.
+    groundwork: int = 0
     answers: dict[str, Answer] = field(default_factory=dict)
     figures: list[Callable[[], Figure]] = field(default_factory=list, repr=False)
     has_tie: bool = False

@@ -43,7 +43,7 @@ def quiz(papers: Sequence[Paper], language: Language) -> bytes | None:
 
 
 def _text(parent: Element, tag: str, text: str, **attributes: str) -> None:
-    SubElement(SubElement(parent, tag, attributes), "text").text = text
+    SubElement(SubElement(parent, tag, attributes), "text").text = str(text)
 
 
 def _question(root: Element, name: str, item: Item, language: Language) -> None:

@@ -27,6 +27,7 @@ def solve(problem: Bayes, sheet: Sheet) -> None:
         sheet.ask(f"Find the posteriors{risks} and the decision.", f"求各类的后验概率{risks.chinese}，并作出判决。")
         return _decide(problem, sheet, priors, [c.likelihood for c in classes], losses)
     models = models_of(sheet, problem)
+    sheet.solution.groundwork = len(sheet.solution.steps)
     if models[0].dimension == 1:
         _ask_regions(problem, sheet)
         regions.solve(problem, sheet, priors, models, losses)

@@ -88,8 +88,9 @@ def perceptron(problem: Perceptron, sheet: Sheet) -> None:
     sheet.convention(
         "mode",
         problem.mode,
-        rf"A sample with ${A}^\top \mathbf{{y}} \le 0$ is wrong. Samples are taken in the order given, "
-        "round and round.",
+        r"$\mathbf{y}$ is a sample with a one appended, negated if it is of $\omega_2$. It is misclassified if "
+        rf"${A}^\top \mathbf{{y}} \le 0$. Samples are taken in the order given, round and round.",
+        r"$\mathbf{y}$ 是增广样本，$\omega_2$ 的样本乘以负号；"
         rf"${A}^\top \mathbf{{y}} \le 0$ 视为错分；样本按给定的次序循环使用。",
     )
     samples, weights, rate = _plain(rows), _plain(start).ravel(), _plain(sympy.Matrix([problem.rate])).item()

@@ -171,6 +171,7 @@ def divergence(problem: TwoClasses, sheet: Sheet) -> None:
             "两个正态分布之间的 KL 散度有闭式解。",
             r"\mathrm{KL}(p_1 \,\|\, p_2) = " + library.result("kl-divergence", "normals").latex,
         )
+    sheet.solution.groundwork = len(sheet.solution.steps)
     for key, order, words in (
         ("kl", (0, 1), ("Divergence", "KL 散度")),
         ("kl_reversed", (1, 0), ("Reversed divergence", "反向的 KL 散度")),

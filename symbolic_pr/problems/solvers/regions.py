@@ -130,7 +130,7 @@ def solve(problem: Bayes, sheet: Sheet, priors: list[Exact], models: list[Model]
     names = [action_name(classes, region.action) for region in regions]
     shown = say(", ".join(names), "，".join(in_chinese(name) for name in names))
     chosen = [classes[r.action].name if r.action < count else "reject" for r in regions]
-    sheet.answer("regions", "Regions, left to right", "决策域（从左到右）", chosen, shown=shown)
+    sheet.answer("regions", "Regions from left to right", "决策域（从左到右）", chosen, shown=shown)
     plain = regions
     if problem.loss is not None:
         _risk(sheet, priors, densities, losses, regions)

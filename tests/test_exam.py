@@ -1,0 +1,209 @@
+import re
+import shutil
+import subprocess
+import tomllib
+from itertools import islice
+from random import Random
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from symbolic_pr.derivations import LIBRARY
+
+import symbolic_pr
+from symbolic_pr.exam import construction
+from symbolic_pr.exam.derived import derivation_question
+from symbolic_pr.exam.dice import Dice, Miss
+from symbolic_pr.exam.draft import as_toml
+from symbolic_pr.exam.scheme import scheme
+from symbolic_pr.exam.variants import Version, variants
+from symbolic_pr.problems.load import read_file
+from symbolic_pr.problems.schema import KINDS
+from symbolic_pr.problems.solution import Solution, Work
+from symbolic_pr.proof.words import Language
+from symbolic_pr.report.exam_folder import write_exam
+
+
+@pytest.fixture
+def run(root, tmp_path):
+    """Sets the exam with that text, beside a copy of the example problems, and gives its files."""
+    shutil.copytree(root / "examples/problems", tmp_path / "problems")
+
+    def run(text, count=1, seed=0, folder="out", language=Language.ENGLISH, **options):
+        (tmp_path / "exam.toml").write_text(text, encoding="utf-8")
+        options = {"pdf": False, "force": False, "progress": lambda items, *_: items} | options
+        paths = write_exam(tmp_path / "exam.toml", tmp_path / folder, count, seed, language, **options)
+        return {p.relative_to(tmp_path / folder).as_posix(): p.read_text("utf-8", "replace") for p in paths}
+
+    return run
+
+
+def question(kind, *lines):
+    return "\n".join(["[[question]]", f'problem = "problems/{kind}.toml"', "marks = 12", *lines, ""])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_has_variants_that_are_problem_files(root, kind):
+    original = Version.of(read_file(root / f"examples/problems/{kind}.toml"))
+    versions = list(islice(variants(original, "seed"), 2))
+    assert len({as_toml(version.data) for version in (original, *versions)}) == 3
+    reread = symbolic_pr.solve(tomllib.loads(as_toml(versions[0].data)))
+    assert reread.answers == versions[0].solution.answers
+    assert list(reread.answers) == list(original.solution.answers)
+    assert not reread.has_tie
+    assert 2 <= reread.answers["updates"].value <= 15 if kind == "perceptron" else True
+    if "eigenvalues" in reread.answers:
+        values = reread.answers["eigenvalues"].result
+        assert all(value.is_Rational for value in values)
+        assert len(set(values)) == len(values)
+
+
+@pytest.mark.parametrize(
+    ("second", "surface"),
+    [([[1, 0], [0, 3]], "parabola"), ([[3, 0], [0, 3]], "circle"), ([[2, 1], [1, 2]], "parabola")],
+)
+def test_a_surface_keeps_its_type(second, surface):
+    models = ({"mean": [0, 0], "covariance": [[1, 0], [0, 1]]}, {"mean": [3, 1], "covariance": second})
+    problem = {"kind": "bayes", "class": [{"name": f"w{n}", "normal": m} for n, m in enumerate(models, 1)]}
+    for version in islice(variants(Version.of(problem), "seed"), 2):
+        assert version.solution.answers["surface_type"].value == surface
+
+
+@given(st.integers(0, 10**6), st.integers(1, 5), st.integers(1, 12))
+def test_a_cloud_has_the_axes_that_it_was_built_from(seed, dimension, spare):
+    dice = Dice(Random(seed), 0, False)
+    basis = construction.axes(dice, dimension)
+    try:
+        points = construction.cloud(dice, dimension + spare, basis)
+    except Miss:
+        assume(False)
+    turned = basis @ points.T @ points @ basis.T
+    assert not points.sum(axis=0).any()
+    assert np.array_equal(turned != 0, np.eye(dimension))
+
+
+@given(st.lists(st.integers(0, 6), min_size=1, max_size=25), st.integers(1, 120))
+def test_a_scheme_gives_out_all_the_marks(formulas, halves):
+    shares = scheme(Solution("", "", steps=[Work("", ["x"] * n) for n in formulas]), halves / 2)
+    assert sum(shares) == halves / 2
+    assert min(shares) >= (0.5 if halves >= len(formulas) else 0)
+
+
+def test_the_seed_fixes_the_papers(run):
+    text = question("pca", "vary = true") + question("mse")
+    three, two, other = run(text, 3, 1, "a"), run(text, 2, 1, "b"), run(text, 2, 2, "c")
+    assert all(three[name] == content for name, content in two.items() if name != "moodle.xml")
+    assert other["variant-01/q1.toml"] != two["variant-01/q1.toml"] != two["variant-02/q1.toml"]
+    assert two["variant-01/q2.toml"] == two["variant-02/q2.toml"]
+
+
+def test_the_paper_has_the_data_and_no_answer(run):
+    files = run(question("pca") + question("naive-bayes"))
+    paper, solutions = files["variant-01/paper.tex"], files["variant-01/solutions.tex"]
+    assert "(6, 5)" in paper
+    assert "pale & crisp & hard" in paper
+    assert r"\sqrt{409}" in solutions
+    assert "409" not in paper
+    assert "Five points" not in paper
+
+
+@pytest.mark.parametrize("name", LIBRARY)
+def test_a_derivation_question_withholds_its_results(name):
+    solution = derivation_question(name, None)
+    printed = {formula for part in solution.shown for formula in part.formulas}
+    assert not printed & {answer.latex for answer in solution.answers.values()}
+    assert sum(scheme(solution, 20)) == 20
+
+
+def test_only_what_is_asked_is_solved(run):
+    solutions = run(question("bayes", 'only = ["decision"]'))["variant-01/solutions.tex"]
+    assert "Find the decision." in solutions
+    assert "posteriors" in solutions
+    assert "Bhattacharyya" not in solutions
+    assert "decision regions" not in solutions
+
+
+def test_a_wording_is_filled_in_and_stays_text(run):
+    wording = r"wording = '\input{x} 5% of {{class.2.name}} & $P = {{class.1.prior}}$ at {{observe}}'"
+    paper = run(question("bayes", wording, "data = false"))["variant-01/paper.tex"]
+    assert r"5\% of sea bass \& $P = {0.6}$ at $5.5$" in paper
+    assert r"\input" not in paper
+    assert "normal density" not in paper
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ([r"wording = '$\input{x}$'"], r"\\input cannot be used"),
+        (["wording = '$^^5cinput x$'"], "cannot be used"),
+        ([r"wording = '$\frac{1}{2$'"], "is missing"),
+        (["wording = '{{class.3.prior}}'"], "'3' is unknown"),
+        (["wording = 'The prior is 0.6 and the mean 7.'", "vary = true"], "which varies"),
+        (['only = ["posterior"]'], "did you mean posteriors"),
+        (["vray = true"], "did you mean vary"),
+        (['derivation = "pca"'], "exactly one of"),
+    ],
+)
+def test_a_bad_question_is_named_and_nothing_is_written(run, tmp_path, lines, cause):
+    with pytest.raises(symbolic_pr.InputError, match=rf"question.2.*{cause}"):
+        run(question("pca") + question("bayes", *lines))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["exam.toml", "problems"]
+
+
+def test_an_exam_file_cannot_run_code(run):
+    with pytest.raises(symbolic_pr.InputError, match="is unknown"):
+        run('[[question]]\nderivation = "mine.py"\nmarks = 5')
+
+
+def test_a_folder_is_replaced_only_on_request_and_only_if_it_is_ours(run, tmp_path):
+    text = question("mse", "vary = true")
+    run(text, 2)
+    with pytest.raises(symbolic_pr.InputError, match="--force"):
+        run(text)
+    run(text, force=True)
+    assert not (tmp_path / "out/variant-02").exists()
+    (tmp_path / "out/variant-01/mine.txt").write_text("kept")
+    with pytest.raises(symbolic_pr.InputError, match=r"mine\.txt"):
+        run(text, force=True)
+    assert (tmp_path / "out/variant-01/mine.txt").read_text() == "kept"
+
+
+def test_a_failed_pdf_leaves_nothing(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(symbolic_pr.InputError, match="XeLaTeX"):
+        run(question("mse"), pdf=True)
+    assert not (tmp_path / "out").exists()
+
+
+def test_samples_from_a_table_are_written_out(run, tmp_path):
+    (tmp_path / "problems/points.csv").write_text("x;y\n1;2,5\n3;1\n0;0\n")
+    (tmp_path / "problems/table.toml").write_text('kind = "pca"\nsamples = "points.csv"')
+    written = tomllib.loads(run(question("table"))["variant-01/q1.toml"])
+    assert symbolic_pr.solve(written).answers == symbolic_pr.solve(tmp_path / "problems/table.toml").answers
+
+
+def test_the_quiz_has_each_variant_with_its_numbers(run, tmp_path):
+    wording = "wording = '<b>{1:NUMERICAL:=9:9}</b>'"
+    quiz = ElementTree.fromstring(
+        run(question("mse", "vary = true", wording) + question("divergence"), 2)["moodle.xml"]
+    )
+    assert [entry.get("type") for entry in quiz] == ["category", "cloze", "cloze"]
+    text = quiz[2].findtext("questiontext/text")
+    blanks = np.array(re.findall(r"\{1:NUMERICAL:=(-?[\d.]+):([\d.]+)\}", text), dtype=float)
+    answers = symbolic_pr.solve(tmp_path / "out/variant-02/q1.toml").answers
+    right = [*answers["weights"].value, answers["squared_error"].value]
+    assert blanks[:, 0] == pytest.approx(right)
+    assert all(abs(float(f"{value:.3g}") - value) <= room <= abs(value) / 199 for value, room in blanks)
+    assert text.startswith("<p>&lt;b&gt;")
+    assert "<ol>" in quiz[2].findtext("generalfeedback/text")
+
+
+@pytest.mark.tex
+@pytest.mark.parametrize("language", Language)
+def test_the_example_exam_is_typeset_within_its_margins(cli, root, tmp_path, language):
+    assert cli("exam", root / "examples/exam/midterm.toml", "-o", "out", "--lang", language, "--pdf").returncode == 0
+    assert (tmp_path / "out/variant-01/paper.pdf").read_bytes().startswith(b"%PDF")
+    command = ["xelatex", "-no-shell-escape", "-interaction=nonstopmode", "out/variant-01/solutions.tex"]
+    assert "Overfull \\hbox" not in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout

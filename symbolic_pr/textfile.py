@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
@@ -10,7 +11,19 @@ from .errors import InputError
 MAX_FILE_BYTES = 5_000_000
 
 
+class Saved(NamedTuple):
+    """A text with its own line ends, and what turns it into the file's bytes again."""
+
+    text: str
+    encoding: str
+    mark: bytes
+
+
 def read_text(path: Path) -> str:
+    return re.sub(r"\r\n?", "\n", read_saved(path).text)
+
+
+def read_saved(path: Path) -> Saved:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -21,4 +34,4 @@ def read_text(path: Path) -> str:
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=1.0).best()
     if match is None or "\0" in str(match) or data.startswith(b"%PDF"):
         raise InputError(f"cannot read {path}: it is not a text file")
-    return re.sub(r"\r\n?", "\n", str(match))
+    return Saved(str(match), match.encoding, "\ufeff".encode(match.encoding) * match.bom)

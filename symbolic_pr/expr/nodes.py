@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
@@ -69,6 +69,10 @@ class Expr:
     """A formula. `*` is the product as written on the page, so it keeps the order of its factors."""
 
     span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
+
+    def __getstate__(self) -> dict[str, object]:
+        """Without the remembered hash, which is another in another process."""
+        return {part.name: getattr(self, part.name) for part in fields(self)}
 
     def __add__(self, other: Operand) -> Expr:
         return Add((*(self.terms if isinstance(self, Add) else (self,)), as_expr(other)))

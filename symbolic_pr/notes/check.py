@@ -26,15 +26,15 @@ from .worked_numbers import WorkedNumbers
 
 
 def check_files(paths: Iterable[Path]) -> CheckResult:
-    """Every file is read before any is checked, so that a bad name fails at once."""
-    return check_course(*read_course(paths))
+    return CheckResult(list(map(check_file, files_to_check(*read_course(paths)))))
 
 
-def check_course(named: list[NoteFile], included: list[NoteFile]) -> CheckResult:
+def files_to_check(named: list[NoteFile], included: list[NoteFile]) -> list[NoteFile]:
+    """Every file is read before any is checked, so that a bad one fails at once."""
     for notebook in (file for file in named if file.path.suffix.lower() == ".ipynb"):
         source_of(notebook)
     # An included file of macros is not expected to have formulas.
-    return CheckResult([check_file(file) for file in (*named, *(f for f in included if source_of(f).formulas))])
+    return [*named, *(file for file in included if source_of(file).formulas)]
 
 
 def check_text(text: str, path: str = "notes.md") -> FileResult:

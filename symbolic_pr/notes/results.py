@@ -36,6 +36,11 @@ class Finding:
     cell: int | None = None
 
     @property
+    def is_fixable(self) -> bool:
+        """A formula that the text shows as an error is to stay as it is."""
+        return bool(self.fix) and self.severity is Severity.ERROR
+
+    @property
     def printed(self) -> str:
         """The text at `span`, as far as it is in the first line."""
         return self.excerpt[self.column - 1 :][: self.span.end - self.span.start]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from html import escape
@@ -56,7 +57,7 @@ def templates(
     environment.filters.update(
         told=lambda text: Markup(solutions.sentence(text, language, words, math)),
         said=lambda text: message(spoken(text, language)),
-        plain=lambda text: printable(solutions.sentence(text, language, str, plain)),
+        plain=lambda text: printable(solutions.sentence(text, language, str, _label)),
         display=lambda latex: Markup(math(rf"\displaystyle {latex}")),
         message=message,
         reason=lambda step: step_reason(step, language),
@@ -114,6 +115,11 @@ def _rows(file: FileResult) -> list[tuple[int, Link | None, list[Finding]]]:
         else:
             rows.append((finding.line, None, [finding]))
     return sorted(rows, key=lambda row: row[0])
+
+
+def _label(latex: str) -> str:
+    """For a drawing or a title, where there is only text."""
+    return re.sub(r"_(\d+)", lambda index: index[1].translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")), plain(latex))
 
 
 def _height(panel: Panel) -> int:

@@ -3,6 +3,7 @@
 import html
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
@@ -12,12 +13,14 @@ _ATTRIBUTES = {
     "accent", "columnalign", "displaystyle", "fence", "form", "linethickness", "lspace", "mathvariant", "maxsize",
     "minsize", "rspace", "scriptlevel", "stretchy", "width",
 }  # fmt: skip
+_BEFORE_A_SIGN = set("([,=≈≐≤≥<>")
 _ALPHABETS = {"bold": "BOLD", "bold-italic": "BOLD ITALIC"}
 
 
 def typeset(latex: str) -> str:
     """A browser cannot break a line inside a formula, so it is cut where our LaTeX allows a break."""
-    return " ".join(map(_piece, latex.split(r"\allowbreak ")))
+    style = r"\displaystyle " * latex.startswith(r"\displaystyle")
+    return " ".join(_piece(style + part) for part in latex.removeprefix(style).split(r"\allowbreak "))
 
 
 @lru_cache(maxsize=4096)
@@ -29,6 +32,10 @@ def _piece(latex: str) -> str:
         return f"<code>{html.escape(latex)}</code>"
     for element in root.iter():
         _mend(element)
+    for row in root.iter():
+        for before, element in pairwise(row):
+            if element.text == "−" and before.tag == "mo" and before.text in _BEFORE_A_SIGN:
+                element.set("form", "prefix")
     return tostring(root, encoding="unicode")
 
 
@@ -38,6 +45,10 @@ def _mend(element: Element) -> None:
     # Browsers ignore mathvariant, and bold tells a vector from a number.
     if (alphabet := _ALPHABETS.get(element.get("mathvariant", ""))) and element.text:
         element.text = "".join(_in_alphabet(letter, alphabet) for letter in element.text)
+    if element.tag == "mo" and element.text in {"|", "‖", "/"}:
+        element.attrib |= {"lspace": "0", "rspace": "0"}
+    if element.tag == "mi" and element.text and "Α" <= element.text <= "Ω":
+        element.set("mathvariant", "normal")
     if element.tag == "mi" and element.text and element.text.isalpha() and len(element.text) > 1:
         # A function's name needs the thin space that TeX puts after it.
         element.set("class", "name")

@@ -1,0 +1,38 @@
+"""The command line. Each command imports what it needs, so that --help is instant."""
+
+import gc
+import sys
+
+import typer
+
+from ..errors import InputError
+from .checking import check, verify
+from .solving import derive, exam, mark, new, solve
+
+app = typer.Typer(
+    help="Check the formulas in pattern recognition lectures, derive them, and set and mark exams.",
+    epilog="Exit status: 0 nothing wrong, 1 an error found or a claim not upheld, 2 could not run.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(check)
+# A claim may begin with a minus sign.
+app.command(context_settings={"ignore_unknown_options": True})(verify)
+for command in (derive, solve, new, mark, exam):
+    app.command()(command)
+
+
+def main() -> None:
+    # A console that lacks Greek or Chinese shows escapes, and does not stop the run.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Trees hold no cycles, and frequent collection costs a tenth of a run.
+    gc.set_threshold(1_000_000)
+    try:
+        app()
+    except InputError as error:
+        typer.echo(f"symbolic-pr: {error}", err=True)
+        sys.exit(2)
+    finally:
+        gc.freeze()

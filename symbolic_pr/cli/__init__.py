@@ -3,25 +3,18 @@
 import gc
 import sys
 
-import typer
+import click
 
 from ..errors import InputError
 from .checking import check, verify
 from .solving import derive, exam, mark, new, solve
 
-app = typer.Typer(
+app = click.Group(
+    "symbolic-pr",
+    commands=[check, verify, derive, solve, new, mark, exam],
     help="Check the formulas in pattern recognition lectures, derive them, and set and mark exams.",
     epilog="Exit status: 0 nothing wrong, 1 an error found or a claim not upheld, 2 could not run.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
 )
-app.command()(check)
-# A claim may begin with a minus sign.
-app.command(context_settings={"ignore_unknown_options": True})(verify)
-for command in (derive, solve, new, mark, exam):
-    app.command()(command)
 
 
 def main() -> None:
@@ -32,7 +25,7 @@ def main() -> None:
     try:
         app()
     except InputError as error:
-        typer.echo(f"symbolic-pr: {error}", err=True)
+        click.echo(f"symbolic-pr: {error}", err=True)
         sys.exit(2)
     finally:
         gc.freeze()

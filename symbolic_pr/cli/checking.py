@@ -6,57 +6,45 @@ import sys
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
 from ..errors import InputError
 from ..proof.words import Language
-from .shared import Format, FormatOption, LanguageOption, OutputOption, show, with_progress, write_report
+from .shared import PATH, choice, format_option, language_option, output_option, show, with_progress, write_report
 
 if TYPE_CHECKING:
     from ..notes.results import CheckResult
 
 
-class CheckFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    GITHUB = "github"
-    SARIF = "sarif"
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=PATH)
+@output_option
+@choice("--format", "output_format", ["text", "json", "github", "sarif"], "What to print.", "text")
+@choice("--show", "shown", ["unchecked", "all"], "List these links, each with its reason.")
+@click.option("--diff", is_flag=True, help="Print the verified fixes as a patch.")
+@click.option("--watch", is_flag=True, help="Check again at every save, until Ctrl-C.")
+@click.option("--jobs", type=click.IntRange(1), default=os.cpu_count() or 1, help="Files at once; one for each core.")
+@language_option
+def check(watch: bool, **options: Any) -> None:
+    """Find wrong formulas in lecture notes.
 
-
-class Shown(StrEnum):
-    UNCHECKED = "unchecked"
-    ALL = "all"
-
-
-def check(
-    paths: Annotated[list[Path], typer.Argument(help="Files or folders of notes: Markdown, TeX, notebooks or text.")],
-    output: OutputOption = None,
-    output_format: Annotated[
-        CheckFormat, typer.Option("--format", help="What to print.", case_sensitive=False)
-    ] = CheckFormat.TEXT,
-    shown: Annotated[Shown | None, typer.Option("--show", help="List these links, each with its reason.")] = None,
-    diff: Annotated[bool, typer.Option("--diff", help="Print the verified fixes as a patch.")] = False,
-    watch: Annotated[bool, typer.Option("--watch", help="Check again at every save, until Ctrl-C.")] = False,
-    jobs: Annotated[int | None, typer.Option(min=1, help="Files at once. By default, one for each core.")] = None,
-    language: LanguageOption = Language.ENGLISH,
-) -> None:
-    """Find wrong formulas in lecture notes."""
-    if diff and (output_format is not CheckFormat.TEXT or shown):
+    PATHS are files or folders of Markdown, TeX, notebooks or plain text.
+    """
+    run = _Run(**options)
+    if run.diff and (run.output_format != "text" or run.shown):
         raise InputError("--diff prints a patch and nothing else, so it goes without --format and --show")
-    run = _Run(paths, output, output_format, shown, diff, jobs or os.cpu_count() or 1, language)
-    raise typer.Exit(_watch(run) if watch else int(run.has_errors(set())))
+    sys.exit(_watch(run) if watch else int(run.has_errors(set())))
 
 
 @dataclass(frozen=True)
 class _Run:
-    paths: list[Path]
+    paths: tuple[Path, ...]
     output: Path | None
-    output_format: CheckFormat
-    shown: Shown | None
+    output_format: str
+    shown: str | None
     diff: bool
     jobs: int
     language: Language
@@ -85,14 +73,12 @@ class _Run:
         from ..proof.verdict import Verdict
         from ..report import data, terminal
 
-        if self.output_format in {CheckFormat.TEXT, CheckFormat.JSON}:
-            listed = {None: [], Shown.UNCHECKED: [Verdict.UNCHECKED], Shown.ALL: list(Verdict)}[self.shown]
-            return show(
-                Format(self.output_format), lambda: data.check_data(result), terminal.check_lines(result, listed)
-            )
+        if self.output_format in {"text", "json"}:
+            listed = [verdict for verdict in Verdict if self.shown in {verdict, "all"}]
+            return show(self.output_format, lambda: data.check_data(result), terminal.check_lines(result, listed))
         from ..report import annotations
 
-        form = Format.JSON if self.output_format is CheckFormat.SARIF else Format.TEXT
+        form = "json" if self.output_format == "sarif" else "text"
         return show(form, lambda: annotations.sarif(result), annotations.github_lines(result))
 
     def _print_patch(self, result: "CheckResult") -> None:
@@ -102,7 +88,7 @@ class _Run:
         sys.stdout.buffer.write(b"".join(text for text, _ in patches))
         sys.stdout.buffer.flush()
         by_hand = sum(f.severity == "error" and not f.fix for f in result.findings) + sum(left for _, left in patches)
-        typer.echo(result.summary + f"\n{by_hand} of the errors must be mended by hand" * bool(by_hand), err=True)
+        click.echo(result.summary + f"\n{by_hand} of the errors must be mended by hand" * bool(by_hand), err=True)
 
 
 def _watch(run: _Run) -> int:
@@ -118,23 +104,27 @@ def _watch(run: _Run) -> int:
             except InputError as error:
                 if status is None:
                     raise
-                typer.echo(f"symbolic-pr: {error}", err=True)
+                click.echo(f"symbolic-pr: {error}", err=True)
                 status = 2
-            typer.echo(f"{time.strftime('%H:%M:%S')} waiting for a change; Ctrl-C ends\n", err=True)
+            click.echo(f"{time.strftime('%H:%M:%S')} waiting for a change; Ctrl-C ends\n", err=True)
             # Collection is rare in this process, and a long session must not grow.
             gc.collect()
     return 2 if status is None else status
 
 
-def verify(
-    claim: Annotated[str, typer.Argument(help="An identity in LaTeX, such as '(AB)^T = B^T A^T'.")],
-    given: Annotated[str, typer.Option(help="Prose that declares the symbols, such as '$A$ is symmetric'.")] = "",
-    output_format: FormatOption = Format.TEXT,
-) -> None:
-    """Judge one identity."""
+# A claim may begin with a minus sign.
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("claim")
+@click.option("--given", default="", help="Prose that declares the symbols, such as '$A$ is symmetric'.")
+@format_option
+def verify(claim: str, given: str, output_format: str) -> None:
+    """Judge one identity.
+
+    CLAIM is in LaTeX, such as '(AB)^T = B^T A^T'.
+    """
     from ..notes.verify import verify_claim
     from ..report import data, terminal
 
     result = verify_claim(claim, given)
     show(output_format, lambda: data.verification_data(result), terminal.verification_lines(result))
-    raise typer.Exit(int(not result.verdict.holds))
+    sys.exit(int(not result.verdict.holds))

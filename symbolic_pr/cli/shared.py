@@ -2,26 +2,34 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable
-from enum import StrEnum
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from types import ModuleType
-from typing import Annotated, TypeVar
+from typing import Any, TypeVar
 
-import typer
+import click
+from click.decorators import FC
 
 from ..proof.words import Language
 
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-
-
 Item = TypeVar("Item")
-FormatOption = Annotated[Format, typer.Option("--format", help="What to print.", case_sensitive=False)]
-LanguageOption = Annotated[Language, typer.Option("--lang", help="Of the report.", case_sensitive=False)]
-OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="Write a report: .tex, .pdf, .md or .html.")]
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def choice(name: str, key: str, words: Sequence[str], help: str, default: str | None = None) -> Callable[[FC], FC]:
+    return click.option(name, key, type=click.Choice(words, case_sensitive=False), default=default, help=help)
+
+
+format_option = choice("--format", "output_format", ["text", "json"], "What to print.", "text")
+output_option = click.option("--output", "-o", type=PATH, help="Write a report: .tex, .pdf, .md or .html.")
+language_option = click.option(
+    "--lang",
+    "language",
+    type=click.Choice([language.value for language in Language], case_sensitive=False),
+    default=Language.ENGLISH.value,
+    callback=lambda _context, _option, word: Language(word),
+    help="Of the report.",
+)
 
 
 def with_progress(items: Iterable[Item], description: str, count: int | None = None) -> Iterable[Item]:
@@ -38,9 +46,9 @@ def write_report(output: Path | None, report: Callable[[ModuleType], str]) -> No
         from ..report import files
 
         files.write_report(output, report)
-        typer.echo(f"wrote {output}", err=True)
+        click.echo(f"wrote {output}", err=True)
 
 
-def show(output_format: Format, data: Callable[[], object], lines: Iterable[str]) -> None:
-    for line in [json.dumps(data(), indent=2)] if output_format is Format.JSON else lines:
-        typer.echo(line)
+def show(output_format: str, data: Callable[[], object], lines: Iterable[str]) -> None:
+    for line in [json.dumps(data(), indent=2)] if output_format == "json" else lines:
+        click.echo(line)

@@ -1,24 +1,34 @@
 """The commands that derive, solve, set and mark."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from ..errors import InputError
 from ..proof.words import Language
-from .shared import Format, FormatOption, LanguageOption, OutputOption, show, with_progress, write_report
+from .shared import PATH, format_option, language_option, output_option, show, with_progress, write_report
 
 
+@click.command()
+@click.argument("names", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Run the whole library.")
+@click.option("--list", "list_only", is_flag=True, help="Name the derivations in the library.")
+@output_option
+@format_option
+@language_option
 def derive(
-    names: Annotated[list[str] | None, typer.Argument(help="Names from the library, or .py files of your own.")] = None,
-    everything: Annotated[bool, typer.Option("--all", help="Run the whole library.")] = False,
-    list_only: Annotated[bool, typer.Option("--list", help="Name the derivations in the library.")] = False,
-    output: OutputOption = None,
-    output_format: FormatOption = Format.TEXT,
-    language: LanguageOption = Language.ENGLISH,
+    names: tuple[str, ...],
+    everything: bool,
+    list_only: bool,
+    output: Path | None,
+    output_format: str,
+    language: Language,
 ) -> None:
-    """Derive results from a model, and judge every step."""
+    """Derive results from a model, and judge every step.
+
+    NAMES are from the library, or .py files of your own.
+    """
     from ..derivations import LIBRARY, find
     from ..proof.step import WrongStep
     from ..report import data, files, messages, terminal
@@ -36,21 +46,24 @@ def derive(
             results += (found := find(name))
             all_hold &= all(derivation.holds for derivation in found)
     except WrongStep as error:
-        typer.echo(f"{error.place or 'symbolic-pr'}: {messages.as_text(str(error))}", err=True)
-        raise typer.Exit(1) from error
+        click.echo(f"{error.place or 'symbolic-pr'}: {messages.as_text(str(error))}", err=True)
+        sys.exit(1)
     lines = [] if output else terminal.derivation_lines(results, language)
     show(output_format, lambda: data.derivations_data(results, language), lines)
     write_report(output, lambda form: form.derivations_report(results, language))
-    raise typer.Exit(int(not all_hold))
+    sys.exit(int(not all_hold))
 
 
-def solve(
-    problems: Annotated[list[Path], typer.Argument(help="Problem files. Several make one document.")],
-    output: OutputOption = None,
-    output_format: FormatOption = Format.TEXT,
-    language: LanguageOption = Language.ENGLISH,
-) -> None:
-    """Write the worked solution of a problem."""
+@click.command()
+@click.argument("problems", nargs=-1, required=True, type=PATH)
+@output_option
+@format_option
+@language_option
+def solve(problems: tuple[Path, ...], output: Path | None, output_format: str, language: Language) -> None:
+    """Write the worked solution of a problem.
+
+    Several problem files make one document.
+    """
     from ..problems.solve import solve_problem
     from ..report import files, solutions
 
@@ -62,16 +75,17 @@ def solve(
     write_report(output, lambda form: form.solutions_report(results, language))
 
 
-def mark(
-    problem: Annotated[Path, typer.Argument(help="A problem file.")],
-    answers: Annotated[Path, typer.Argument(help="One student's answers (.toml), or a whole class's (.csv).")],
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write the marks: .csv, .tex, .pdf, .md or .html.")
-    ] = None,
-    output_format: FormatOption = Format.TEXT,
-    language: LanguageOption = Language.ENGLISH,
-) -> None:
-    """Mark answers, or last year's key."""
+@click.command()
+@click.argument("problem", type=PATH)
+@click.argument("answers", type=PATH)
+@click.option("--output", "-o", type=PATH, help="Write the marks: .csv, .tex, .pdf, .md or .html.")
+@format_option
+@language_option
+def mark(problem: Path, answers: Path, output: Path | None, output_format: str, language: Language) -> None:
+    """Mark answers, or last year's key.
+
+    PROBLEM is a problem file. ANSWERS are one student's (.toml), or a whole class's (.csv).
+    """
     from ..exam.class_list import Student, read_class
     from ..exam.marking import Examiner
     from ..report import files, marks
@@ -91,23 +105,28 @@ def mark(
     )
     if output and output.suffix.lower() == ".csv":
         files.write_whole(output, marks.table(students, sheets, language).encode())
-        typer.echo(f"wrote {output}", err=True)
+        click.echo(f"wrote {output}", err=True)
     else:
         write_report(output, lambda form: form.marks_report(sheets, language))
-    raise typer.Exit(int(not all(sheet.are_correct for sheet in sheets)))
+    sys.exit(int(not all(sheet.are_correct for sheet in sheets)))
 
 
+@click.command()
+@click.argument("file", type=PATH)
+@click.option("--output", "-o", type=PATH, required=True, help="The folder to make.")
+@click.option("--variants", default=1, help="How many different papers.")
+@click.option("--seed", default=0, help="The same seed gives the same papers.")
+@click.option("--pdf", is_flag=True, help="Compile every paper and its solutions.")
+@click.option("--force", is_flag=True, help="Replace the files of an earlier run.")
+@format_option
+@language_option
 def exam(
-    file: Annotated[Path, typer.Argument(help="An exam file.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to make.")],
-    variants: Annotated[int, typer.Option(help="How many different papers.")] = 1,
-    seed: Annotated[int, typer.Option(help="The same seed gives the same papers.")] = 0,
-    language: LanguageOption = Language.ENGLISH,
-    pdf: Annotated[bool, typer.Option("--pdf", help="Compile every paper and its solutions.")] = False,
-    force: Annotated[bool, typer.Option("--force", help="Replace the files of an earlier run.")] = False,
-    output_format: FormatOption = Format.TEXT,
+    file: Path, output: Path, variants: int, seed: int, pdf: bool, force: bool, output_format: str, language: Language
 ) -> None:
-    """Write papers, solutions with a marking scheme, and a Moodle quiz."""
+    """Write papers, solutions and a Moodle quiz.
+
+    FILE is an exam file.
+    """
     from ..report.exam_folder import write_exam
 
     written = write_exam(file, output, variants, seed, language, pdf=pdf, force=force, progress=with_progress)
@@ -115,12 +134,17 @@ def exam(
     show(output_format, lambda: {"files": list(map(str, written))}, [summary])
 
 
-def new(kind: Annotated[str, typer.Argument(help="The kind of problem, such as bayes or pca.")]) -> None:
-    """Print a commented problem file to start from."""
+@click.command()
+@click.argument("kind")
+def new(kind: str) -> None:
+    """Print a commented problem file to start from.
+
+    KIND is a kind of problem, such as bayes or pca.
+    """
     from importlib.resources import files
 
     starters = {file.name.removesuffix(".toml"): file for file in files("symbolic_pr.starters").iterdir()}
     kinds = sorted(name for name, file in starters.items() if file.name.endswith(".toml"))
     if kind.lower() not in kinds:
         raise InputError(f"there is no kind {kind!r}; the kinds are {', '.join(kinds)}")
-    typer.echo(starters[kind.lower()].read_text(encoding="utf-8"), nl=False)
+    click.echo(starters[kind.lower()].read_text(encoding="utf-8"), nl=False)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple, TypeVar, dataclass_transform
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, dataclass_transform
 
 Node = TypeVar("Node", bound="Expr")
 
@@ -45,22 +47,31 @@ class Trait(StrEnum):
 ORTHOGONAL = frozenset({Trait.ORTHONORMAL_COLUMNS, Trait.ORTHONORMAL_ROWS})
 
 
+class _Remembered:
+    """`cached_property` for the hash, without the lock that it takes in Python 3.11."""
+
+    def __init__(self, compute: Callable[[Any], int]) -> None:
+        self.compute = compute
+
+    def __get__(self, instance: object, _owner: type) -> Any:
+        if instance is None:
+            return self
+        value = instance.__dict__["_hash"] = self.compute(instance)
+        return value
+
+
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def node(kind: type[Node]) -> type[Node]:
     """A frozen dataclass that remembers its hash: trees are dictionary keys everywhere."""
     kind = dataclass(frozen=True)(kind)
     computed, fields_agree = kind.__hash__, kind.__eq__
 
-    def remembered(self: Node) -> int:
-        try:
-            return self.__dict__["_hash"]  # type: ignore[no-any-return]
-        except KeyError:
-            return self.__dict__.setdefault("_hash", hash((kind.__name__, computed(self))))  # type: ignore[no-any-return]
+    def equals(self: Node, other: Any) -> bool:
+        return self is other or (type(other) is kind and self._hash == other._hash and fields_agree(self, other))
 
-    def equals(self: Node, other: object) -> bool:
-        return self is other or (type(other) is kind and hash(self) == hash(other) and fields_agree(self, other))
-
-    kind.__hash__, kind.__eq__ = remembered, equals  # type: ignore[method-assign, assignment]
+    kind._hash = _Remembered(lambda self: hash((kind.__name__, computed(self))))  # type: ignore[assignment]
+    # Reading the hash through a property of attrgetter runs no Python code.
+    kind.__hash__, kind.__eq__ = property(attrgetter("_hash.__index__")), equals  # type: ignore[method-assign, assignment]
     return kind
 
 
@@ -69,6 +80,8 @@ class Expr:
     """A formula. `*` is the product as written on the page, so it keeps the order of its factors."""
 
     span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
+    if TYPE_CHECKING:
+        _hash: ClassVar[int]
 
     def __getstate__(self) -> dict[str, object]:
         """Without the remembered hash, which is another in another process."""

@@ -37,7 +37,7 @@ from ..reading.usage import SIZE_LETTERS, written
 from .assumptions import standard_assumptions
 from .facts import EVERYWHERE, Condition, Fact, Scope, variables
 from .rewriting import rewritten
-from .rounding import is_rounded_early, is_rounded_rightly
+from .rounding import is_rounded_early, is_rounded_rightly, printed_numbers
 from .senses import EQUAL, Sense
 
 _MAX_UNFOLDED_NODES = 15_000
@@ -343,7 +343,9 @@ class Comparison:
 
     def may_be_mended(self) -> bool:
         """No edit adds or removes a symbol, so one side's own symbols would have to cancel, or be dropped."""
-        return not all(all(map(self._less_sizes, view.unmatched)) for view in self.views)
+        # Symbols cancel to 0, 1 or I, but not to printed decimals.
+        is_measured = any(number.places for side in (self.left, self.right) for number in printed_numbers(side) or ())
+        return not all((any if is_measured else all)(map(self._less_sizes, view.unmatched)) for view in self.views)
 
     def reliance(self, *, strictly: bool) -> Fact | None:
         """A stated condition that could explain a difference. `strictly` asks that all its symbols occur here."""

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from typer import style
+from click import style
 
 from ..proof.words import Language, spoken
 from . import phrases

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from click import style
 from rich.cells import cell_len
-from typer import style
 
 from ..proof.words import DOLLAR, Language, spoken
 from . import phrases

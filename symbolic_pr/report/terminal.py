@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from click import style
 from rich.cells import cell_len
-from typer import style
 
 from ..proof.verdict import Verdict
 from ..proof.words import Language, spoken

@@ -31,7 +31,9 @@ def read_saved(path: Path) -> Saved:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"cannot read {path}: it is larger than {MAX_FILE_BYTES // 10**6} MB")
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=1.0).best()
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=1.0)
+    # They come best first, but the library ranks a short UTF-8 text below its mojibake.
+    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None or "\0" in str(match) or data.startswith(b"%PDF"):
         raise InputError(f"cannot read {path}: it is not a text file")
-    return Saved(str(match), match.encoding, "\ufeff".encode(match.encoding) * match.bom)
+    return Saved(str(match), match.encoding, ("\ufeff" * match.bom).encode(match.encoding))

@@ -1,6 +1,5 @@
 """The entries of the catalog: what a formula is called, and the forms that are accepted under that name."""
 
-import json
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,10 +10,9 @@ from typing import Any
 
 from ..expr.nodes import ONE, ZERO, Expr, Sym
 from ..expr.walk import map_children, substitute
-from ..latex.chains import parse, read_chains
-from ..reading.calls import bare_names, resolve_calls
-from ..reading.declared import Declared
+from ..latex.chains import read_chains
 from . import distributions
+from .stored import derived, read, settled
 
 _MOMENTS = {
     distributions.DENSITY: ("p(x)", r"densit|p\.?[dm]\.?f|mass function|distribut|密度|分布"),
@@ -41,7 +39,13 @@ class Form:
 
 
 def pattern(words: str) -> re.Pattern[str]:
-    return re.compile(words, re.IGNORECASE | re.ASCII)
+    """For text that is `folded`. Searching is several times slower with the flag that ignores case."""
+    return re.compile(re.sub(r"\\.|[A-Z]", lambda part: part[0] if part[0][1:] else part[0].lower(), words), re.ASCII)
+
+
+def folded(text: str) -> str:
+    """In small letters, with every character in its place."""
+    return text.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +76,7 @@ class Entry:
         """The usual one first."""
         if self.moment:
             return [Form(read(self.latex), "=", value) for value in _under_conventions(*self.moment)]
-        spelled = [self.latex] if self.latex else _derived()[self.key]
+        spelled = [self.latex] if self.latex else derived()[self.key]
         forms = [_form(latex) for latex in spelled]
         marker = Sym("Q", mark="'")
         others = (substitute(read(other.replace("@", " Q' ")), {marker: forms[0].right}) for other in self.also)
@@ -92,19 +96,10 @@ def _changed(expr: Expr, change: Mapping[Expr, Expr]) -> Expr:
     )
 
 
-def read(latex: str) -> Expr:
-    return _settled([parse(latex)])[0]
-
-
 def _form(latex: str) -> Form:
     (chain,) = read_chains(latex)
-    left, right = _settled([member.expr or ZERO for member in chain.members])
+    left, right = settled([member.expr or ZERO for member in chain.members])
     return Form(left, chain.relations[0].text, right)
-
-
-def _settled(exprs: list[Expr]) -> list[Expr]:
-    bare = bare_names(exprs)
-    return [resolve_calls(expr, bare, {"f", "F", "G", r"\Psi"}, lambda _: Declared()) for expr in exprs]
 
 
 def _under_conventions(family: distributions.Family, name: str) -> Iterator[Expr]:
@@ -120,12 +115,6 @@ def _under_conventions(family: distributions.Family, name: str) -> Iterator[Expr
 
 def _table(name: str) -> dict[str, Any]:
     return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
-
-
-@cache
-def _derived() -> dict[str, list[str]]:
-    derived: dict[str, list[str]] = json.loads(files(__package__).joinpath("derived.json").read_text(encoding="utf-8"))
-    return derived
 
 
 @cache

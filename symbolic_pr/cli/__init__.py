@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs, so that --help is instant."""
 
 import gc
+import os
 import sys
 
 import click
@@ -20,6 +21,8 @@ app = click.Group(
 def main() -> None:
     # A console that lacks Greek or Chinese shows escapes, and does not stop the run.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # The matrices are tiny, and idle threads of the library would take a core from the workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Trees hold no cycles, and frequent collection costs a tenth of a run.
     gc.set_threshold(1_000_000)
     try:

@@ -163,7 +163,7 @@ class Shape(NamedTuple):
 
     @property
     def is_scalar(self) -> bool:
-        return self.rows == ONE and self.columns == ONE
+        return self == SCALAR
 
     @property
     def is_vector(self) -> bool:

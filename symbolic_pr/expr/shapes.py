@@ -30,6 +30,7 @@ from .nodes import (
     as_expr,
 )
 
+_ZEROS = {ZERO, Neg(ZERO)}
 SameSize = Callable[[Expr, Expr], bool]
 UNEQUAL_SHAPES = "{} cannot equal {}"
 
@@ -90,7 +91,7 @@ def shape_of(expr: Expr, same: SameSize = operator.eq) -> Shape:
 
 def common_shape(parts: tuple[Expr, ...], complaint: str, same: SameSize = operator.eq) -> Shape:
     """The one shape of all the parts. A printed 0 takes any shape."""
-    first, *others = [part for part in parts if part not in (ZERO, Neg(ZERO))] or [ZERO]
+    first, *others = [part for part in parts if part not in _ZEROS] or [ZERO]
     shape = shape_of(first, same)
     for part in others:
         other = shape_of(part, same)

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 from fractions import Fraction
-from functools import cache
 from itertools import chain, count
 from operator import is_not
-from typing import Any, TypeGuard, cast
+from typing import Any, TypeGuard
 
 from .nodes import (
     Add,
@@ -28,15 +27,15 @@ from .nodes import (
     Trait,
 )
 
-
-@cache
-def _branches(kind: type) -> tuple[str, ...]:
-    return tuple(f.name for f in fields(kind) if any(name in str(f.type) for name in ("Expr", "Sym", "Rel")))
+_BRANCHES: dict[type, tuple[str, ...]] = {
+    kind: tuple(f.name for f in fields(kind) if any(name in str(f.type) for name in ("Expr", "Sym", "Rel")))
+    for kind in Expr.__subclasses__()
+}
 
 
 def children(expr: Expr) -> tuple[Expr, ...]:
     found: tuple[Expr, ...] = ()
-    for name in _branches(cast(type, type(expr))):
+    for name in _BRANCHES[type(expr)]:
         value = getattr(expr, name)
         if type(value) is tuple:
             found += value
@@ -49,7 +48,11 @@ def _descendants(expr: Expr) -> tuple[Expr, ...]:
     """Remembered on the node, which never changes."""
     memory = expr.__dict__
     if "_descendants" not in memory:
-        memory["_descendants"] = tuple(node for child in children(expr) for node in (child, *_descendants(child)))
+        nodes: list[Expr] = []
+        for child in children(expr):
+            nodes.append(child)
+            nodes += _descendants(child)
+        memory["_descendants"] = tuple(nodes)
     found: tuple[Expr, ...] = memory["_descendants"]
     return found
 
@@ -65,7 +68,7 @@ def walk(*roots: Expr) -> list[Expr]:
 
 def map_children(expr: Node, change: Callable[[Expr], Expr]) -> Node:
     changed: dict[str, Any] = {}
-    for name in _branches(cast(type, type(expr))):
+    for name in _BRANCHES[type(expr)]:
         old = getattr(expr, name)
         if type(old) is tuple:
             if old and any(map(is_not, old, new := tuple(map(change, old)))):
@@ -84,7 +87,11 @@ def altered(expr: Node, **changes: Any) -> Node:
 
 def transform(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """Apply `change` to every node, children first."""
-    return change(map_children(expr, lambda child: transform(child, change)))
+
+    def visit(node: Expr) -> Expr:
+        return change(map_children(node, visit))
+
+    return visit(expr)
 
 
 def bound_by(expr: Expr) -> Expr | None:
@@ -140,8 +147,10 @@ def substitute(expr: Expr, values: Mapping[Any, Expr]) -> Expr:
 
 
 def is_complex(*exprs: Expr) -> bool:
-    unit = Const("i")
-    return any(node == unit or (isinstance(node, Sym) and Trait.COMPLEX in node.traits) for node in walk(*exprs))
+    return any(
+        Trait.COMPLEX in node.traits if isinstance(node, Sym) else isinstance(node, Const) and node.name == "i"
+        for node in walk(*exprs)
+    )
 
 
 def is_func(expr: Expr | None, *names: str) -> TypeGuard[Func]:

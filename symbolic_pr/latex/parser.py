@@ -33,7 +33,7 @@ from ..expr.nodes import (
     Sym,
     Transpose,
 )
-from ..expr.walk import factors_of, mentions, rational
+from ..expr.walk import altered, factors_of, mentions, rational
 from .groups import split_at
 from .tokens import Item, Unreadable, extent
 from .vocabulary import CONSTANT_WORDS, EXPECTATION, FUNCTIONS, INDICATORS, OPERATORS, STATISTICS
@@ -98,7 +98,7 @@ class _Parser:
         return self.items[self.position - 1]
 
     def _placed(self, node: Node, start: int) -> Node:
-        return replace(node, span=extent(self.items[start : self.position]))
+        return altered(node, span=extent(self.items[start : self.position]))
 
     def _inner(self, items: Items, around: Item) -> Expr:
         return parse_items(items, around.span, self.reach)

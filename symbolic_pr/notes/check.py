@@ -1,10 +1,12 @@
 """Checking notes: every link of every formula, in the order of the text."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
-from ..expr.nodes import Span
+from ..expr.nodes import Expr, Span
 from ..proof.decide import InternalError
 from ..proof.verdict import Decision, Verdict, unchecked
 from .chain import ChainInContext
@@ -19,7 +21,7 @@ from .named_formulas import NamedFormulas
 from .normal_laws import judge_normal_law
 from .notebook import read_notebook
 from .pen_slips import slips_in
-from .results import CheckResult, FileResult, Severity, Side
+from .results import CheckResult, FileResult, Finding, Link, Severity, Side
 from .source import Source
 from .statements import collect_facts
 from .worked_numbers import WorkedNumbers
@@ -49,46 +51,83 @@ def source_of(file: NoteFile) -> Source:
 
 
 def check_file(file: NoteFile) -> FileResult:
-    notation = (
-        Document(Source(file.settings.notation, ".txt", file.settings.macros)) if file.settings.notation else None
-    )
-    ledger = _Checker(Document(source_of(file)), notation).run()
-    for span in file.unfollowed:
-        message = "no .tex or .sty file of this name was found, so its macros and formulas are not known"
-        ledger.remark(span, Severity.NOTE, "missing-input", message)
-    return FileResult(str(file.path), sorted(ledger.findings, key=lambda f: (f.line, f.column)), ledger.links)
+    return Checker(file).run()
 
 
-class _Checker:
-    def __init__(self, document: Document, notation: Document | None) -> None:
-        self.document, self.facts = document, collect_facts(document, notation=notation)
-        self.ledger = Ledger(document)
+class Outcome(NamedTuple):
+    """Of one section. It stands wherever it was judged, unless an earlier one settles a `consulted` condition."""
+
+    links: list[Link]
+    findings: list[Finding]
+    settled: list[tuple[Span, tuple[Expr, ...]]]
+    consulted: set[Span]
+
+
+class Checker:
+    def __init__(self, file: NoteFile) -> None:
+        settings = file.settings
+        notation = Document(Source(settings.notation, ".txt", settings.macros)) if settings.notation else None
+        self.file, self.document = file, Document(source_of(file))
+        self.facts, self.ledger = collect_facts(self.document, notation=notation), Ledger(self.document)
         self.equations, self.divergences = Equations(self.ledger), Divergences(self.ledger)
         self.named_formulas = NamedFormulas(self.ledger)
         self.worked_numbers = WorkedNumbers(self.ledger)
+        # The numbers of the passages in each section.
+        self.sections: dict[int, list[int]] = defaultdict(list)
+        for number, passage in enumerate(self.document.passages):
+            self.sections[self.facts.section(passage.formula.span.start)].append(number)
 
-    def run(self) -> Ledger:
-        source = self.document.source
+    def run(self, judged_elsewhere: Callable[[int], Outcome | None] = lambda _: None) -> FileResult:
+        source, ledger = self.document.source, self.ledger
         for span in source.unclosed:
-            self.ledger.remark(
-                span, Severity.WARNING, "unclosed-formula", "this formula is never closed, so it was not checked"
-            )
+            message = "this formula is never closed, so it was not checked"
+            ledger.remark(span, Severity.WARNING, "unclosed-formula", message)
         if not source.formulas:
             message = r"no formulas were found between dollar signs, in \(...\) or \[...\], or in environments"
-            self.ledger.remark(Span(0, 0), Severity.WARNING, "no-formulas", message)
-        for number, passage in enumerate(self.document.passages):
-            if passage.formula.is_ignored:
-                self._whole(passage, unchecked("a comment asks to ignore it"))
-            elif passage.problem:
-                self._whole(passage, unchecked(str(passage.problem)))
-            else:
-                with self._guarded(passage):
-                    for slip in slips_in(self.document, number):
-                        self.ledger.accuse(passage, slip.span, slip.code, unchecked(slip.message))
-                cited = self.document.references.cited_by(passage.formula)
-                for chain in passage.chains:
-                    self._chain(ChainInContext(self.document, passage, chain, Scope(self.facts, chain.span, cited)))
-        return self.ledger
+            ledger.remark(Span(0, 0), Severity.WARNING, "no-formulas", message)
+        for section in self.sections:
+            outcome = judged_elsewhere(section)
+            if outcome is None or any(span in outcome.consulted for span, _ in self.facts.settled):
+                self.judge(section)
+                continue
+            ledger.links += outcome.links
+            ledger.findings += outcome.findings
+            for span, sides in outcome.settled:
+                self.facts.settle(span, sides)
+        for span in self.file.unfollowed:
+            message = "no .tex or .sty file of this name was found, so its macros and formulas are not known"
+            ledger.remark(span, Severity.NOTE, "missing-input", message)
+        return FileResult(str(self.file.path), sorted(ledger.findings, key=lambda f: (f.line, f.column)), ledger.links)
+
+    def separable_sections(self) -> list[int]:
+        """Those that neither cite a formula of another section nor are cited by one."""
+        tied: set[int] = set()
+        for section, numbers in self.sections.items():
+            cited = (s for n in numbers for s in self.document.references.cited_by(self.document.passages[n].formula))
+            others = {self.facts.section(end) for span in cited for end in span} - {section}
+            tied |= {section, *others} if others else set()
+        return [section for section in self.sections if section not in tied]
+
+    def judge(self, section: int) -> Outcome:
+        ledger, facts = self.ledger, self.facts
+        links, findings, settled, facts.consulted = len(ledger.links), len(ledger.findings), len(facts.settled), set()
+        for number in self.sections[section]:
+            self._passage(number)
+        return Outcome(ledger.links[links:], ledger.findings[findings:], facts.settled[settled:], facts.consulted)
+
+    def _passage(self, number: int) -> None:
+        passage = self.document.passages[number]
+        if passage.formula.is_ignored:
+            self._whole(passage, unchecked("a comment asks to ignore it"))
+        elif passage.problem:
+            self._whole(passage, unchecked(str(passage.problem)))
+        else:
+            with self._guarded(passage):
+                for slip in slips_in(self.document, number):
+                    self.ledger.accuse(passage, slip.span, slip.code, unchecked(slip.message))
+            cited = self.document.references.cited_by(passage.formula)
+            for chain in passage.chains:
+                self._chain(ChainInContext(self.document, passage, chain, Scope(self.facts, chain.span, cited)))
 
     def _whole(self, passage: Passage, decision: Decision) -> None:
         span = passage.formula.span

@@ -350,12 +350,14 @@ class Comparison:
     def reliance(self, *, strictly: bool) -> Fact | None:
         """A stated condition that could explain a difference. `strictly` asks that all its symbols occur here."""
         symbols = variables(*(side for view in self.views for side in view.sides))
-        for condition, fact in self.scope.conditions(symbols):
+
+        def may_explain(condition: Condition, fact: Fact) -> bool:
             shared = condition.symbols & symbols
-            if not self.has_premises and self._is_accounted_for(condition):
-                continue
-            if shared == condition.symbols or (not strictly and len(shared) > 1 and self.scope.is_near(fact)):
-                return fact
+            is_relevant = shared == condition.symbols or (not strictly and len(shared) > 1 and self.scope.is_near(fact))
+            return is_relevant and (self.has_premises or not self._is_accounted_for(condition))
+
+        if stated := self.scope.condition_that(symbols, may_explain):
+            return stated
         untestable = (
             fact for d, fact in self._known.items() if d not in self._definitions and not self.scope.is_stale(fact)
         )

@@ -35,9 +35,10 @@ def excuses(context: ChainInContext, link: int, comparison: Comparison) -> Itera
         yield "the text says that it holds only up to a constant"
     if comparison.is_arithmetic:
         yield from _loose_arithmetic(context, link, comparison)
-    elif CUES["two_valued"].search(context.document.source.around(context.passage.formula, 400)) or any(
-        is_two_valued(condition.sides[1])
-        for condition, _ in context.scope.conditions(variables(*comparison.views[-1].sides))
+    elif CUES["two_valued"].search(
+        context.document.source.around(context.passage.formula, 400)
+    ) or context.scope.condition_that(
+        variables(*comparison.views[-1].sides), lambda condition, _: is_two_valued(condition.sides[1])
     ):
         yield from _two_values(comparison)
     for constant in set(terms_of(comparison.left)) & set(terms_of(comparison.right)) & _CONSTANT_LETTERS:

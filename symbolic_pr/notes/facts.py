@@ -2,13 +2,13 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ..expr.definitions import Definition, head_of
 from ..expr.nodes import ZERO, Call, Expr, Num, Span, Sym, Trait
-from ..expr.walk import map_children, substitute, walk
+from ..expr.walk import children, map_children, substitute, walk
 from ..latex.vocabulary import EXPECTATION, STATISTICS
 from ..reading.declared import SQUARE, Declared, is_capital, kin
 from .prose import Description, sharper
@@ -53,9 +53,14 @@ class Distributed:
 
 def variables(*exprs: Expr) -> frozenset[Sym]:
     """The symbols of some parsed formulas, less their indices."""
-    symbols = [node for node in walk(*exprs) if isinstance(node, Sym)]
-    subscripts = {id(node) for symbol in symbols for node in walk(*symbol.indices, *symbol.upper)}
-    return frozenset(kin(symbol) for symbol in symbols if id(symbol) not in subscripts and symbol != Sym("I"))
+    return frozenset().union(*map(_variables, exprs))
+
+
+@lru_cache(maxsize=2000)
+def _variables(expr: Expr) -> frozenset[Sym]:
+    if isinstance(expr, Sym):
+        return frozenset() if expr == Sym("I") else frozenset({kin(expr)})
+    return variables(*children(expr))
 
 
 def _is_numbered(symbol: Sym) -> bool:
@@ -90,6 +95,10 @@ class Facts:
         self._headings = [heading.position for heading in source.headings]
         self._by_name: dict[str, list[Fact]] = defaultdict(list)
         self.everything: list[Fact] = []
+        # The conditions that judging has removed, and the places of those that were relied on.
+        # Trust counts only within a section, so these are all that ties one section to another.
+        self.settled: list[tuple[Span, tuple[Expr, ...]]] = []
+        self.consulted: set[Span] = set()
 
     def add(self, fact: Fact) -> None:
         match fact.statement:
@@ -129,7 +138,9 @@ class Facts:
     def settle(self, span: Span, sides: tuple[Expr, ...]) -> None:
         """A link that has been judged is no longer a condition that others might rely on."""
         for name in {symbol.name for symbol in variables(*sides)}:
-            self._by_name[name] = [f for f in self.about(name) if f.span != span or f.statement != Condition(sides)]
+            kept = [fact for fact in self.about(name) if fact.span != span or fact.statement != Condition(sides)]
+            self.settled += [(span, sides)] * (len(kept) < len(self.about(name)))
+            self._by_name[name] = kept
 
     def distrust(self, span: Span, names: set[str]) -> None:
         for fact in (fact for name in names for fact in self.about(name) if fact.span == span):
@@ -247,6 +258,8 @@ class Scope:
 
     def distribution_of(self, variable: Sym) -> Fact | None:
         """Only if the section gives the variable just one. The x of p(x) is a value of X."""
+        if not any(isinstance(fact.statement, Distributed) for fact in self.facts.about(variable.name)):
+            return None
         family = kin(replace(variable, name=""))
         stated = [
             (fact, fact.statement)
@@ -284,7 +297,7 @@ class Scope:
 
     def equations(self, symbols: frozenset[Sym]) -> list[tuple[Condition, Fact]]:
         """The stated equations that may be put in, the latest first."""
-        stated = ((condition, fact) for condition, fact in self.conditions(symbols) if condition.sign == "=")
+        stated = ((condition, fact) for condition, fact in self._conditions(symbols) if condition.sign == "=")
         return [(c, f) for c, f in stated if f.is_trusted and self.is_near(f) and not self.is_stale(f)]
 
     def with_arguments(self, name: Sym) -> Expr:
@@ -293,7 +306,13 @@ class Scope:
         names = [d.name for d in defined if isinstance(d, Definition) and d.head == name]
         return replace(names[-1], span=name.span) if names else name
 
-    def conditions(self, symbols: frozenset[Sym]) -> list[tuple[Condition, Fact]]:
+    def condition_that(self, symbols: frozenset[Sym], fits: Callable[[Condition, Fact], bool]) -> Fact | None:
+        """The latest one on some of the symbols, from any section."""
+        found = next((fact for condition, fact in self._conditions(symbols) if fits(condition, fact)), None)
+        self.facts.consulted |= {found.span} if found else set()
+        return found
+
+    def _conditions(self, symbols: frozenset[Sym]) -> list[tuple[Condition, Fact]]:
         facts = {fact for symbol in symbols for fact in self._in_force(symbol.name) if fact.span != self.chain}
         found = [(f.statement, f) for f in facts if isinstance(f.statement, Condition)]
         return sorted(found, key=lambda item: item[1].span, reverse=True)

@@ -37,5 +37,6 @@ TERMS = [
     )
     for term in _DATA["term"]
 ]
+ANY_TERM = _compiled("|".join(term["words"] for term in _DATA["term"]), whole_words=True)
 WORDS = {name: _compiled(pattern, whole_words=True) for name, pattern in _DATA["words"].items()}
 CUES = {name: _compiled(pattern) for name, pattern in _DATA["cues"].items()}

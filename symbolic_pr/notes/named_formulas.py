@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from itertools import chain, islice
 
-from ..catalog.entries import Entry, Form, catalog, pattern, read
+from ..catalog.entries import Entry, Form, catalog, folded, pattern
 from ..catalog.roles import Binding, Parts, bindings, in_authors_symbols, likeness
+from ..catalog.stored import read
 from ..expr.definitions import Definition, head_of, is_probability, unfold
 from ..expr.nodes import Add, Call, Derivative, Expr, Func, Num, Pow, Sym, Trait
-from ..expr.walk import is_func, rational, transform, walk
+from ..expr.walk import is_func, rational, terms_of, transform, walk
 from ..latex.printer import to_latex
 from ..latex.vocabulary import RELATION_COMMANDS, STATISTICS
 from ..numeric.compare import is_multiple
@@ -85,8 +86,8 @@ class _Trial:
 class NamedFormulas:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger, self.source = ledger, ledger.source
-        topics = {entry.topic for entry in catalog()}
-        self._mentions = {topic: [m.start() for m in compiled(topic).finditer(self.source.text)] for topic in topics}
+        topics, self._text = {entry.topic for entry in catalog()}, folded(self.source.text)
+        self._mentions = {topic: [m.start() for m in compiled(topic).finditer(self._text)] for topic in topics}
 
     def judge(self, context: ChainInContext, link: int) -> Decision | None:
         """None unless the text names the formula, and it is clear whether it has it right."""
@@ -130,16 +131,16 @@ class NamedFormulas:
 
     def _entries(self, context: ChainInContext, left: Expr) -> tuple[list[Entry], list[Entry]]:
         """Those that the words before the formula name, and those that its paragraph only mentions."""
-        start, source = context.chain.span.start, self.source
+        (start, end), source = context.chain.span, self.source
         formula = context.passage.formula
         name = to_latex(left) if _is_subject(left) else ""
-        words = f"{source.lead_in(formula, may_be_finished=True)} {context.chain.lead} {name}"
-        paragraph = source.text[max(formula.outer.start - _PARAGRAPH, 0) : formula.outer.start]
+        words = folded(f"{source.lead_in(formula, may_be_finished=True)} {context.chain.lead} {name}")
+        paragraph = self._text[max(formula.outer.start - _PARAGRAPH, 0) : formula.outer.start]
         named: list[Entry] = []
         mentioned: list[Entry] = []
         for entry in catalog():
             places = self._mentions[entry.topic]
-            last = bisect_left(places, context.chain.span.end)
+            last = bisect_left(places, end)
             if not last or places[last - 1] < start - _TOPIC_REACH:
                 continue
             is_named = compiled(entry.cue).search(words)
@@ -221,7 +222,9 @@ class NamedFormulas:
             whole = [Edit(value, trial.expected[-1], "formula")] * self._has_premise(trial)
             candidates = chain(edits(value, trial.expected[-1], _NEAR_MISSES), whole)
             candidates = chain(_off_by_one(value), candidates, _other_numbers(value, trial.expected[-1]))
-            if repair := first_repair(context, link + 1, whole or candidates, trial.accepts):
+            suspect = _suspect_parts(value, trial.expected[-1])
+            likely = (edit for edit in candidates if id(edit.old) in suspect)
+            if repair := first_repair(context, link + 1, whole or likely, trial.accepts):
                 return trial, repair
         return None
 
@@ -307,6 +310,13 @@ def _off_by_one(value: Expr) -> Iterator[Edit]:
     )
 
 
+def _suspect_parts(value: Expr, expected: Expr) -> set[int]:
+    """Of two sums with as many terms, a term whose symbols no term of the other has must hold the slip."""
+    terms, others = terms_of(value), [variables(term) for part in terms_of(expected) for term in terms_of(part)]
+    odd = [term for term in terms if variables(term) not in others] if len(terms) == len(others) > 2 else []
+    return {id(value), *map(id, walk(*(odd or terms)))}
+
+
 def _other_numbers(value: Expr, expected: Expr) -> Iterator[Edit]:
     numbers = dict.fromkeys(node for node in walk(expected) if isinstance(node, Num))
     return (Edit(old, new, "factor") for old in walk(value) if isinstance(old, Num) for new in numbers if new != old)
@@ -369,7 +379,7 @@ def _is_named_alike(entry: Entry, known: Expr, left: Expr) -> bool:
         return False
     is_square = usual.name == r"\Sigma" and name.name in {r"\sigma", "s"} and isinstance(left, Pow)
     is_mean = usual.name == r"\mu" and "bar" in name.accents
-    is_word = len(name.name.lstrip("\\")) > 2 and bool(compiled(entry.cue).search(name.name))
+    is_word = len(name.name.lstrip("\\")) > 2 and bool(compiled(entry.cue).search(folded(name.name)))
     return (
         bool(likeness(usual.name, name.name))
         or name.name in entry.names

@@ -1,30 +1,41 @@
-"""Checking several files at once. Each is checked by itself, so the results do not depend on the workers."""
+"""Checking on several cores. The results are those of one core."""
 
+import multiprocessing
 import signal
+import sys
 from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from multiprocessing.connection import Connection
 
 from ..errors import InputError
 from ..expr.nodes import Expr
-from .check import check_file
+from .check import Checker, Outcome, check_file
 from .course import NoteFile
-from .results import FileResult, Side
+from .results import FileResult, Link, Side
 
-# Below so many characters in all, starting the workers costs more than they save.
-_WORTH_WORKERS = 20_000
+# Below so many characters in all, starting another process costs more than it saves.
+_WORTH_A_FORK, _WORTH_A_POOL = 4_000, 20_000
+# Ctrl-C is for the parent to answer.
+_IGNORE_INTERRUPT = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
 
 
 def check_each(files: Sequence[NoteFile], workers: int, *, keeps_formulas: bool) -> Iterator[FileResult]:
     """In the order of the files. Only a report needs the trees of the formulas."""
-    if min(workers, len(files)) < 2 or sum(len(file.text) for file in files) < _WORTH_WORKERS:
-        yield from map(check_file, files)
+    if min(workers, len(files)) > 1 and sum(len(file.text) for file in files) > _WORTH_A_POOL:
+        yield from _in_a_pool(files, min(workers, len(files), 61), keeps_formulas)
         return
-    from concurrent.futures import ProcessPoolExecutor
+    for file in files:
+        # Elsewhere a fork is unsafe or missing, and a fresh process takes longer to start than a lecture to check.
+        is_shared = workers > 1 and len(file.text) > _WORTH_A_FORK and sys.platform == "linux"
+        yield _from_both_ends(file, keeps_formulas) if is_shared else check_file(file)
 
-    # Ctrl-C is for the parent to answer.
-    pool = ProcessPoolExecutor(min(workers, len(files), 61), None, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+
+def _in_a_pool(files: Sequence[NoteFile], workers: int, keeps_formulas: bool) -> Iterator[FileResult]:
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(workers, initializer=_IGNORE_INTERRUPT)
     try:
         yield from pool.map(partial(_portable_result, keeps_formulas=keeps_formulas), files)
     except BrokenExecutor as error:
@@ -33,13 +44,46 @@ def check_each(files: Sequence[NoteFile], workers: int, *, keeps_formulas: bool)
         pool.shutdown(cancel_futures=True)
 
 
+def _from_both_ends(file: NoteFile, keeps_formulas: bool) -> FileResult:
+    """A second process judges the sections backwards. This one takes what has arrived, and never waits."""
+    checker, context = Checker(file), multiprocessing.get_context("fork")
+    inbox, outbox = context.Pipe(duplex=False)
+    helper = context.Process(target=_judge_backwards, args=(checker, outbox, keeps_formulas), daemon=True)
+    arrived: dict[int, Outcome] = {}
+
+    def judged_elsewhere(section: int) -> Outcome | None:
+        with suppress(EOFError, OSError):
+            while inbox.poll():
+                arrived.update(inbox.recv())
+        return arrived.get(section)
+
+    with inbox:
+        with outbox:
+            helper.start()
+        try:
+            return checker.run(judged_elsewhere)
+        finally:
+            helper.kill()
+            helper.join()
+
+
+def _judge_backwards(checker: Checker, outbox: Connection, keeps_formulas: bool) -> None:
+    _IGNORE_INTERRUPT()
+    for section in reversed(checker.separable_sections()[1:]):
+        outcome = checker.judge(section)
+        outbox.send({section: outcome._replace(links=_portable(outcome.links, keeps_formulas))})
+
+
 def _portable_result(file: NoteFile, *, keeps_formulas: bool) -> FileResult:
+    result = check_file(file)
+    return replace(result, links=_portable(result.links, keeps_formulas))
+
+
+def _portable(links: list[Link], keeps_formulas: bool) -> list[Link]:
     def settled(side: Side) -> Side:
         return Side(side.source, partial(_same, side.expr if keeps_formulas else None))
 
-    result = check_file(file)
-    links = [replace(link, left=settled(link.left), right=link.right and settled(link.right)) for link in result.links]
-    return replace(result, links=links)
+    return [replace(link, left=settled(link.left), right=link.right and settled(link.right)) for link in links]
 
 
 def _same(expr: Expr | None) -> Expr | None:

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from ..expr.nodes import ONE, ORTHOGONAL, Const, Expr, Func, Num, Shape, Sym, Trait
 from ..reading.declared import MATRIX, SQUARE, is_capital
 from .document import Document, Passage
-from .lexicon import TERMS, WORDS
+from .lexicon import ANY_TERM, TERMS, WORDS, Term
 from .source import FORMULA
 
 _REACH = 120
@@ -121,7 +121,7 @@ class _Reader:
         found, position = Description(), start
         while piece := _PIECE.search(self.prose, position, limit):
             at = piece.start()
-            term = next(((t, m) for t in TERMS if (m := t.pattern.match(self.prose, at, limit))), None)
+            term = self._term(at, limit)
             if size := self._size_at(at):
                 found, position = found | size[0], size[1]
             elif term:
@@ -136,8 +136,13 @@ class _Reader:
                 break
         return found, position
 
+    def _term(self, position: int, limit: int) -> tuple[Term, re.Match[str]] | None:
+        if not ANY_TERM.match(self.prose, position, limit):
+            return None
+        return next((term, match) for term in TERMS if (match := term.pattern.match(self.prose, position, limit)))
+
     def _term_at(self, position: int) -> bool:
-        return any(term.pattern.match(self.prose, position) for term in TERMS)
+        return bool(ANY_TERM.match(self.prose, position))
 
     def before(self, passage: Passage) -> tuple[Description, bool]:
         """The words that end at the formula, and whether they may describe a whole list."""

@@ -3,7 +3,6 @@
 import math
 import operator
 from collections.abc import Iterator
-from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, reduce
 from random import Random
@@ -39,7 +38,7 @@ from ..expr.nodes import (
     Transpose,
     as_expr,
 )
-from ..expr.walk import free_symbols, rational, walk
+from ..expr.walk import altered, free_symbols, rational, walk
 from .arithmetic import MAX_ARGUMENT, Arithmetic, Value, collapsed, combined, multiply
 from .functions import unknown_function
 from .limits import limit, series
@@ -193,7 +192,7 @@ class Evaluator:
     def _call(self, call: Call) -> Value:
         sides = [side for arg in call.args for side in _sides(arg)]
         value = self.apply(call, [entry for side in sides for entry in np.ravel(self.value(side))])
-        named = replace(call, head=self._member(call.head), args=tuple(map(self._numbered, call.args)))
+        named = altered(call, head=self._member(call.head), args=tuple(map(self._numbered, call.args)))
         self.inputs.setdefault(named, value)
         return value
 
@@ -391,7 +390,7 @@ def _converted(
 def _numbered_member(symbol: Sym, is_bold: bool, numbers: tuple[int, ...]) -> Sym:
     ordered = iter(map(as_expr, sorted(numbers) if Trait.INTERCHANGEABLE in symbol.traits else numbers))
     indices = tuple(index if isinstance(index, Label) else next(ordered) for index in symbol.indices)
-    return replace(symbol, indices=indices, upper=tuple(ordered), bold=is_bold)
+    return altered(symbol, indices=indices, upper=tuple(ordered), bold=is_bold)
 
 
 @lru_cache(maxsize=2000)

@@ -2,10 +2,9 @@
 
 import itertools
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 from ..expr.nodes import ZERO, Add, Call, Derivative, Expr, Func, Mul, Num, Pow, Rel, Span, Sym, Transpose
-from ..expr.walk import factors_of, map_children, walk
+from ..expr.walk import altered, factors_of, map_children, walk
 from ..latex.vocabulary import STATISTICS
 from .declared import Declarations
 
@@ -55,13 +54,13 @@ def resolve_calls(expr: Expr, bare: Collection[Sym], functions: Collection[str],
             case Pow(base, exponent) if _adjoins(node, base) and (parts := split(base)):
                 return parts[0], Pow(parts[1], resolved(exponent), span=_after(parts[0], node))
             case Transpose(arg) | Func("prime" | "factorial", (arg,)) if _adjoins(node, arg) and (parts := split(arg)):
-                return parts[0], replace(map_children(node, lambda _: parts[1]), span=_after(parts[0], node))
+                return parts[0], altered(map_children(node, lambda _: parts[1]), span=_after(parts[0], node))
         return None
 
     def resolved(node: Expr) -> Expr:
         if isinstance(node, Mul):
             factors = [part for f in node.factors for part in (split(f) or (resolved(f),))]
-            return replace(node, factors=tuple(factors))
+            return altered(node, factors=tuple(factors))
         parts = split(node)
         return Mul(parts, span=node.span) if parts else map_children(node, resolved)
 

@@ -26,7 +26,7 @@ from ..expr.nodes import (
     Transpose,
     as_expr,
 )
-from ..expr.walk import bound_by, is_func, map_children, rational, walk
+from ..expr.walk import altered, bound_by, is_func, map_children, rational, walk
 from ..latex.vocabulary import STATISTICS
 from .declared import Declarations
 from .events import has_related_probabilities
@@ -61,7 +61,7 @@ def notations(exprs: Sequence[Expr], declared: Declarations) -> Iterator[Notatio
     exponents = [n.exponent for n in nodes if isinstance(n, Pow) and n.base == _E]
     exponents += [n.args[0] for n in nodes if isinstance(n, Func) and n.name == "exp"]
     is_complex = bool(functions & {"overline", "conj"}) or letter in walk(*exponents)
-    primed = [replace(node, mark="") for node in nodes if isinstance(node, Sym) and node.mark == "'"]
+    primed = [altered(node, mark="") for node in nodes if isinstance(node, Sym) and node.mark == "'"]
     is_array = any(s.bold or ((shape := declared(s).shape) and not shape.is_scalar) for s in primed)
     usual = Notation(imaginary=letter if is_complex else None, primes_transpose="prime" in functions or is_array)
     integrals = [node for node in nodes if isinstance(node, Integral)]
@@ -97,9 +97,11 @@ def _is_tuple(expr: Expr) -> bool:
 
 
 def _imaginary_letter(nodes: list[Expr], declared: Declarations) -> Sym | None:
+    if not (letters := {node for node in nodes if isinstance(node, Sym) and node.name in {"i", "j"}}):
+        return None
     indices = set(walk(*(p for node in nodes if isinstance(node, Sym) for p in node.positions)))
     indices |= {node.index for node in nodes if isinstance(node, Reduce)}
-    return next((s for s in (Sym("i"), Sym("j")) if s in nodes and s not in indices and not declared(s).firm), None)
+    return next((s for s in (Sym("i"), Sym("j")) if s in letters - indices and not declared(s).firm), None)
 
 
 def applied(exprs: Sequence[Expr], notation: Notation, declared: Declarations) -> list[Expr]:
@@ -110,9 +112,10 @@ def applied(exprs: Sequence[Expr], notation: Notation, declared: Declarations) -
         raise Unsupported("it is not known whether a free index lies in the range of a partial sum")
     exprs = with_explicit_ranges(with_integrals_read(exprs, as_sums=notation.integrals_as_sums))
     constants: dict[Expr, Expr] = {notation.imaginary: Const("i")} if notation.imaginary else {}
-    if _is_euler(nodes) and not declared(_E).firm:
+    names = {node.name for node in nodes if isinstance(node, Sym)}
+    if _E.name in names and _is_euler(nodes) and not declared(_E).firm:
         constants[_E] = Const("e")
-    if _is_pi(nodes) and not declared(_PI).firm:
+    if _PI.name in names and _is_pi(nodes) and not declared(_PI).firm:
         constants[_PI] = Const("pi")
     is_complex = bool(notation.imaginary) or any(
         isinstance(n, Sym) and Trait.COMPLEX in declared(n).traits for n in nodes
@@ -123,11 +126,11 @@ def applied(exprs: Sequence[Expr], notation: Notation, declared: Declarations) -
         match node:
             case Func("named", (name, value)):
                 column = notation.tuples_are_columns and _is_tuple(value)
-                return replace(node, args=(name, Transpose(change(value)) if column else change(value)))
+                return altered(node, args=(name, Transpose(change(value)) if column else change(value)))
             case Sym() if node in constants and not node.bold:
-                return replace(constants[node], span=node.span)
+                return altered(constants[node], span=node.span)
             case Sym(mark="'") if notation.primes_transpose:
-                return Transpose(replace(node, mark=""), span=node.span)
+                return Transpose(altered(node, mark=""), span=node.span)
             case Sym(mark="*") | Sym(accents=("bar",)) if Trait.COMPLEX in declared(plain := _undecorated(node)).traits:
                 return Func("conj", (plain,), span=node.span)
             case Sym(r"\delta", (first, second)) if not declared(node).firm:
@@ -139,13 +142,13 @@ def applied(exprs: Sequence[Expr], notation: Notation, declared: Declarations) -
             case Func("either", args):
                 return change(args[2 * notation.convention] if 2 * notation.convention < len(args) else args[0])
             case Call(head) if head.name in STATISTICS:
-                return replace(statistic(node, change), span=node.span)
+                return altered(statistic(node, change), span=node.span)
             case Call(_, args):
-                return replace(node, args=tuple(change(_opaque(arg)) for arg in args))
+                return altered(node, args=tuple(change(_opaque(arg)) for arg in args))
             case Integral() | Reduce() | Operator() | Rel():
                 return map_children(node, lambda part: part if part in (INFINITY, MINUS_INFINITY) else change(part))
             case Func("norm", (arg, order)):
-                return replace(node, args=(change(arg), order))
+                return altered(node, args=(change(arg), order))
             case Func("overline", args):
                 return Func("conj", tuple(map(change, args)), span=node.span)
             case Func("log" | "lg", (arg,)) if notation.log_base or node.name == "lg":
@@ -172,7 +175,7 @@ def _opaque(argument: Expr) -> Expr:
 
 
 def _undecorated(symbol: Sym) -> Sym:
-    return replace(symbol, mark="", accents=())
+    return altered(symbol, mark="", accents=())
 
 
 def _is_euler(nodes: list[Expr]) -> bool:

@@ -1,13 +1,12 @@
 """Expectations, variances and covariances: what they average, and which symbols are random."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
 from ..errors import Unsupported
 from ..expr.build import sqrt
 from ..expr.expectation import GIVEN
 from ..expr.nodes import Call, Expr, Family, Func, Label, Rel, Sym, Trait
-from ..expr.walk import children, is_func, map_children, walk
+from ..expr.walk import altered, children, is_func, map_children, walk
 from ..latex.printer import to_latex
 from ..latex.vocabulary import STATISTICS
 
@@ -93,10 +92,10 @@ def _marked(expr: Expr, traits: dict[Family, set[Trait]], *, keeps_labels: bool)
     if isinstance(expr, Sym):
         if expr.family in traits and expr.traits.isdisjoint(_INTEGER):
             is_given = Trait.RANDOM not in traits[expr.family]
-            return replace(
+            return altered(
                 expr, traits=(expr.traits - {Trait.RANDOM} if is_given else expr.traits) | traits[expr.family]
             )
-        return replace(expr, traits=expr.traits - {Trait.RANDOM, Trait.INDEPENDENT})
+        return altered(expr, traits=expr.traits - {Trait.RANDOM, Trait.INDEPENDENT})
     if is_func(expr, "E"):
-        expr = replace(expr, args=expr.args[: 2 if keeps_labels or expr.args[2:] else 1])
+        expr = altered(expr, args=expr.args[: 2 if keeps_labels or expr.args[2:] else 1])
     return map_children(expr, lambda child: _marked(child, traits, keeps_labels=keeps_labels))

@@ -1,7 +1,6 @@
 """A typed tree for one choice of shapes, with unknown sizes unified."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from ..errors import Unsupported
@@ -142,11 +141,11 @@ class Typist:
             case Sym():
                 return self._symbol(expr)
             case Call(_, args):
-                return replace(expr, head=self._head(expr), args=tuple(map(self._build, args)))
+                return altered(expr, head=self._head(expr), args=tuple(map(self._build, args)))
             case Mul(factors):
                 return altered(expr, factors=_regrouped([self._build(factor) for factor in factors]))
             case Transpose(arg):
-                return replace(expr, arg=self._array(arg, "a number has no transpose"))
+                return altered(expr, arg=self._array(arg, "a number has no transpose"))
             case Reduce():
                 return self._reduction(expr)
             case Derivative(body, variable):
@@ -168,7 +167,7 @@ class Typist:
             row, column = divmod(place, matrix.width)
             shape = Shape(size(matrix.rows[row], 0), size(matrix.entries[column :: matrix.width], 1))
             entries[place] = ZERO if shape.is_scalar else ZERO * Sym("1", shape=shape, traits=frozenset({Trait.ONES}))
-        return replace(matrix, entries=tuple(entries))
+        return altered(matrix, entries=tuple(entries))
 
     def _array(self, expr: Expr, complaint: str) -> Expr:
         """Nobody transposes what is made of numbers alone, so such a reading is the wrong one."""
@@ -190,9 +189,9 @@ class Typist:
             or symbol in usage.indices
             or (symbol in usage.bound and usage.unit(symbol) not in self.chosen)
         ):
-            return replace(symbol, indices=self._positions(symbol.indices), traits=frozenset({Trait.INDEX}))
+            return altered(symbol, indices=self._positions(symbol.indices), traits=frozenset({Trait.INDEX}))
         if symbol in usage.counts:
-            return replace(
+            return altered(
                 symbol, indices=self._positions(usage.labelled(symbol).indices), traits=frozenset({Trait.COUNT})
             )
         unit = usage.unit(symbol)
@@ -206,7 +205,7 @@ class Typist:
 
     def _positions(self, subscripts: tuple[Expr, ...]) -> tuple[Expr, ...]:
         def plain(subscript: Expr) -> Expr:
-            return replace(subscript, traits=frozenset()) if isinstance(subscript, Sym) else subscript
+            return altered(subscript, traits=frozenset()) if isinstance(subscript, Sym) else subscript
 
         if any(isinstance(s, Rel | Call | Func) for s in subscripts):
             raise Unsupported("a subscript is not understood")
@@ -241,13 +240,13 @@ class Typist:
             traits |= {Trait.POSITIVE if Trait.DIAGONAL in traits else Trait.DEFINITE}
         is_bold = any(other.bold for other in self.usage.units[unit])
         indices, upper = self._positions(labelled.indices), self._positions(labelled.upper)
-        return replace(
+        return altered(
             symbol, indices=indices, upper=upper, shape=shape, traits=frozenset(traits | chance), bold=is_bold
         )
 
     def _head(self, call: Call) -> Sym:
         head = self._variable(call.head)
-        return replace(head, traits=head.traits | {Trait.POSITIVE}) if is_probability(call) else head
+        return altered(head, traits=head.traits | {Trait.POSITIVE}) if is_probability(call) else head
 
     def _parent(self, component: Sym) -> Sym | None:
         """The x of x_i, or the A of A_ij and a_ij, when the same link uses it."""
@@ -266,20 +265,20 @@ class Typist:
             Rel(c.op, self._build(c.left), self._set(c.right) if c.op == "∈" else self._build(c.right))
             for c in expr.conditions
         )
-        typed = replace(map_children(replace(expr, conditions=()), self._build), conditions=conditions)
+        typed = altered(map_children(altered(expr, conditions=()), self._build), conditions=conditions)
         self.bound.pop()
         if typed.upper is None:
             for entry in walk(typed.body):
                 if isinstance(entry, Entry) and typed.index in entry.positions:
                     shape = _kind(entry.array)
                     size = length(shape) if shape.is_vector else shape[entry.positions.index(typed.index)]
-                    return replace(typed, lower=ONE, upper=size)
+                    return altered(typed, lower=ONE, upper=size)
         return typed
 
     def _set(self, name: Expr) -> Sym:
         if not isinstance(name, Sym):
             raise Unsupported("the range of a sum is not understood")
-        return replace(name, indices=self._positions(self.usage.labelled(name).indices), bold=False)
+        return altered(name, indices=self._positions(self.usage.labelled(name).indices), bold=False)
 
     def _derivative(self, expr: Derivative, body: Expr, variable: Expr) -> Expr:
         match variable:
@@ -292,7 +291,7 @@ class Typist:
             raise Unsupported("a derivative by a compound formula is not checked")
         if not any(isinstance(node, Sym) and node.family == symbol.family for node in walk(body)):
             raise Unsupported(f"it is not known how ${to_latex(expr.body)}$ depends on ${to_latex(expr.variable)}$")
-        return replace(expr, body=body, variable=variable)
+        return altered(expr, body=body, variable=variable)
 
     def _function(self, expr: Func) -> Expr:
         if expr.name == "named":
@@ -302,15 +301,15 @@ class Typist:
             typed = self._array(expr.args[0], "a number has no norm")
             if any(isinstance(o, Sym) for o in order):
                 raise Unsupported("this norm is not checked")
-            return replace(expr, args=(typed, *order))
+            return altered(expr, args=(typed, *order))
         if expr.name in {"tr", "det", "prime"}:
             typed = self._array(expr.args[0], "a number has no transpose, trace or determinant")
-            return Transpose(typed, span=expr.span) if expr.name == "prime" else replace(expr, args=(typed,))
+            return Transpose(typed, span=expr.span) if expr.name == "prime" else altered(expr, args=(typed,))
         args = tuple(map(self._build, expr.args))
         first = _kind(args[0])
         match expr.name:
             case "bars":
-                return replace(expr, name="abs" if first.is_scalar else "norm" if first.is_vector else "det", args=args)
+                return altered(expr, name="abs" if first.is_scalar else "norm" if first.is_vector else "det", args=args)
             case "numerator":
                 return args[0] if first.is_scalar else Transpose(args[0], span=expr.span)
             case "component":
@@ -325,7 +324,7 @@ class Typist:
                 return _normal_density(*args)
             case "dot" | "times" | "inner":
                 return self._signed_product(expr, *args)
-        return replace(expr, args=args)
+        return altered(expr, args=args)
 
     def _signed_product(self, expr: Func, left: Expr, right: Expr) -> Expr:
         first, second = _kind(left), _kind(right)
@@ -350,7 +349,7 @@ class Typist:
 
 def _with_moments(variable: Expr, mean: Expr, spread: Expr) -> Expr:
     """Any random variable, shifted and scaled to have that mean and covariance."""
-    variable = replace(variable, traits=variable.traits | {Trait.RANDOM}) if isinstance(variable, Sym) else variable
+    variable = altered(variable, traits=variable.traits | {Trait.RANDOM}) if isinstance(variable, Sym) else variable
     white = Mul((_covariance(variable, variable) ** -HALF, variable - Func("E", (variable,))))
     return Add((mean, Mul((spread**HALF, white))))
 
@@ -372,7 +371,7 @@ def _normal_density(point: Expr, mean: Expr, spread: Expr) -> Expr:
 
 
 def _as_count(node: Expr) -> Expr:
-    return replace(node, traits=frozenset({Trait.COUNT})) if isinstance(node, Sym) else node
+    return altered(node, traits=frozenset({Trait.COUNT})) if isinstance(node, Sym) else node
 
 
 def _regrouped(factors: list[Expr]) -> tuple[Expr, ...]:

@@ -1,7 +1,6 @@
 """The shapes that each symbol may have, from its declaration, then its use, then its font."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 
 from ..expr.definitions import INDEX_LETTERS, is_probability
@@ -26,7 +25,7 @@ from ..expr.nodes import (
     Trait,
     Transpose,
 )
-from ..expr.walk import rational, walk
+from ..expr.walk import altered, rational, walk
 from ..latex.printer import to_latex
 from .declared import COLUMN, MATRIX, ROW, SQUARE, Declarations, Declared, is_capital, kin
 
@@ -111,10 +110,10 @@ class Usage:
             ):
                 return Label(subscript.name if subscript == Sym(subscript.name) else to_latex(subscript))
             if isinstance(subscript, Sym):
-                return replace(subscript, traits=frozenset({Trait.INDEX}))
+                return altered(subscript, traits=frozenset({Trait.INDEX}))
             return Label("0") if subscript == ZERO and not self.from_zero else subscript
 
-        return replace(symbol, indices=tuple(map(slot, symbol.indices)), upper=tuple(map(slot, symbol.upper)))
+        return altered(symbol, indices=tuple(map(slot, symbol.indices)), upper=tuple(map(slot, symbol.upper)))
 
     def _unit(self, symbol: Sym) -> Sym:
         """Σ_11 and Σ_12 may differ in shape, but x_1 has that of x_k."""
@@ -181,7 +180,7 @@ class Usage:
         return [(0, statement.shape), *((cost + 1, shape) for cost, shape in guessed if shape != statement.shape)]
 
     def _has_parent(self, unit: Sym) -> bool:
-        return bool(unit.indices) and replace(unit, indices=()) in self.units
+        return bool(unit.indices) and altered(unit, indices=()) in self.units
 
     def _guessed(self, unit: Sym, matrix: Shape) -> Choices:
         is_bold = any(symbol.bold for symbol in self.units[unit])

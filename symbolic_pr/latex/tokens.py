@@ -81,7 +81,9 @@ def tokenize(text: str, span: Span, macros: Macros | None = None) -> list[Item]:
 
 def _items(match: re.Match[str]) -> Iterator[Item]:
     source, span = match[0], Span(*match.span())
-    if match["spaced_row"] is not None:
+    if match.lastgroup is None and source.isascii() and source.isalpha():
+        yield Item("letter", source, span)
+    elif match["spaced_row"] is not None:
         yield Item("row", source, span)
     elif match["space"] or (source in INVISIBLE and not match["thousands"]):
         return
@@ -100,8 +102,8 @@ def _items(match: re.Match[str]) -> Iterator[Item]:
         yield Item("digit", source, span)
     elif match["name"] or (source[0] == "\\" and source[1:] in NAMES):
         yield Item("name", source.lstrip("\\"), span)
-    elif source in LETTERS or (source.isascii() and source.isalpha()):
-        yield Item("letter", LETTERS.get(source, source), span)
+    elif source in LETTERS:
+        yield Item("letter", LETTERS[source], span)
     elif source in RELATIONS or (source.startswith(r"\not") and source.endswith("=")):
         yield Item("relation", RELATIONS.get(source, "≠"), span)
     elif source in SIGNS or source == "%":

@@ -4,17 +4,18 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from ..expr.definitions import Definition, head_of
 from ..expr.nodes import ZERO, Call, Expr, Num, Span, Sym, Trait
-from ..expr.walk import children, map_children, substitute, walk
+from ..expr.walk import map_children, substitute, walk
 from ..latex.vocabulary import EXPECTATION, STATISTICS
 from ..reading.declared import SQUARE, Declared, is_capital, kin
 from .prose import Description, sharper
 from .source import Source
 from .standard import standard_value, value_under, variable_of
 
+_NO_VARIABLES = {Sym("I")}
 _MAX_DEFINITIONS = 30
 # The place of what a course declares outside its notes.
 EVERYWHERE = Span(-1, -1)
@@ -53,14 +54,9 @@ class Distributed:
 
 def variables(*exprs: Expr) -> frozenset[Sym]:
     """The symbols of some parsed formulas, less their indices."""
-    return frozenset().union(*map(_variables, exprs))
-
-
-@lru_cache(maxsize=2000)
-def _variables(expr: Expr) -> frozenset[Sym]:
-    if isinstance(expr, Sym):
-        return frozenset() if expr == Sym("I") else frozenset({kin(expr)})
-    return variables(*children(expr))
+    symbols = [node for node in walk(*exprs) if isinstance(node, Sym)]
+    subscripts = {id(node) for symbol in symbols for node in walk(symbol)[1:]}
+    return frozenset(kin(symbol) for symbol in symbols if id(symbol) not in subscripts) - _NO_VARIABLES
 
 
 def _is_numbered(symbol: Sym) -> bool:

@@ -138,23 +138,19 @@ class NamedFormulas:
         paragraph = self._text[max(formula.outer.start - _PARAGRAPH, 0) : formula.outer.start]
         named: list[Entry] = []
         mentioned: list[Entry] = []
-        for entry in catalog():
-            places = self._mentions[entry.topic]
-            last = bisect_left(places, end)
-            if not last or places[last - 1] < start - _TOPIC_REACH:
+        topics = {
+            topic
+            for topic, places in self._mentions.items()
+            if (last := bisect_left(places, end)) and places[last - 1] >= start - _TOPIC_REACH
+        }
+        for entry in (entry for entry in catalog() if entry.topic in topics):
+            is_named = _says(words, entry.cue)
+            if not (is_named or _says(paragraph, entry.cue)) or _says(words, entry.unless):
                 continue
-            is_named = compiled(entry.cue).search(words)
-            if not (is_named or compiled(entry.cue).search(paragraph)) or (
-                entry.unless and compiled(entry.unless).search(words)
-            ):
-                continue
-            if (not entry.requires or compiled(entry.requires).search(paragraph)) and not (
-                entry.forbids and compiled(entry.forbids).search(paragraph)
-            ):
+            if (not entry.requires or _says(paragraph, entry.requires)) and not _says(paragraph, entry.forbids):
                 # An equation is recognised by its left side too, so the name may stand further off.
-                (
-                    named if is_named or (entry.latex and not entry.moment and not _is_subject(left)) else mentioned
-                ).append(entry)
+                is_named |= bool(entry.latex) and not entry.moment and not _is_subject(left)
+                (named if is_named else mentioned).append(entry)
         return named, mentioned
 
     def _trials(
@@ -301,6 +297,11 @@ def _moves_letters(rival: _Trial, usual: _Trial) -> bool:
         and {role for role, _ in letters(rival)} == {r for r, _ in letters(usual)}
         and letters(rival) != letters(usual)
     )
+
+
+@lru_cache(maxsize=500)
+def _says(text: str, words: str) -> bool:
+    return bool(words and compiled(words).search(text))
 
 
 def _off_by_one(value: Expr) -> Iterator[Edit]:

@@ -45,15 +45,16 @@ def _in_a_pool(files: Sequence[NoteFile], workers: int, keeps_formulas: bool) ->
 
 
 def _from_both_ends(file: NoteFile, keeps_formulas: bool) -> FileResult:
-    """A second process judges the sections backwards. This one takes what has arrived, and never waits."""
+    """A second process judges the sections backwards. This one goes forwards until they meet."""
     checker, context = Checker(file), multiprocessing.get_context("fork")
     inbox, outbox = context.Pipe(duplex=False)
     helper = context.Process(target=_judge_backwards, args=(checker, outbox, keeps_formulas), daemon=True)
-    arrived: dict[int, Outcome] = {}
+    # None stands for a section that the helper has begun.
+    arrived: dict[int, Outcome | None] = {}
 
     def judged_elsewhere(section: int) -> Outcome | None:
         with suppress(EOFError, OSError):
-            while inbox.poll():
+            while inbox.poll() or (section in arrived and arrived[section] is None):
                 arrived.update(inbox.recv())
         return arrived.get(section)
 
@@ -70,6 +71,7 @@ def _from_both_ends(file: NoteFile, keeps_formulas: bool) -> FileResult:
 def _judge_backwards(checker: Checker, outbox: Connection, keeps_formulas: bool) -> None:
     _IGNORE_INTERRUPT()
     for section in reversed(checker.separable_sections()[1:]):
+        outbox.send({section: None})
         outcome = checker.judge(section)
         outbox.send({section: outcome._replace(links=_portable(outcome.links, keeps_formulas))})
 

@@ -126,6 +126,8 @@ def _unbound_indices(document: Document, passage: Passage, chain: Chain) -> Iter
     if len(exprs) != 2 or len(chain.members) != 2 or chain.relations[0].text != "=":
         return
     left, right = exprs
+    if not (sums := [node for node in walk(right) if isinstance(node, Reduce) and node.upper]):
+        return
     formula = passage.formula.outer
     nearby = [p for p in document.passages if p is not passage and abs(p.formula.outer.start - formula.start) < 600]
     spoken = [c.members[0].expr for p in (*nearby, passage) for c in p.chains if c is not chain]
@@ -138,7 +140,7 @@ def _unbound_indices(document: Document, passage: Passage, chain: Chain) -> Iter
     ]
     words = document.source.around(passage.formula, 300)
     has_indices = any(index in walk(left) for index in _INDICES)
-    for total in (node for node in walk(right) if isinstance(node, Reduce) and node.upper):
+    for total in sums:
         is_idle = not _is_used(total) and total.index not in free_symbols(right)
         for symbol in (node for node in free_symbols(total) if has_indices or is_idle):
             for index in (i for i in (*_INDICES, Sym("l")) if i in free_symbols(right) and i in symbol.indices):

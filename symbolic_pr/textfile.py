@@ -36,4 +36,4 @@ def read_saved(path: Path) -> Saved:
     match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None or "\0" in str(match) or data.startswith(b"%PDF"):
         raise InputError(f"cannot read {path}: it is not a text file")
-    return Saved(str(match), match.encoding, ("\ufeff" * match.bom).encode(match.encoding))
+    return Saved(str(match), match.encoding, "\ufeff".encode(match.encoding) if match.bom else b"")

@@ -115,14 +115,21 @@ def test_a_derivation_question_withholds_its_results(name):
     printed = {formula for part in solution.shown for formula in part.formulas}
     assert not printed & {answer.latex for answer in solution.answers.values()}
     assert sum(scheme(solution, 20)) == 20
+    assert "）；" not in solution.tasks[0].chinese
 
 
 def test_only_what_is_asked_is_solved(run):
     solutions = run(question("bayes", 'only = ["decision"]'))["variant-01/solutions.tex"]
-    assert "Find the decision." in solutions
+    assert "Bayes decision: find the decision." in solutions
     assert "posteriors" in solutions
     assert "Bhattacharyya" not in solutions
     assert "decision regions" not in solutions
+
+
+def test_no_marks_go_to_what_follows_the_answer(run):
+    solutions = run(question("pca", 'only = ["covariance"]'))["variant-01/solutions.tex"]
+    assert solutions.count(r"\begin{marked}") == 1
+    assert "eigenvalues are" not in solutions
 
 
 def test_a_wording_is_filled_in_and_stays_text(run):
@@ -141,6 +148,8 @@ def test_a_wording_is_filled_in_and_stays_text(run):
         ([r"wording = '$\frac{1}{2$'"], "is missing"),
         (["wording = '{{class.3.prior}}'"], "'3' is unknown"),
         (["wording = 'The prior is 0.6 and the mean 7.'", "vary = true"], "which varies"),
+        (["wording = '60% are salmon.'", "vary = true"], "class.1.prior"),
+        (["wording = 'See Lecture 4: {{observe}}.'", "vary = true", "data = false"], "must give"),
         (['only = ["posterior"]'], "did you mean posteriors"),
         (["vray = true"], "did you mean vary"),
         (['derivation = "pca"'], "exactly one of"),
@@ -148,7 +157,7 @@ def test_a_wording_is_filled_in_and_stays_text(run):
 )
 def test_a_bad_question_is_named_and_nothing_is_written(run, tmp_path, lines, cause):
     with pytest.raises(symbolic_pr.InputError, match=rf"question.2.*{cause}"):
-        run(question("pca") + question("bayes", *lines))
+        run(question("pca") + question("bayes", *lines), 1 + 2 * ("vary = true" in lines))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["exam.toml", "problems"]
 
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 import symbolic_pr
+from symbolic_pr.textfile import read_text
 
 WRONG_SQUARE = r"$$\sq{a + b} = a^2 + ab + b^2$$"
 
@@ -100,3 +101,8 @@ def test_bad_settings_are_refused(tmp_path, settings, cause):
     (tmp_path / "notes.md").write_text("$$1 + 1 = 2$$")
     with pytest.raises(symbolic_pr.InputError, match=cause):
         symbolic_pr.check(tmp_path)
+
+
+def test_a_short_text_in_utf_8_is_not_taken_for_another_encoding(tmp_path):
+    (tmp_path / "short.csv").write_text(text := 'name,weights\nJosé Müller,"(−1, 2, 0)"\n', encoding="utf-8")
+    assert read_text(tmp_path / "short.csv") == text

@@ -27,6 +27,8 @@ SYMBOLS = normals({"mean": 0, "sd": "s"}, {"mean": "m", "sd": "s"}, symbols={"m"
 POINTS = {"kind": "pca", "keep": 1, "samples": [[1, 1], [2, 4], [4, 3], [6, 5], [7, 7]]}
 ROUND = {"kind": "pca", "keep": 2, "covariance": [[3, 0, 0], [0, 3, 0], [0, 0, 1]]}
 KL = normals({"mean": 0, "sd": 2}, {"mean": 3, "sd": 1}) | {"kind": "divergence"}
+WALD = LINE | {"kind": "sequential", "errors": [0.05, 0.1]}
+SPREAD = {"kind": "gaussian", "mean": [0, 0], "covariance": [[4, 2], [2, 5]]}
 RATE = {
     "kind": "mle", "pdf": r"\theta e^{-\theta x}", "support": [0, "inf"], "parameter": "theta",
     "symbols": {"theta": "positive"},
@@ -44,6 +46,12 @@ RATE = {
         (SCREEN, "posteriors", "0,23 0,77", "unreadable"),
         (SCREEN, "conditional_risks", ["3.85", "0.46"], "rounded-early"),
         (SCREEN, "conditional_risks", ["1.548", "1.129"], "other-convention"),
+        (SCREEN, "posteriors", "P(ill|x) = 0.774, P(well|x) = 0.226", "correct"),
+        (SCREEN, "posteriors", {"ill": 0.774, "well": 0.226}, "correct"),
+        (SCREEN, "posteriors", r"P(\omega_2|x) = 0.226, P(\omega_1|x) = 0.774", "wrong"),
+        (SCREEN, "posteriors", "ill: 0.226, ill: 0.774", "unreadable"),
+        (SCREEN, "posteriors", "0.226 and 77.4 %", "correct"),
+        (SCREEN, "decision", "decide ill.", "correct"),
         (SCREEN, "decision", "ILL", "correct"),
         (SCREEN, "decision", r"\omega_2", "correct"),
         (SCREEN, "decision", "well", "wrong"),
@@ -55,6 +63,19 @@ RATE = {
         (NESTED, "boundaries", [1.36, -1.36], "correct"),
         (NESTED, "boundaries", r"\pm\sqrt{\frac{8}{3}\ln 2}", "correct"),
         (NESTED, "boundaries", [1.36], "wrong"),
+        (NESTED, "boundaries", [-1.371, 1.371], "rounded-early"),
+        (LINE, "bayes_error", "1.59*10^(-1)", "correct"),
+        (LINE, "bayes_error", "15,9", "unreadable"),
+        (KL, "kl", "6 - 1/2 ln(4)", "correct"),
+        (POINTS, "axes", "(10, 9)", "wrong"),
+        (POINTS, "axes", r"\frac{1}{2}(1, 0.86)", "correct"),
+        (POINTS, "axes", "(0.76, 0.65); (0.65, -0.76)", "correct"),
+        (POINTS, "axes", "(0.76, 0.65); (0.65, 0.76)", "wrong"),
+        (POINTS, "explained", "94%", "correct"),
+        (WALD, "upper", 10, "wrong"),
+        (WALD, "upper", 18, "other-convention"),
+        (SPREAD, "whitening", [[0.5, 0], [-0.25, 0.5]], "other-convention"),
+        (SPREAD, "whitening", [[0.5, -0.25], [0, 0.5]], "correct"),
         (NESTED, "boundaries", [-1.72, 1.72], "other-convention"),
         (PLANE, "surface", "x_1 + 2x_2 = 5", "correct"),
         (PLANE, "surface", "y = 2.5 - 0.5x", "correct"),

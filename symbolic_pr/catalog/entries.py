@@ -56,6 +56,7 @@ class Entry:
     title: str
     topic: str
     cue: str
+    chinese: str = ""
     latex: str = ""
     unless: str = ""
     requires: str = ""
@@ -142,9 +143,9 @@ def catalog() -> list[Entry]:
                     title,
                     family.words,
                     cue,
-                    subject,
-                    unless,
-                    family.words,
+                    latex=subject,
+                    unless=unless,
+                    requires=family.words,
                     moment=(family, name),
                 )
             )

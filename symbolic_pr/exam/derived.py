@@ -1,7 +1,8 @@
 """A derivation of the library as an exam question."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from ..catalog.entries import catalog
 from ..derivations import LIBRARY, find
 from ..errors import InputError
 from ..expr.nodes import Call, Sym
@@ -30,13 +31,14 @@ def derivation_question(name: str, only: Sequence[str] | None) -> Solution:
         for n, step in enumerate(steps)
         if not step.judge and n + 1 not in ends.values() and (n < opening or isinstance(step.subject, Sym | Call))
         if not any(step.value == result.expr for result in asked.values())
+        if n < opening or step.subject not in {result.name for result in derivation.results.values()}
     ]
     return Solution(
         "derivation",
         derivation.title,
         given=[say(f"{derivation.title}.", f"{in_chinese(derivation.title)}。"), *derivation.assumptions],
         shown=shown,
-        tasks=[_task([(result, steps[ends[key] - 1]) for key, result in asked.items()])],
+        tasks=[_task(name, asked)],
         steps=[
             Work(_reason(step), [step.continued_latex], is_given=Work(step.why, [step.latex]) in shown)
             for step in steps
@@ -60,20 +62,13 @@ def _reason(step: Step) -> str:
     return say(f"{step.theorem} (cited). {step.why}", f"{in_chinese(step.theorem)}（引用）。{in_chinese(step.why)}")
 
 
-def _task(results: Sequence[tuple[Formula, Step]]) -> str:
-    parts = {}
-    for result, step in results:
-        if result.name is None:
-            english, chinese = "the rule or condition that follows", "由此得到的规则或条件"
-        else:
-            name = f"${to_latex(result.name)}$"
-            english, chinese = (name, name) if result.relation == "=" else (f"the bounds on {name}", f"{name} 的界")
-        # A name that only the solution defines needs a word on what it is.
-        is_gloss = not step.judge and step.subject == result.name and "$" not in step.why and len(step.why) < 40
-        gloss = step.why if is_gloss else result.case
-        english += f" ({gloss[:1].lower()}{gloss[1:].rstrip('.')})" * bool(gloss)
-        parts[english] = chinese + f"（{in_chinese(gloss).rstrip('。')}）" * bool(gloss)
+def _task(name: str, asked: Mapping[str, Formula]) -> str:
+    entries, english, chinese = {entry.key: entry for entry in catalog()}, [], []
+    for n, (key, result) in enumerate(asked.items(), 1):
+        symbol = f" ${to_latex(result.name)}$" if isinstance(result.name, Sym | Call) and result.relation == "=" else ""
+        english.append(f"({n}) {entries[f'{name}.{key}'].title}{symbol and ','}{symbol}")
+        chinese.append(f"（{n}）{entries[f'{name}.{key}'].chinese}{symbol}")
     return say(
-        f"Derive, with a reason for each step: {'; '.join(parts)}.",
-        f"推导下列各项，并说明每一步的依据：{'；'.join(parts.values())}。",
+        f"Derive, with a reason for each step: {'; '.join(english)}.",
+        f"推导下列各项，并说明每一步的依据：{'；'.join(chinese)}。",
     )

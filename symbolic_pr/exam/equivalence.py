@@ -17,7 +17,7 @@ from ..problems.schema import Mle, coordinates
 from ..problems.signs import Signs
 from ..problems.solution import Solution, nested
 from ..problems.solvers import mle
-from ..problems.solvers.conics import TYPE_NAMES
+from .names import in_order_of_classes, read_names
 from .typed import Typed, as_lists, flattened, number, read_equation, read_value, spelled
 
 Array = NDArray[np.float64]
@@ -28,7 +28,7 @@ _EXACT = 1e-9
 _NOTHING = re.compile(
     r"none|no (?:boundary|boundaries|solution)s?|empty|\\emptyset|∅|无|没有|不存在|\(\)|\[\]", re.IGNORECASE
 )
-_OTHER_NAMES = {"拒识": "reject", "拒绝": "reject", "拒判": "reject", "straight line": "line", "hyperplane": "line"}
+_BY_CLASS = {"posteriors", "conditional_risks", "errors", "costs", "least_favourable_priors", "discriminants"}
 _SAMPLE, _SCRIPT = r"[xX]_(?:[ijkn]|\{[ijkn]\})", r"(?:\{[^{}]*\}|\w)"
 _SAMPLE_SUM = re.compile(
     rf"\\sum(?:_{_SCRIPT})?(?:\^{_SCRIPT})?\s*"
@@ -45,10 +45,10 @@ class Numbers:
     values: Array
     room: Array
 
-    def are(self, right: Array, *, cut_off: bool = False) -> bool:
+    def are(self, right: Array) -> bool:
         if self.values.shape != right.shape:
             return False
-        room = self.room * (2 if cut_off else 1 + _EXACT) + _EXACT * np.nan_to_num(abs(right), posinf=0) + 1e-13
+        room = self.room * (1 + _EXACT) + _EXACT * np.nan_to_num(abs(right), posinf=0) + 1e-13
         with np.errstate(invalid="ignore"):
             return bool(((self.values == right) | (abs(self.values - right) <= room)).all())
 
@@ -66,6 +66,10 @@ class Numbers:
 
     def shaped(self, *shape: int) -> "Numbers":
         return Numbers(self.values.reshape(shape), self.room.reshape(shape))
+
+
+# From what was typed and the right answer, to what is compared with it.
+Loosen = Callable[[Numbers, Array], Numbers]
 
 
 @dataclass(frozen=True)
@@ -124,12 +128,15 @@ class Attempt:
 
     def __post_init__(self) -> None:
         is_nothing = isinstance(self.answer, str) and _NOTHING.fullmatch(spelled(self.answer))
+        classes = [given.name for given in getattr(self.right.loaded.problem, "classes", ())]
         if self.key in NAMED:
-            self.names = self._read_names()
+            self.names = read_names(self.answer, None if self.key == "surface_type" else classes)
             return
         self.lists = [] if is_nothing else as_lists(self.answer)
         symbols = {symbol.name: symbol for symbol in self.right.loaded.ranges}
         entries = flattened(self.lists)
+        entries = in_order_of_classes(entries, classes) if self.key in _BY_CLASS else entries
+        entries = [re.sub(r"^x\s*[<>≤≥]", "", entry) for entry in entries] if self.key == "boundaries" else entries
         if self.key in {"surface", "discriminants"}:
             variables = self.right.coordinates
             symbols = dict(zip("xyz", variables, strict=False)) | {v.name: v for v in variables} | symbols
@@ -139,24 +146,6 @@ class Attempt:
         else:
             self.typed = [read_value(entry, symbols) for entry in entries]
         self.numbers = [self._numbers(point) for point in self.right.solution.points]
-
-    def _read_names(self) -> list[str]:
-        classes = [c.name for c in getattr(self.right.loaded.problem, "classes", ())]
-        known = {chinese: name for name, chinese in TYPE_NAMES.items()} | {name: name for name in TYPE_NAMES}
-        if self.key != "surface_type":
-            known = {
-                f"{stem}{n}": name for n, name in enumerate(classes, 1) for stem in ("", "w", "ω", "omega", "class")
-            }
-            known |= {name: name for name in ("reject", "undecided", *classes)}
-        known = {_plain_name(typed): name for typed, name in (_OTHER_NAMES | known).items() if name in known.values()}
-        whole = [self.answer] if isinstance(self.answer, str) and _plain_name(self.answer) in known else None
-        listed = whole or (
-            re.split("[,;，；]", self.answer.strip("[]")) if isinstance(self.answer, str) else self.answer
-        )
-        typed = [_plain_name(str(name)) for name in (listed if isinstance(listed, list) else [listed])]
-        if unknown := [name for name in typed if name not in known]:
-            raise ValueError(f"{unknown[0][:40]!r} is none of {', '.join(dict.fromkeys(known.values()))}")
-        return [known[name] for name in typed]
 
     def _read_estimator(self, text: str, symbols: dict[str, Exact]) -> Typed:
         """Sums over the samples, their mean and their ends are read as their values at some trial samples."""
@@ -190,7 +179,7 @@ class Attempt:
         return Numbers(pairs[:, 0], pairs[:, 1])
 
     def agrees_with(
-        self, key: Key, change: Callable[[Array], Array] = lambda right: right, *, cut_off: bool = False
+        self, key: Key, change: Callable[[Array], Array] = lambda right: right, loosen: Loosen = lambda typed, _: typed
     ) -> bool:
         """With the answer of `key`, which may be that of a slip, after `change`."""
         if self.key not in key.solution.answers:
@@ -199,14 +188,15 @@ class Attempt:
             result = key.solution.answers[self.key].result
             return self.names == (result if isinstance(result, list) else [result])
         pairs = zip(self.numbers, self.right.solution.points, strict=True)
-        return all(self._agrees(typed, change(key.at(self.key, point)), key, point, cut_off) for typed, point in pairs)
+        return all(self._agrees(typed, change(key.at(self.key, point)), key, point, loosen) for typed, point in pairs)
 
-    def _agrees(self, typed: Numbers, right: Array, key: Key, point: Point, cut_off: bool) -> bool:
+    def _agrees(self, typed: Numbers, right: Array, key: Key, point: Point, loosen: Loosen) -> bool:
         if typed.values.size != right.size:
             return False
-        typed = Numbers(typed.values, typed.room * (1 + cut_off)).shaped(*right.shape)
+        typed = typed.shaped(*right.shape)
         if self._has_other_shape(right.shape):
             typed = Numbers(*(part.reshape(right.shape[::-1]).T for part in (typed.values, typed.room)))
+        typed = loosen(_with_exact_scale(typed) if self.key == "axes" else typed, right)
         match self.key:
             case "surface" | "discriminants":
                 return typed.are_multiple_of(right, positive=self.key == "discriminants")
@@ -247,8 +237,14 @@ def _apart(typed: Typed, number: int) -> Typed:
     return Typed(typed.formula.xreplace(own), {own[symbol]: value for symbol, value in typed.decimals.items()})
 
 
-def _plain_name(name: str) -> str:
-    return re.sub(r"^an? |[\s$\\{}_]", "", name.strip().casefold())
+def _with_exact_scale(axes: Numbers) -> Numbers:
+    """In (10, 11) or (1.0, 1.1) the first entry was chosen, and only the others can have been rounded."""
+    values, room = axes.values.copy(), axes.room.copy()
+    for row, slack in zip(values, room, strict=True):
+        whole = np.flatnonzero((row.round() != 0) & (abs(row - row.round()) <= slack))
+        if whole.size and abs(np.linalg.norm(row) - 1) > np.linalg.norm(slack):
+            row[whole[0]], slack[whole[0]] = row[whole[0]].round(), 0
+    return Numbers(values, room)
 
 
 def _eigenproblem(key: Key, point: Point) -> Array | None:

@@ -1,5 +1,6 @@
 """Marking answers as a fair examiner would."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
@@ -12,7 +13,7 @@ from ..problems.solution import quoted
 from ..problems.solve import solved
 from ..proof.words import Language, in_chinese, say
 from .equivalence import NAMED, Attempt, Key
-from .slips import Grade, Slips
+from .slips import AGREES, Grade, Slips
 
 Source = str | PathLike[str] | Mapping[str, Any]
 _CREDIT = {Grade.CORRECT: 1.0, Grade.ROUNDED_EARLY: 0.5, Grade.OTHER_CONVENTION: 0.5}
@@ -98,19 +99,26 @@ class Examiner:
     def _judged(self, key: str, answer: object, axes: object) -> tuple[Grade, str]:
         if isinstance(answer, str) and not answer.strip():
             return Grade.WRONG, say("there is no answer", "未作答")
+        if isinstance(answer, Mapping):
+            answer = [f"{label} = {entry}" for label, entry in answer.items()]
         if self.answers[key].result is None:
             is_none = str(answer).strip().casefold() in {"none", "never", "undecided", "无"}
-            return (Grade.CORRECT, _RIGHT) if is_none else (Grade.WRONG, say("the test does not stop", "检验尚未结束"))
+            return (Grade.CORRECT, AGREES) if is_none else (Grade.WRONG, say("the test does not stop", "检验尚未结束"))
         try:
             attempt = Attempt(key, answer, self.key, self._right_axes(axes) if key == "scores" else None)
         except (ValueError, ArithmeticError, RecursionError) as error:
             return Grade.UNREADABLE, say(str(error), f"无法识别：{error}")
         if attempt.agrees_with(self.key):
-            return Grade.CORRECT, _RIGHT
+            return Grade.CORRECT, AGREES
         if slip := self.slips.explaining(attempt):
             # A wrong choice among a few is explained by many a slip, and earns nothing by it.
             return (Grade.WRONG, _possibly(slip.reason)) if key in NAMED else (slip.grade, slip.reason)
-        return Grade.WRONG, self._difference(attempt)
+        reason = self._difference(attempt)
+        if reason is not _DIFFERS and isinstance(answer, str) and re.search(r"\d,\d", answer):
+            return Grade.UNREADABLE, say(
+                "its comma may be a decimal point; write a point", "逗号可能是小数点，请改用圆点"
+            )
+        return Grade.WRONG, reason
 
     def _right_axes(self, axes: object) -> Attempt | None:
         try:
@@ -129,12 +137,15 @@ class Examiner:
                 f"it has {counted}, and the answer has {len(right)}",
                 f"给出了 {len(typed)} 个数，而答案有 {len(right)} 个",
             )
-        if any(entry.is_short for entry in attempt.typed) and (abs(typed - right) <= 0.25 * abs(right)).all():
+        gaps = abs(typed - right) / (abs(right) + 1e-300)
+        if (gaps <= 0.25).all() and any(
+            entry.is_short and gap > 1e-9 for entry, gap in zip(attempt.typed, gaps, strict=True)
+        ):
             return say("it needs at least two significant digits", "至少应保留两位有效数字")
         return _DIFFERS
 
 
-_RIGHT, _DIFFERS = say("it agrees with the answer", "与答案一致"), say("it differs from the answer", "与答案不符")
+_DIFFERS = say("it differs from the answer", "与答案不符")
 
 
 def _possibly(reason: Any) -> str:

@@ -17,7 +17,7 @@ from .draft import Data, self_contained
 from .exam_file import MAX_VARIANTS, Question, read_exam
 from .scheme import narrowed, scheme
 from .variants import Version, variants
-from .wording import stale_number, worded
+from .wording import require_current, worded
 
 
 @dataclass(frozen=True)
@@ -83,10 +83,7 @@ class Setter:
             raise InputError(f"{path}: {error}") from error
 
         def item(version: Version) -> Item:
-            if number := stale_number(question.wording.words, original, version):
-                raise InputError(
-                    f"the wording has the number {number}, which varies; write a place such as {{{{class.1.prior}}}}"
-                )
+            require_current(question.wording.words, original, version, has_all_data=not question.data)
             return _item(question, narrowed(version.solution, question.only), version)
 
         unvaried = item(original)

@@ -20,7 +20,7 @@ from ..problems.load import load
 from ..problems.solution import nested
 from ..problems.solve import solved
 from ..proof.words import say
-from .equivalence import NAMED, Array, Attempt, Key, has_tied_axes
+from .equivalence import NAMED, Array, Attempt, Key, Loosen, Numbers, has_tied_axes
 
 Data = dict[str, Any]
 _PLACES = (1, 2, 3)
@@ -40,6 +40,7 @@ class Slip:
     reason: str
     key: Callable[[], Key | None]
     change: Callable[[Array], Array] = lambda right: right
+    loosen: Loosen = lambda typed, _: typed
 
 
 def _convention(english: str, chinese: str) -> tuple[Grade, str]:
@@ -48,6 +49,26 @@ def _convention(english: str, chinese: str) -> tuple[Grade, str]:
 
 def _early(english: str, chinese: str) -> tuple[Grade, str]:
     return Grade.ROUNDED_EARLY, say(f"{english} rounded too early", f"{chinese}过早地作了舍入")
+
+
+AGREES = say("it agrees with the answer", "与答案一致")
+_CUT_OFF = say("the last digit is cut off or rounded wrongly", "末位数字被截断或舍入有误")
+
+
+def _rescaled(typed: Numbers, right: Array) -> Numbers:
+    """A single number is a multiple of any other, which shows nothing."""
+    if np.count_nonzero(right) < 2 or not typed.values.any():
+        return typed
+    largest = np.argmax(abs(typed.values))
+    factor, doubt = (
+        abs(right.flat[largest] / typed.values.flat[largest]),
+        typed.room.flat[largest] / abs(typed.values.flat[largest]),
+    )
+    return Numbers(typed.values * factor, (typed.room + doubt * abs(typed.values)) * factor) if factor else typed
+
+
+def _within_a_hundredth(typed: Numbers, _right: Array) -> Numbers:
+    return Numbers(typed.values, np.maximum(typed.room, abs(typed.values) * (typed.room > 0) / 100))
 
 
 class Slips:
@@ -59,19 +80,24 @@ class Slips:
         self._solved: dict[str, Key | None] = {}
 
     def explaining(self, attempt: Attempt) -> Slip | None:
-        if attempt.key not in NAMED and attempt.agrees_with(self.right, cut_off=True):
-            reason = say("the last digit is cut off or rounded wrongly", "末位数字被截断或舍入有误")
-            return Slip(Grade.ROUNDED_EARLY, reason, lambda: None)
         is_rounded = any(typed.decimals for typed in attempt.typed)
         for slip in (
+            *self._other_extents(attempt.key),
+            Slip(Grade.ROUNDED_EARLY, _CUT_OFF, self._with(), loosen=lambda t, _: Numbers(t.values, 2 * t.room)),
             *self._of_the_answer(attempt.key),
             *self._of_the_problem,
             *self._roundings(attempt.key) * is_rounded,
+            *self._loose(attempt.key),
         ):
             # Where a slip makes the eigenvalues tie, it would explain any axis at all.
-            if (key := slip.key()) and attempt.key == "axes" and has_tied_axes(key, key.solution.points[0]):
+            if (
+                (key := slip.key())
+                and attempt.key == "axes"
+                and slip in self._of_the_problem
+                and has_tied_axes(key, key.solution.points[0])
+            ):
                 continue
-            if key and attempt.agrees_with(key, slip.change):
+            if key and attempt.agrees_with(key, slip.change, slip.loosen):
                 return slip
         return None
 
@@ -90,6 +116,21 @@ class Slips:
     def _with(self, **answers: Any) -> Callable[[], Key]:
         changed = self.answers | {key: replace(self.answers[key], result=result) for key, result in answers.items()}
         return lambda: Key(self.right.loaded, replace(self.right.solution, answers=changed))
+
+    def _other_extents(self, key: str) -> Iterator[Slip]:
+        """Right answers with fewer or more entries than ours."""
+        if key == "errors":
+            yield Slip(Grade.CORRECT, AGREES, self._with(), lambda errors: errors[1:])
+        if key == "explained":
+            yield Slip(Grade.CORRECT, AGREES, self._with(), lambda shares: shares[: len(self.answers["axes"].result)])
+        if key in {"axes", "scores"} and "keep" in self.data:
+            yield Slip(Grade.CORRECT, AGREES, self._altered({k: v for k, v in self.data.items() if k != "keep"}))
+
+    def _loose(self, key: str) -> Iterator[Slip]:
+        if key in {"within", "between", "scores"}:
+            yield Slip(*_convention("it is scaled in another way", "只差一个常数因子"), self._with(), loosen=_rescaled)
+        reason = say("it is off by less than 1%, as from early rounding", "误差小于 1%，可能是中间结果舍入过早")
+        yield Slip(Grade.ROUNDED_EARLY, reason, self._with(), loosen=_within_a_hundredth)
 
     def _of_the_answer(self, key: str) -> Iterator[Slip]:
         same = self._with()
@@ -121,8 +162,14 @@ class Slips:
             yield Slip(
                 *_convention("it is the transpose, which acts from the left", "这是它的转置，即左乘的形式"),
                 same,
-                lambda a: a.T,
+                loosen=lambda typed, _: Numbers(typed.values.T, typed.room.T),
             )
+        if key in {"upper", "lower"}:
+            other = self.answers["upper" if key == "lower" else "lower"].result
+            yield Slip(
+                *_convention("it bounds the inverse ratio", "这是似然比倒数的门限"), self._with(**{key: 1 / other})
+            )
+            yield Slip(*_convention("it bounds the log of the ratio", "这是对数似然比的门限"), same, np.log)
         if key == "mahalanobis_squared":
             yield Slip(
                 Grade.WRONG, say("this is the distance, and not its square", "这是距离而不是它的平方"), same, np.sqrt

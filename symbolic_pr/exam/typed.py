@@ -9,17 +9,28 @@ from typing import Any
 import sympy
 
 from ..problems.formulas import Exact, Reader
+from ..problems.solution import nested
 
 MAX_ANSWER_CHARACTERS, MAX_ENTRIES = 20_000, 2000
 _DECIMAL = re.compile(r"(?<![\w.])(?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d{1,2}(?!\d))?|(?<![\w.])\d+[eE]-\d{1,2}(?!\d)")
-_WHOLE = re.compile(r"([-+]?)(\d{2,})\s*(\\?%)?")
 _MATRIX = re.compile(r"\\begin\{[pb]?matrix\}(.*)\\end\{[pb]?matrix\}", re.DOTALL)
 _TRANSPOSE = re.compile(r"(?<=[)\]}])\s*(?:\^\{?(?:T|\\top|\\mathrm\{T\})\}?|ᵀ)$")
 _SPELLINGS = {
     "−": "-", "，": ",", "；": ";", "（": "(", "）": ")", "％": "%", "×": r"\times ", "·": r"\cdot ", "π": r"\pi ",
     "Φ": r"\Phi", "∞": r"\infty", "±": r"\pm ", "≈": "=", r"\approx": "=", "$": "", r"\left": "", r"\right": "",
-    "²": "^2", r"\{": "(", r"\}": ")", r"\,": " ",
+    "²": "^2", "₁": "_1", "₂": "_2", "₃": "_3", "：": ":", "、": ",", r"\{": "(", r"\}": ")", r"\,": " ",
 }  # fmt: skip
+_REWRITINGS = {
+    r"\^\s*\(([-+]?\d+)\)": r"^{\1}",
+    r"\^([-+]\d+)": r"^{\1}",
+    r"\s+(?=\\?%)": "",
+    r"(?<=\d)\s*x\s*(?=10\^)": r"\\times ",
+    r"(?<=[\d)}])\s*(?:nats?|奈特)\s*$": "",
+    r"\s+and\s+|\s*和\s*": ", ",
+    r"(?<![\\a-z])sum\s*\(": r"\\sum(",
+    # 1/2 ln 3 is half a logarithm to whoever types it.
+    r"(?<![\d.^_/])(\d+)/(\d+)(?=\s*(?:\(|\\?(?:ln|log|exp|Phi)|x))": r"\\frac{\1}{\2}",
+}
 
 
 @dataclass(frozen=True)
@@ -55,6 +66,8 @@ def spelled(text: str) -> str:
         raise ValueError(f"an answer may have at most {MAX_ANSWER_CHARACTERS:,} characters")
     for old, new in _SPELLINGS.items():
         text = text.replace(old, new)
+    for pattern, replacement in _REWRITINGS.items():
+        text = re.sub(pattern, replacement, text)
     return re.sub(r"√\s*(\d+|\([^()]*\))", r"\\sqrt{\1}", text).strip()
 
 
@@ -67,6 +80,9 @@ def as_lists(answer: object, depth: int = 0) -> Any:
     if isinstance(answer, bool) or not isinstance(answer, str | int | float | Decimal):
         raise ValueError("expected a number, a formula or a list of them")
     text = _TRANSPOSE.sub("", spelled(str(answer)))
+    if scaled := _scaled_list(text.rpartition("=")[2].strip() if text.count("=") < 2 else text):
+        factor, entries = scaled[0], as_lists(scaled[1], depth + 1)
+        return nested(entries, lambda entry: rf"({factor}) \cdot ({entry})")
     if matrix := _MATRIX.fullmatch(text.rpartition("=")[2].strip()):
         return [as_lists(row.split("&"), depth + 1) for row in matrix[1].split(r"\\") if row.strip()]
     if re.search(r"(?<![\d.,(\[])0,\d", text):
@@ -81,6 +97,19 @@ def as_lists(answer: object, depth: int = 0) -> Any:
     if re.fullmatch(r"-?[\d./%]+(?: +-?[\d./%]+)+", text) and not re.fullmatch(r"\d+ +\d+/\d+", text):
         return text.split()
     return _both_signs(text) if r"\pm" in text and not depth else text
+
+
+def _scaled_list(text: str) -> tuple[str, str] | None:
+    """The factor and the list of (1/5)(3, 4)."""
+    starts = (
+        m.start() for m in re.finditer(r"[(\[]|\\begin", text[:60]) if m.start() and _is_balanced(text[: m.start()])
+    )
+    for start in starts:
+        factor, rest = re.sub(r"(?:\*|\\cdot|\\times)\s*$", "", text[:start]).strip(), text[start:]
+        is_list = _MATRIX.fullmatch(rest) or (rest[-1] in ")]" and _is_list(rest) and "," in rest)
+        if is_list and factor and len(_split(factor, ",") + _split(factor, ";")) == 2:
+            return "-1" if factor == "-" else factor, rest
+    return None
 
 
 def _is_list(bracketed: str) -> bool:
@@ -126,10 +155,7 @@ def flattened(lists: Any) -> list[str]:
 
 def read_value(text: str, names: Mapping[str, Exact]) -> Typed:
     """Of "x = 9/11 ≈ 0.82", the last part counts. Raises `ValueError` with the cause."""
-    text = text.rpartition("=")[2].strip()
-    if whole := _WHOLE.fullmatch(text):
-        text = f"{whole[1]}{whole[2]}.{whole[3] or ''}"
-    return _read([text], names)
+    return _read([re.split("[=:]", text)[-1]], names)
 
 
 def read_equation(text: str, names: Mapping[str, Exact]) -> Typed:
@@ -150,6 +176,9 @@ def _read(sides: Sequence[str], names: Mapping[str, Exact]) -> Typed:
         is_short |= len(digits) < 2
         half = sympy.Rational(10) ** exponent / 2 if len(digits) > 1 else 0
         decimals[symbol := sympy.Symbol(f"q_{901 + len(decimals)}")] = sympy.Rational(str(Decimal(literal[0]))), half
+        if digits == (1, 0):
+            # To two digits, 9.95 to 10.5 become 10, but 9.5 stays as it is.
+            decimals[symbol] = decimals[symbol][0] + half * 9 / 20, half * 11 / 20
         return f"{{{symbol.name}}}"
 
     values = []
@@ -157,6 +186,8 @@ def _read(sides: Sequence[str], names: Mapping[str, Exact]) -> Typed:
         if not side.strip():
             raise ValueError("it is empty")
         body, is_percent = re.subn(r"\s*\\?%\s*$", "", side.strip())
+        # A whole number that stands alone may be rounded too.
+        body += "." * bool(re.fullmatch(r"[-+]?\d{2,}", body))
         text = _DECIMAL.sub(held, body)
         known = {**names, **{symbol.name: symbol for symbol in decimals}}
         if plain := re.fullmatch(r"([-+]?)\{(q_\d+)\}", text):
@@ -171,5 +202,9 @@ def _formula(text: str, known: Mapping[str, Exact], typed: str) -> Exact:
     try:
         return Reader(known).number(text)
     except ValueError as error:
+        if "does not declare" in str(error) and (
+            word := re.search(r"(?<![\\A-Za-z])(?!exp|log|Phi|sqrt)[A-Za-z]{3,}", typed)
+        ):
+            raise ValueError(f"it has the word '{word[0][:20]}', and not just numbers and formulas") from error
         cause = str(error).replace(f"'{text}'", f"'{typed.strip()}'").replace("[symbols]", "the problem")
         raise ValueError(cause) from error

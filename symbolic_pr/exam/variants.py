@@ -22,7 +22,7 @@ from .typed import leaves
 FEWEST_UPDATES, MOST_UPDATES = 2, 15
 # After so many misses the geometry of the original is kept, and after so many the search ends.
 _FRESH_DRAWS, _DRAWS = 120, 300
-_EASY, _HARD = 60, 400
+_EASY, _HARD, _PATIENCE = 60, 400, 20
 _SPECTRA = ("eigenvalues", "separability")
 
 
@@ -43,7 +43,7 @@ def variants(original: Version, seed: str) -> Iterator[Version]:
     hardest = min(max(_hardness(original.solution), _EASY), _HARD)
     drawn, answers = {repr(original.loaded.problem)}, {_answers(original.solution)}
     for number in count(1):
-        random, repeats, refusals = Random(f"{seed}/{number}"), 0, 0
+        random, repeats, misfits, refusals = Random(f"{seed}/{number}"), 0, 0, 0
         for draw in range(_DRAWS):
             draft, dice = Draft(original.data), Dice(random, repeats // 4 + draw // 40, original.loaded.has_decimals)
             keeps_geometry = has_meant_tie or draw >= _FRESH_DRAWS
@@ -57,14 +57,18 @@ def variants(original: Version, seed: str) -> Iterator[Version]:
             except (Miss, InputError):
                 continue
             if (
-                _task(solution) != task
+                not _closed_forms(original.solution) <= _closed_forms(solution)
+                or _task(solution) != task
                 or _has_tie(solution) > has_meant_tie
                 or not _is_by_hand(solution, keeps_geometry)
             ):
                 continue
             # What is only desirable is asked for less strictly each time.
-            is_dull = _answers(solution) in answers or not _overlaps_alike(solution, original.solution)
-            if _hardness(solution) > hardest * 1.6**refusals or (is_dull and refusals < 8):
+            is_dull = _answers(solution) in answers or not _is_as_long(solution, original.solution)
+            if is_dull and misfits < _PATIENCE:
+                misfits += 1
+                continue
+            if _hardness(solution) > hardest * 1.6**refusals:
                 refusals += 1
                 continue
             drawn.add(name)
@@ -98,6 +102,15 @@ def _task(solution: Solution) -> object:
     )
 
 
+def _closed_forms(solution: Solution) -> set[str]:
+    parts = {key: leaves(answer.result) for key, answer in solution.answers.items()}
+    return {
+        key
+        for key in parts
+        if not any(isinstance(p, float) or (isinstance(p, sympy.Basic) and p.has(sympy.Float)) for p in parts[key])
+    }
+
+
 def _has_tie(solution: Solution) -> bool:
     return solution.has_tie or has_tied_spectrum(solution)
 
@@ -115,9 +128,16 @@ def _is_by_hand(solution: Solution, keeps_geometry: bool) -> bool:
     return keeps_geometry or all(value.is_Rational or value.free_symbols for value in values)
 
 
-def _overlaps_alike(solution: Solution, original: Solution) -> bool:
-    new, old = (s.answers["bayes_error"].value if "bayes_error" in s.answers else None for s in (solution, original))
-    return not new or not old or old / 10 <= new <= 3 * old
+def _is_as_long(solution: Solution, original: Solution) -> bool:
+    """Whether the classes overlap about as much, and an iteration takes about as many rounds."""
+
+    def both(key: str) -> list[Any]:
+        return [leaves(s.answers[key].value)[-1] if key in s.answers else None for s in (solution, original)]
+
+    errors, counts = ([both(key) for key in keys] for keys in (("bayes_error", "errors"), ("updates", "stopped_after")))
+    return all(old / 10 <= new <= 3 * old for new, old in errors if new and old) and all(
+        abs(new - min(old, MOST_UPDATES)) <= max(1, min(old, MOST_UPDATES) / 3) for new, old in counts if new and old
+    )
 
 
 def _hardness(solution: Solution) -> float:
@@ -127,4 +147,4 @@ def _hardness(solution: Solution) -> float:
 
 
 def _answers(solution: Solution) -> str:
-    return repr([answer.result for answer in solution.listed])
+    return repr(_result(solution, "eigenvalues") or [answer.result for answer in solution.listed])

@@ -1,7 +1,8 @@
 """A lecturer's own words as sentences of a paper: numbers filled in, and formulas that can only typeset."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
 from typing import Any
 
 import sympy
@@ -14,7 +15,8 @@ from ..proof.words import DOLLAR, in_chinese, say
 from .variants import Version
 
 _PLACE = re.compile(r"\{\{\s*([A-Za-z][\w.]*)\s*\}\}")
-_NUMBER = re.compile(r"(?<![\w.^])(?<![_^]\{)\d+(?:\.\d+)?", re.ASCII)
+_NUMBER = re.compile(r"(?<![\w.^])(?<![_^]\{)\d+(?:[./]\d+)?(?:\s?\\?%)?", re.ASCII)
+_COUNTED = re.compile(r"(?:Lecture|Chapter|Section|Question|Example|Figure|Table|[Pp]age|[Cc]lass|第)\s*[\d.]+")
 _MATH = re.compile(r"\$\$(.+?)\$\$|\$([^$]+)\$|\\\((.+?)\\\)|\\\[(.+?)\\\]", re.DOTALL)
 
 
@@ -62,15 +64,33 @@ def _value(version: Version, place: str, form: str) -> str:
     raise InputError(f"{{{{{place}}}}} is not one value; name a part of it")
 
 
-def stale_number(words: str, original: Version, variant: Version) -> str | None:
-    """A number of the original problem that the words repeat, though the variant has another in its place."""
-    said = set(_NUMBER.findall(_PLACE.sub("", f"{words} {in_chinese(words)}"))) - {"0", "1", "2"}
-    return min(said & _changed(original.data, variant.data), default=None)
+def require_current(words: str, original: Version, variant: Version, *, has_all_data: bool) -> None:
+    """The words must not repeat a number that has changed, and without the data they must give each such number."""
+    changed = dict(_changes(original.data, variant.data, ""))
+    for text in dict.fromkeys((str(words), in_chinese(words))):
+        plain = _COUNTED.sub("", _PLACE.sub("", text))
+        for match in _NUMBER.finditer(plain):
+            if match[0] not in {"0", "1", "2"} and (
+                place := next((p for p, v in changed.items() if _size(v) == _size(match[0])), None)
+            ):
+                raise InputError(f"the wording has the number {match[0]}, which varies; write {{{{{place}}}}}")
+        given = [f"{place}." for place in _PLACE.findall(text)]
+        if has_all_data and (place := next((p for p in changed if not f"{p}.".startswith(tuple(given))), None)):
+            raise InputError(f"with data = false the wording must give {{{{{place}}}}}, which varies")
 
 
-def _changed(old: Any, new: Any) -> set[str]:
-    if isinstance(old, Mapping):
-        return {number for key in old for number in _changed(old[key], new[key])}
-    if isinstance(old, list):
-        return {number for pair in zip(old, new, strict=False) for number in _changed(*pair)}
-    return set() if old == new else set(_NUMBER.findall(str(old)))
+def _size(number: object) -> Fraction | None:
+    text = str(number).replace("\\", "").strip()
+    try:
+        return abs(Fraction(text.rstrip("% "))) / (100 if text.endswith("%") else 1)
+    except (ValueError, ZeroDivisionError):
+        return None
+
+
+def _changes(old: Any, new: Any, place: str) -> Iterator[tuple[str, Any]]:
+    if isinstance(old, Mapping | list):
+        keys = {key: key for key in old} if isinstance(old, Mapping) else {n: n + 1 for n in range(len(old))}
+        for key, name in keys.items():
+            yield from _changes(old[key], new[key], f"{place}.{name}".lstrip("."))
+    elif old != new:
+        yield place, old

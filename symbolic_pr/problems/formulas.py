@@ -11,20 +11,21 @@ from typing import Any
 
 import sympy
 
-from ..algebra.special import Phi
+from ..algebra.special import Phi, PhiInverse
 
 Exact = Any
 """A SymPy expression or matrix."""
 
 MAX_CHARACTERS, MAX_DIGITS = 300, 300
 _PLAIN = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?|[-+]?\d+/\d+)\s*(\\?%)?")
-_CALLS = {"Phi": Phi, "Gamma": sympy.gamma, "sqrt": sympy.sqrt}
-_CALL = re.compile(r"\\?(Phi|Gamma|sqrt)\s*\(")
+_CALLS = {"Phi": Phi, "Phi^{-1}": PhiInverse, "Gamma": sympy.gamma, "sqrt": sympy.sqrt}
+_CALL = re.compile(r"\\?(Phi(?:\^\{-1\})?|Gamma|sqrt)\s*\(")
 _MISREAD = {
     r"\*\*": "write a power with ^",
     r"\^\{?(?:T|\\top)": "a transpose has no meaning here",
     r"\d\s+\d|\d,\d": "write a number without spaces, and with a decimal point",
     r"(?<![\^_a-z])\d\s*\\[dt]?frac\{?\d+\}?\{?\d": "it may be a mixed number or a product; write + or \\cdot",
+    r"(?<![\^_\d.])\d+/\d+\s*(?:\(|\\?(?:ln|log|exp))": "it is not clear where the fraction ends; write \\frac or *",
     r"\\(?:sum|prod|int|lim|begin)": "only plain formulas are read",
 }
 

@@ -37,9 +37,11 @@ def gaussian(problem: Gaussian, sheet: Sheet) -> None:
     given = f"${MU} = {show(mean)}$, ${SIGMA} = {show(covariance)}$"
     sheet.state(f"A normal distribution has {given}.", f"正态分布的参数为 {given}。")
     sheet.ask("Find the eigenvalues and the whitening transform.", "求协方差矩阵的特征值和白化变换。")
+    whitened = r"$\mathbf{y} = \mathbf{A}^\top \mathbf{x}$"
+    sheet.convention("whitening", "y = A^T x", f"The whitened vector is {whitened}.", f"白化后的向量为 {whitened}。")
     axes = decompose(sheet, SIGMA, covariance)
+    sheet.answer("eigenvalues", "Eigenvalues", "特征值", values := [axis.value for axis in axes])
     show_axes(sheet, SIGMA, axes, len(axes))
-    values = [axis.value for axis in axes]
     whitening = tidy(
         library.apply(
             "whitening", "whitening", {"U": rows_of(axes).T, "Lambda": sympy.ImmutableMatrix(sympy.diag(*values))}
@@ -50,7 +52,6 @@ def gaussian(problem: Gaussian, sheet: Sheet) -> None:
         "把每个特征向量除以其特征值的平方根。",
         f"{library.formula('whitening', 'whitening')} {show.equals(whitening)}",
     )
-    sheet.answer("eigenvalues", "Eigenvalues", "特征值", values)
     sheet.answer("whitening", "Whitening transform", "白化变换", library.as_matrix(whitening))
     if problem.observe is None:
         return
@@ -68,12 +69,12 @@ def gaussian(problem: Gaussian, sheet: Sheet) -> None:
         "马氏距离的平方。",
         rf"r^2 = ({X} - {MU})^\top {SIGMA}^{{-1}} ({X} - {MU}) {numbers} {show.equals(distance)}",
     )
+    sheet.answer("mahalanobis_squared", "Squared Mahalanobis distance", "马氏距离的平方", distance)
     sheet.step(
         f"The density, with $|{SIGMA}| {show.equals(tidy(covariance.det()))}$.",
         f"概率密度，其中 $|{SIGMA}| {show.equals(tidy(covariance.det()))}$。",
         rf"p({X}) = \frac{{e^{{-r^2 / 2}}}}{{(2\pi)^{{d/2}} |{SIGMA}|^{{1/2}}}} {show.equals(density)}",
     )
-    sheet.answer("mahalanobis_squared", "Squared Mahalanobis distance", "马氏距离的平方", distance)
     sheet.answer("density", "Density", "概率密度", density)
 
 

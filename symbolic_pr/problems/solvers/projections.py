@@ -59,8 +59,9 @@ def pca(problem: Pca, sheet: Sheet) -> None:
         f"现用主成分分析把{'标准化后的' * problem.standardize}数据降到 {keep} 维。",
     )
     sheet.ask(
-        f"Find the eigenvalues, the axes{', the scores' * (samples is not None)} and the mean squared error.",
-        f"求特征值、主轴{'、各样本的投影值' * (samples is not None)}和均方误差。",
+        "Find the eigenvalues, their shares of the variance, the axes"
+        f"{', the scores' * (samples is not None)} and the mean squared error.",
+        f"求特征值、方差贡献率、主轴{'、各样本的投影值' * (samples is not None)}和均方误差。",
     )
     scale = sympy.eye(size)
     if signs.of(covariance.trace()) == 0 or (problem.standardize and not all(map(signs.of, covariance.diagonal()))):
@@ -79,9 +80,12 @@ def pca(problem: Pca, sheet: Sheet) -> None:
             "标准化后，协方差矩阵就是相关系数矩阵。",
             f"{SIGMA} {show.equals(covariance)}",
         )
+    sheet.answer("covariance", "Covariance", "协方差矩阵", covariance)
     axes = decompose(sheet, SIGMA, covariance)
-    show_axes(sheet, SIGMA, axes, keep)
     values, total = [axis.value for axis in axes], tidy(covariance.trace())
+    sheet.answer("eigenvalues", "Eigenvalues", "特征值", values)
+    show_axes(sheet, SIGMA, axes, keep)
+    kept = answer_axes(sheet, "Axes", "主轴", [axis.direction for axis in axes[:keep]])
     explained = [tidy(value / total) for value in values]
     error = tidy(library.apply("pca", "error", {"m": keep, "d": size, **library.numbered("lambda_{}", values)}))
     sheet.step(
@@ -94,11 +98,8 @@ def pca(problem: Pca, sheet: Sheet) -> None:
         ),
         f"{library.formula('pca', 'error')} {show.equals(error)}",
     )
-    sheet.answer("covariance", "Covariance", "协方差矩阵", covariance)
-    sheet.answer("eigenvalues", "Eigenvalues", "特征值", values)
     sheet.answer("explained", "Shares of the variance", "方差贡献率", explained)
     sheet.answer("mse", "Mean squared error", "均方误差", error)
-    kept = answer_axes(sheet, "Axes", "主轴", [axis.direction for axis in axes[:keep]])
     if samples is not None:
         if samples.rows > MAX_ROWS and not signs.ranges:
             data = (signs.array(samples) - signs.array(mean).T) @ signs.array(scale)
@@ -176,16 +177,19 @@ def _fisher(sheet: Sheet, within: Exact, means: list[Exact], name: str) -> Exact
 def lda(problem: Scattered, sheet: Sheet) -> None:
     ask_classes(sheet, problem.classes)
     sheet.ask(
-        "Find Fisher's discriminant directions, and project the samples onto them.",
-        "求 Fisher 最佳投影方向，并求样本的投影。",
+        "Find the scatter matrices, and Fisher's discriminant directions with their eigenvalues. Project the samples.",
+        "求散度矩阵、Fisher 最佳投影方向及其特征值，并求样本的投影。",
     )
     within, between, means = _scatters(problem, sheet)
+    sheet.answer("within", "Within-class scatter", "类内散度矩阵", within)
+    sheet.answer("between", "Between-class scatter", "类间散度矩阵", between)
     most = min(len(means) - 1, within.rows)
     keep, name = _kept(problem.keep, most), f"{WITHIN}^{{-1}} {BETWEEN}"
     if len(means) == 2:
         state_axes(sheet)
         w = _fisher(sheet, within, means, r"\mathbf{w}")
         axes = [Axis(tidy((w.T * between * w)[0] / (w.T * within * w)[0]), w)]
+        kept = answer_axes(sheet, "Axes", "投影方向", [w])
         criterion = (
             rf"\lambda = \frac{{\mathbf{{w}}^\top {BETWEEN} \mathbf{{w}}}}{{\mathbf{{w}}^\top {WITHIN} \mathbf{{w}}}}"
         )
@@ -203,10 +207,8 @@ def lda(problem: Scattered, sheet: Sheet) -> None:
         )
         axes = decompose(sheet, name, between, within)
         show_axes(sheet, name, axes, keep, r"\mathbf{w}")
-    sheet.answer("within", "Within-class scatter", "类内散度矩阵", within)
-    sheet.answer("between", "Between-class scatter", "类间散度矩阵", between)
+        kept = answer_axes(sheet, "Axes", "投影方向", [axis.direction for axis in axes[:keep]])
     sheet.answer("eigenvalues", "Eigenvalues", "特征值", [axis.value for axis in axes[:most]])
-    kept = answer_axes(sheet, "Axes", "投影方向", [axis.direction for axis in axes[:keep]])
     _scores(
         sheet,
         sympy.Matrix.vstack(*(c.samples for c in problem.classes)),

@@ -25,6 +25,8 @@ def solve(problem: Sequential, sheet: Sheet) -> None:
         f"A sequential test may have the errors {wanted} on the two classes.", f"序贯检验的两类错误率为 {wanted}。"
     )
     sheet.ask("Find Wald's bounds.", "求 Wald 门限。")
+    odds = r"$p(x \mid \omega_1) / p(x \mid \omega_2)$"
+    sheet.convention("ratio", "p1/p2", f"The bounds are on the ratio {odds}.", f"门限针对似然比 {odds}。")
     models = models_of(sheet, problem)
     upper, lower = (
         tidy(library.apply("sequential-test", key, {"alpha": alpha, "beta": beta})) for key in ("upper", "lower")

@@ -162,12 +162,13 @@ def neyman_pearson(problem: NeymanPearson, sheet: Sheet) -> None:
     alpha, show = sheet.signs.require_probability(problem.alpha, "alpha"), sheet.show
     sheet.state(rf"The error on $\omega_1$ is fixed at ${show(alpha)}$.", f"第一类错误率固定为 ${show(alpha)}$。")
     sheet.ask(
-        r"Find the rule with the least error on $\omega_2$, and that error.",
-        "求使第二类错误率最小的决策规则及该错误率。",
+        r"Find the rule with the least error on $\omega_2$, that error, and the threshold of the likelihood ratio.",
+        "求使第二类错误率最小的决策规则、该错误率和似然比的阈值。",
     )
     densities = on_the_line(models_of(sheet, problem))
     regions = meeting(sheet.signs, densities, lambda first, _: first - alpha)
     errors = _show_rule(sheet, problem, densities, regions, rf"\varepsilon_1 = {show(alpha)}")
+    sheet.answer("errors", "Errors on the two classes", "两类错误率", errors)
     first, second = _heights_at_boundary(sheet.signs, densities, regions)
     if first != 0:
         ratio = library.apply("neyman-pearson", "likelihood_ratio", {"p(t|omega_1)": first, "p(t|omega_2)": second})
@@ -176,7 +177,6 @@ def neyman_pearson(problem: NeymanPearson, sheet: Sheet) -> None:
             "似然比的阈值。",
             f"{library.formula('neyman-pearson', 'likelihood_ratio')} {show.equals(tidy(sympy.powsimp(ratio)))}",
         )
-    sheet.answer("errors", "Errors on the two classes", "两类错误率", errors)
 
 
 def minimax(problem: Minimax, sheet: Sheet) -> None:

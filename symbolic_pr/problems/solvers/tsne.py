@@ -69,6 +69,7 @@ def solve(problem: Tsne, sheet: Sheet) -> None:
         f"{gaussian} {show.equals(chances if chances.free_symbols else chances.evalf())}",
         f"{library.formula('tsne', 'p')} {show.equals(p)}",
     )
+    sheet.answer("p", "Similarities in the data", "原空间的相似度", p)
     w = mapped.applyfunc(lambda distance: 1 / (1 + distance)).multiply_elementwise(off_diagonal)
     q = tidy(w / sum(w))
     sheet.step(
@@ -77,6 +78,7 @@ def solve(problem: Tsne, sheet: Sheet) -> None:
         rf"w_{{ij}} = (1 + \|\mathbf{{y}}_i - \mathbf{{y}}_j\|^2)^{{-1}} = {show(w)}",
         rf"q_{{ij}} = \frac{{w_{{ij}}}}{{\sum_{{k \ne l}} w_{{kl}}}} {show.equals(q)}",
     )
+    sheet.answer("q", "Similarities in the map", "低维空间的相似度", q)
     values |= {
         f"{name}_{i + 1},{j + 1}": table[i, j] for name, table in (("p", p), ("q", q), ("w", w)) for i, j in pairs
     }
@@ -90,12 +92,10 @@ def solve(problem: Tsne, sheet: Sheet) -> None:
         "代价是 $P$ 与 $Q$ 的 KL 散度。",
         f"{library.formula('tsne', 'cost')} {show.equals(cost)}",
     )
+    sheet.answer("cost", "Cost", "代价", cost)
     sheet.step(
         "The gradient, with a row for each point.",
         "梯度如下，每行对应一个点。",
         f"{library.formula('tsne', 'gradient')} {show.equals(gradient)}",
     )
-    sheet.answer("p", "Similarities in the data", "原空间的相似度", p)
-    sheet.answer("q", "Similarities in the map", "低维空间的相似度", q)
-    sheet.answer("cost", "Cost", "代价", cost)
     sheet.answer("gradient", "Gradient", "梯度", gradient)

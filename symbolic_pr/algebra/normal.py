@@ -36,6 +36,7 @@ from ..expr.nodes import (
 from ..expr.shapes import shape_of
 from ..expr.walk import map_children, rational
 from ..latex.printer import to_latex
+from ..work import spend
 from . import bases, integrals, sums, words
 from .derivative import gradient
 from .scalars import CONSTANTS, Scalar, Scalars, assumptions, summands, times
@@ -98,6 +99,7 @@ class Algebra:
         return expr if isinstance(expr, Label | Const) else self.tree(self.form(expr), shape_of(expr))
 
     def _spend(self) -> None:
+        spend(30)
         self._steps += 1
         if self._steps > MAX_STEPS:
             raise Unsupported("the algebra takes too many steps")

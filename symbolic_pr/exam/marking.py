@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..problems.load import load, read_file, unknown_word
+from ..problems.load import read_file, unknown_word
 from ..problems.solution import quoted
-from ..problems.solve import solved
+from ..problems.solve import load_and_solve
 from ..proof.words import Language, in_chinese, say
+from ..work import TooMuchWork, timed
 from .equivalence import NAMED, Attempt, Key
 from .slips import AGREES, Grade, Slips
 
@@ -59,8 +60,7 @@ class Examiner:
             (problem, Path()) if isinstance(problem, Mapping) else (read_file(Path(problem)), Path(problem).parent)
         )
         try:
-            loaded = load(data, folder)
-            self.key = Key(loaded, solved(loaded))
+            self.key = Key(*load_and_solve(data, folder))
         except InputError as error:
             raise error if isinstance(problem, Mapping) else InputError(f"{problem}: {error}") from None
         self.slips = Slips(data, folder, self.key)
@@ -105,8 +105,9 @@ class Examiner:
             is_none = str(answer).strip().casefold() in {"none", "never", "undecided", "无"}
             return (Grade.CORRECT, AGREES) if is_none else (Grade.WRONG, say("the test does not stop", "检验尚未结束"))
         try:
-            attempt = Attempt(key, answer, self.key, self._right_axes(axes) if key == "scores" else None)
-        except (ValueError, ArithmeticError, RecursionError) as error:
+            with timed():
+                attempt = Attempt(key, answer, self.key, self._right_axes(axes) if key == "scores" else None)
+        except (ValueError, ArithmeticError, RecursionError, TooMuchWork) as error:
             return Grade.UNREADABLE, say(str(error), f"无法识别：{error}")
         if attempt.agrees_with(self.key):
             return Grade.CORRECT, AGREES

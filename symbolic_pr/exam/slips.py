@@ -16,9 +16,8 @@ from ..algebra.special import Phi, PhiInverse
 from ..errors import InputError
 from ..problems.classes import mean_and_scatter
 from ..problems.formulas import Exact
-from ..problems.load import load
 from ..problems.solution import nested
-from ..problems.solve import solved
+from ..problems.solve import load_and_solve
 from ..proof.words import say
 from .equivalence import NAMED, Array, Attempt, Key, Loosen, Numbers, has_tied_axes
 
@@ -105,8 +104,7 @@ class Slips:
         def key() -> Key | None:
             if (name := repr(data)) not in self._solved:
                 try:
-                    loaded = load(data, self.folder)
-                    self._solved[name] = Key(loaded, solved(loaded))
+                    self._solved[name] = Key(*load_and_solve(data, self.folder))
                 except InputError:
                     self._solved[name] = None
             return self._solved[name]

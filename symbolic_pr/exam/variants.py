@@ -13,7 +13,7 @@ import sympy
 from ..errors import InputError
 from ..problems.load import Loaded, load
 from ..problems.solution import Solution
-from ..problems.solve import solved
+from ..problems.solve import TooLong, in_time, load_and_solve, solved
 from .dice import Dice, Miss
 from .draft import Data, Draft
 from .redraw import redraw
@@ -34,7 +34,7 @@ class Version:
 
     @classmethod
     def of(cls, data: Data) -> "Version":
-        return cls(data, loaded := load(data, Path()), solved(loaded))
+        return cls(data, *load_and_solve(data, Path()))
 
 
 def variants(original: Version, seed: str) -> Iterator[Version]:
@@ -53,7 +53,10 @@ def variants(original: Version, seed: str) -> Iterator[Version]:
                 if (name := repr(loaded.problem)) in drawn:
                     repeats += 1
                     continue
-                solution = solved(loaded)
+                with in_time():
+                    solution = solved(loaded)
+            except TooLong:
+                raise
             except (Miss, InputError):
                 continue
             if (

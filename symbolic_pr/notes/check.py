@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..expr.nodes import Expr, Span
 from ..proof.decide import InternalError
 from ..proof.verdict import Decision, Verdict, unchecked
+from ..work import TooMuchWork, limited
 from .chain import ChainInContext
 from .course import NoteFile, read_course
 from .divergences import Divergences
@@ -126,8 +127,12 @@ class Checker:
                 for slip in slips_in(self.document, number):
                     self.ledger.accuse(passage, slip.span, slip.code, unchecked(slip.message))
             cited = self.document.references.cited_by(passage.formula)
-            for chain in passage.chains:
-                self._chain(ChainInContext(self.document, passage, chain, Scope(self.facts, chain.span, cited)))
+            try:
+                with limited():
+                    for chain in passage.chains:
+                        self._chain(ChainInContext(self.document, passage, chain, Scope(self.facts, chain.span, cited)))
+            except TooMuchWork as reason:
+                self._whole(passage, unchecked(str(reason)))
 
     def _whole(self, passage: Passage, decision: Decision) -> None:
         span = passage.formula.span

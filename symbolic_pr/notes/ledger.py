@@ -1,5 +1,7 @@
 """Collects the links and findings of one file, and gives them their places."""
 
+from functools import cache
+
 from ..expr.nodes import Span
 from ..proof.verdict import Counterexample, Decision
 from .chain import ChainInContext
@@ -12,6 +14,8 @@ from .statements import is_quoted_as_wrong
 class Ledger:
     def __init__(self, document: Document) -> None:
         self.document, self.source = document, document.source
+        # The findings of one long line share its text.
+        self._row = cache(lambda row: self.source.text[slice(*self.source.line_span(row))])
         self.links: list[Link] = []
         self.findings: list[Finding] = []
 
@@ -47,7 +51,7 @@ class Ledger:
     ) -> None:
         span = repair.span if repair else balanced(self.source.text, span)
         line, column = self.source.line_of(span.start), self.source.column_of(span.start)
-        excerpt = self.source.text[slice(*self.source.line_span(self.source.row_of(span.start)))]
+        excerpt = self._row(self.source.row_of(span.start))
         fix, fix_reason = (repair.text, fix_reason) if repair else (None, None)
         cell = self.source.cell_of(span.start)
         self.findings.append(

@@ -89,7 +89,7 @@ def _idle_sums(chain: Chain) -> Iterator[Slip]:
     if len(exprs) < len(chain.members):
         return
     bound = {node.index for node in walk(*exprs) if isinstance(node, Reduce)}
-    for expr in exprs:
+    for expr in (expr for expr in exprs if any(isinstance(node, Reduce) for node in walk(expr))):
         free = free_symbols(expr)
         elsewhere = {symbol for other in exprs if other is not expr for symbol in free_symbols(other)}
         for total in (node for node in walk(expr) if isinstance(node, Reduce)):

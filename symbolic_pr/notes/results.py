@@ -43,7 +43,7 @@ class Finding:
     @property
     def printed(self) -> str:
         """The text at `span`, as far as it is in the first line."""
-        return self.excerpt[self.column - 1 :][: self.span.end - self.span.start]
+        return self.excerpt[self.column - 1 : self.column - 1 + self.span.end - self.span.start]
 
     @property
     def place(self) -> str:

@@ -22,13 +22,16 @@ _ENVIRONMENTS = "|".join(sorted(LAYOUT_ENVIRONMENTS))
 
 
 def _markup(line_comment: str, inline_code: str) -> re.Pattern[str]:
+    # Each part ends where its like begins, so that many unclosed ones do not each scan the whole file.
     pattern = rf"""
         (?P<comment><!--[\s\S]*?(?:-->|\Z)|{line_comment})
-      | (?P<code>~~[^~\n]+\$~~|<(?P<tag>code|pre|script|del)\b[\s\S]*?</(?P=tag)>|{inline_code}
-          | \\begin\{{(?P<verbatim>verbatim|lstlisting|minted|comment)\}}[\s\S]*?\\end\{{(?P=verbatim)\}})
-      | (?P<environment>\\begin\{{(?P<name>(?:{_ENVIRONMENTS})\*?)\}}[\s\S]*?\\end\{{(?P=name)\}})
-      | \\\[(?P<bracketed>[\s\S]*?)(?<!\\)\\\]
-      | \\\((?P<rounded>{_NO_BLANK_LINE}*?)\\\)
+      | (?P<code>~~[^~\n]+\$~~|<(?P<tag>code|pre|script|del)\b(?:(?!<(?P=tag)\b)[\s\S])*?</(?P=tag)>|{inline_code}
+          | \\begin\{{(?P<verbatim>verbatim|lstlisting|minted|comment)\}}
+            (?:(?!\\begin\{{(?P=verbatim)\}})[\s\S])*?\\end\{{(?P=verbatim)\}})
+      | (?P<environment>\\begin\{{(?P<name>(?:{_ENVIRONMENTS})\*?)\}}
+          (?:(?!\\begin\{{(?P=name)\}})[\s\S])*?\\end\{{(?P=name)\}})
+      | \\\[(?P<bracketed>(?:(?!(?<!\\)\\\[)[\s\S])*?)(?<!\\)\\\]
+      | \\\((?P<rounded>(?:(?!\\\(){_NO_BLANK_LINE})*?)\\\)
       | \$\$(?P<doubled>[\s\S]+?)\$\$
       | (?P<unclosed>\$\$|\\\[|\\begin\{{(?:equation|align|gather)\*?\}})
       | \\[\s\S]
@@ -87,6 +90,7 @@ class Source:
 
     def _read_macros(self, inherited: Macros) -> None:
         self._inherited, self._defined = inherited, list(definitions(without_comments("".join(self._prose))))
+        self._latest_macros: tuple[int, Macros] | None = None
         math = list(self.math)
         for span in (defined.span for defined in self._defined):
             self._mask(span)
@@ -95,9 +99,13 @@ class Source:
 
     def macros_at(self, position: int) -> Macros:
         """The last definition before the place counts. A web page also knows those that come later."""
-        later = [defined for defined in reversed(self._defined) if defined.span.start > position]
-        earlier = self._defined[: len(self._defined) - len(later)]
-        return {d.name: d.macro for d in later} | {**self._inherited} | {d.name: d.macro for d in earlier}
+        count = bisect_right(self._defined, position, key=lambda defined: defined.span.start)
+        if self._latest_macros is None or self._latest_macros[0] != count:
+            earlier, later = (
+                {d.name: d.macro for d in part} for part in (self._defined[:count], self._defined[count:][::-1])
+            )
+            self._latest_macros = count, later | {**self._inherited} | earlier
+        return self._latest_macros[1]
 
     def row_of(self, position: int) -> int:
         """In the text, which for a notebook is not the file."""

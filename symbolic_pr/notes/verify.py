@@ -11,6 +11,7 @@ from ..latex.vocabulary import STATISTICS
 from ..proof.verdict import Counterexample, Decision, Verdict, unchecked
 from ..reading.calls import may_hide_function
 from ..reading.usage import written
+from ..work import TooMuchWork, limited
 from .blame import find_blame
 from .chain import ChainInContext
 from .comparison import Comparison
@@ -45,7 +46,16 @@ class Verification:
 
 
 def verify_claim(claim: str, given: str = "") -> Verification:
-    context = _read(claim, given)
+    try:
+        with limited():
+            return _verified(_read(claim, given))
+    except (TooMuchWork, RecursionError) as obstacle:
+        reason = "the formula is nested too deeply" if isinstance(obstacle, RecursionError) else str(obstacle)
+        left, _, right = claim.partition("=")
+        return Verification(Verdict.UNCHECKED, reason, None, None, Side(left.strip()), Side(right.strip()))
+
+
+def _verified(context: ChainInContext) -> Verification:
     decisions = [_judge(context, link) for link in range(len(context.chain.relations))]
     link = min(range(len(decisions)), key=lambda n: _WORST_FIRST.index(decisions[n].verdict))
     decision, fix = decisions[link], None

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 import mpmath
 import numpy as np
 
+from ..work import spend
 from .samples import Exact, Undefined
 
 Value = Any
@@ -101,14 +102,18 @@ class LongFloats:
         return np.frompyfunc(getattr(self.context, name.replace("arc", "a")), 1, 1)(value)
 
     def inverse(self, matrix: Value) -> Value:
-        return np.array(self.context.inverse(self.context.matrix(matrix.tolist())).tolist(), dtype=object)
+        return np.array(self.context.inverse(self._matrix(matrix, 8)).tolist(), dtype=object)
 
     def determinant(self, matrix: Value) -> Value:
-        return self.context.mpf(1) * self.context.det(self.context.matrix(matrix.tolist()))
+        return self.context.mpf(1) * self.context.det(self._matrix(matrix, 3))
 
     def eigen(self, matrix: Value, *, symmetric: bool) -> tuple[Value, Value]:
-        values, vectors = (self.context.eigsy if symmetric else self.context.eig)(self.context.matrix(matrix.tolist()))
+        values, vectors = (self.context.eigsy if symmetric else self.context.eig)(self._matrix(matrix, 100))
         return np.array(list(values), dtype=object), np.array(vectors.tolist(), dtype=object)
+
+    def _matrix(self, matrix: Value, cost: int) -> Value:
+        spend(cost * len(matrix) ** 3)
+        return self.context.matrix(matrix.tolist())
 
 
 def collapsed(array: Value) -> Value:
@@ -117,6 +122,8 @@ def collapsed(array: Value) -> Value:
 
 def multiply(left: Value, right: Value) -> Value:
     if isinstance(left, np.ndarray):
+        if left.dtype == object and isinstance(right, np.ndarray):
+            spend(left.size * right.shape[1])
         return collapsed(left @ right) if isinstance(right, np.ndarray) else left * right
     return right * left
 

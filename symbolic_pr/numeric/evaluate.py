@@ -39,7 +39,8 @@ from ..expr.nodes import (
     as_expr,
 )
 from ..expr.walk import altered, free_symbols, rational, walk
-from .arithmetic import MAX_ARGUMENT, Arithmetic, Value, collapsed, combined, multiply
+from ..work import spend
+from .arithmetic import FLOATS, MAX_ARGUMENT, Arithmetic, Value, collapsed, combined, multiply
 from .functions import unknown_function
 from .limits import limit, series
 from .quadrature import Quadrature
@@ -70,6 +71,7 @@ class Evaluator:
         self._sums: dict[tuple[object, ...], Value] = {}
 
     def evaluate(self, expr: Expr) -> Value:
+        before = self.operations
         try:
             with np.errstate(all="raise", under="ignore"):
                 value = self.value(expr)
@@ -77,6 +79,8 @@ class Evaluator:
                     raise Undefined
         except (ArithmeticError, ValueError) as error:
             raise Undefined from error
+        finally:
+            spend((self.operations - before) * (1 if self.arithmetic is FLOATS else 4))
         return value
 
     def value(self, expr: Expr) -> Value:

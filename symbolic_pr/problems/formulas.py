@@ -41,6 +41,8 @@ class Reader:
         """No variable but the declared symbols may stand in it."""
         if isinstance(value, bool) or not isinstance(value, int | float | Decimal | Fraction | str):
             raise ValueError(f"expected a number, and found {value!r}")
+        if isinstance(value, int) and value.bit_length() < 64:
+            return sympy.Integer(value)
         text = str(value).strip().replace("−", "-").replace("％", "%")
         if infinite := re.fullmatch(r"([-+]?)(?:inf|Infinity|\\infty)", text):
             return -sympy.oo if infinite[1] == "-" else sympy.oo
@@ -92,7 +94,7 @@ class Reader:
         try:
             parsed = LatexCalculator().parse(text)
         except Exception as error:
-            raise ValueError(f"cannot read the formula '{source}'") from error
+            raise ValueError(f"cannot read the formula '{source[:80]}{'…' * (len(source) > 80)}'") from error
         if not isinstance(parsed, sympy.Expr) or parsed.atoms(sympy.core.function.AppliedUndef):
             raise ValueError(f"'{source}' is not a number or a plain formula")
         stand_ins = {f"z_{{{101 + n}}}": value for n, value in enumerate(held)}

@@ -22,6 +22,7 @@ from .formulas import Exact, Reader
 from .table_file import read_rows
 
 MAX_SAMPLES, MAX_DIMENSION, MAX_CLASSES, MAX_TSNE_POINTS = 20_000, 30, 30, 30
+MAX_NUMBERS = 100_000
 x = sympy.Symbol("x", real=True)
 
 
@@ -66,6 +67,8 @@ def _rows(value: object) -> list[list[Any]]:
             raise ValueError(f"the rows are ragged: row {number} has {len(row)} entries, and row 1 has {len(rows[0])}")
     if not 0 < len(rows[0]) <= MAX_DIMENSION + 1:
         raise ValueError(f"a row has 1 to {MAX_DIMENSION + 1} entries")
+    if len(rows) * len(rows[0]) > MAX_NUMBERS:
+        raise ValueError(f"a table may have at most {MAX_NUMBERS:,} entries")
     return rows
 
 

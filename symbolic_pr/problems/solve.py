@@ -1,6 +1,7 @@
 """Solving a problem: exactly, and then again in floats."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from os import PathLike
@@ -13,6 +14,7 @@ import sympy
 
 from ..errors import InputError
 from ..proof.words import say
+from ..work import TooMuchWork, timed
 from .checks import decisions, line, projections
 from .checks.compare import Check, Disagreement, confirm
 from .display import Display, as_source, decimal
@@ -63,15 +65,33 @@ KINDS = {
 }
 
 
+class TooLong(InputError):
+    """The problem may be sound, but the solver was stopped."""
+
+
+@contextmanager
+def in_time() -> Iterator[None]:
+    try:
+        with timed():
+            yield
+    except TooMuchWork as reason:
+        raise TooLong(f"this problem is beyond the solver: {reason}; use fewer numbers or symbols") from None
+
+
 def solve_problem(source: str | PathLike[str] | Mapping[str, Any]) -> Solution:
     if isinstance(source, Mapping):
-        return solved(load(source, Path()))
+        return load_and_solve(source, Path())[1]
     path = Path(source)
     data = read_file(path)
     try:
-        return solved(load(data, path.parent))
+        return load_and_solve(data, path.parent)[1]
     except InputError as error:
         raise type(error)(f"{path}: {error}") from error
+
+
+def load_and_solve(data: Mapping[str, Any], folder: Path) -> tuple[Loaded, Solution]:
+    with in_time():
+        return (loaded := load(data, folder)), solved(loaded)
 
 
 def solved(loaded: Loaded) -> Solution:

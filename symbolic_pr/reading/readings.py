@@ -10,6 +10,7 @@ from ..expr.nodes import Expr, Identity, Mul, Pow, Shape, Sym, Trait
 from ..expr.shapes import ShapeError, shape_of
 from ..expr.walk import rational, walk
 from ..latex.printer import to_latex
+from ..work import spend
 from .declared import COLUMN, ROW, Declarations, is_capital
 from .events import with_joint_distribution
 from .notation import Notation, applied, notations
@@ -95,6 +96,7 @@ class Readings:
         except Unsupported as obstacle:
             self.obstacle = self.obstacle or obstacle
             return
+        spend(cost_of_typing := 15 * len(walk(*exprs)))
         usage = Usage(exprs, self.declared)
         best: tuple[int, dict[Sym, Shape]] | None = None
         conflicts: list[dict[Sym, Shape]] = []
@@ -106,6 +108,7 @@ class Readings:
                 return
             if any(conflict.items() <= shapes.items() for conflict in conflicts):
                 continue
+            spend(cost_of_typing)
             typist = Typist(usage, shapes)
             try:
                 built = typist.fit(exprs)

@@ -14,9 +14,18 @@ _USUALLY_RANDOM = ("X", "Y", "Z", "x", "y", "z", r"\epsilon", r"\varepsilon")
 _USUALLY_FIXED = {"a", "b", "c", r"\mu", r"\sigma", r"\Sigma"}
 _INTEGER = {Trait.INDEX, Trait.COUNT}
 
+# Each level of variance triples the formula.
+_MAX_DEPTH = 5
+
+
+def _depth(expr: Expr) -> int:
+    return (isinstance(expr, Call) and expr.head.name in STATISTICS) + max(map(_depth, children(expr)), default=0)
+
 
 def statistic(call: Call, change: Callable[[Expr], Expr]) -> Expr:
     """As `E` or `cov`. After the operands come a label for the distribution, and what is given."""
+    if _depth(call) > _MAX_DEPTH:
+        raise Unsupported("its expectations and variances are nested too deeply")
     cut = next((n + 1 for n, separator in enumerate(call.separators) if separator != ","), len(call.args))
     kind, operands = STATISTICS[call.head.name], tuple(map(change, call.args[:cut]))
     if len(operands) > (1 if kind == "E" else 2) or any(isinstance(operand, Rel) for operand in operands):

@@ -136,7 +136,8 @@ class Usage:
                 case Func(name, args) if name not in _NOT_SCALAR_FUNCTIONS:
                     scalars += args
                 case Matrix(entries):
-                    scalars += (entry for entry in entries if not _may_be_block(entry, entries))
+                    has_blocks = _has_blocks(entries)
+                    scalars += (entry for entry in entries if not (has_blocks and _has_capital(entry)))
                 case Call(head) if is_probability(node):
                     scalars.append(head)
         self.arrays = self._units_of(term for expr in arrays for term in _plain_terms(expr))
@@ -205,13 +206,17 @@ class Usage:
         return [(0, COLUMN), (1, SCALAR)] if is_likely_vector else [(0, SCALAR), (1, COLUMN)]
 
 
-def _may_be_block(entry: Expr, entries: Sequence[Expr]) -> bool:
+def _has_blocks(entries: Sequence[Expr]) -> bool:
     """Capitals are blocks where one of them is transposed or inverted, or is the identity."""
     signs = (
         isinstance(n, Transpose) or n == Sym("I") or (isinstance(n, Pow) and rational(n.exponent) == -1)
         for n in walk(*entries)
     )
-    return any(signs) and any(isinstance(node, Sym) and is_capital(node) for node in walk(entry))
+    return any(signs)
+
+
+def _has_capital(entry: Expr) -> bool:
+    return any(isinstance(node, Sym) and is_capital(node) for node in walk(entry))
 
 
 def _is_scaled_identity(node: Expr) -> bool:

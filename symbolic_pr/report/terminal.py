@@ -48,7 +48,8 @@ def _finding_lines(path: str, finding: Finding) -> Iterator[str]:
     cell = "" if finding.cell is None else f" (cell {finding.cell})"
     yield f"{path}:{finding.line}:{finding.column}:{cell} {label} {printable(as_text(finding.message))}"
     if length := min(finding.span.end - finding.span.start, _LONGEST_MARK):
-        line, start = printable(finding.excerpt), finding.column - 1
+        skipped = max(finding.column - 1 - 3 * _CONTEXT, 0)
+        line, start = printable(finding.excerpt[skipped : skipped + 400]), finding.column - 1 - skipped
         before = line[:start] if start <= 2 * _CONTEXT else "…" + line[start - _CONTEXT : start]
         marked, after = line[start : start + length], line[start + length :]
         yield "   |  " + before + marked + (after if len(after) <= 2 * _CONTEXT else after[:_CONTEXT] + "…")

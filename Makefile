@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint catalog reports bench
+.PHONY: demo test lint catalog reports bench mutations fuzz
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -33,5 +33,13 @@ lint: $(READY)
 	$(BIN)/mypy symbolic_pr derivations
 	$(BIN)/lint-imports
 
+fuzz: $(READY)
+	EXAMPLES=$(EXAMPLES) $(BIN)/python -m pytest fuzz
+
+mutations: $(READY)
+	$(BIN)/python benchmarks/mutations.py $(or $(NOTES),examples/lecture.md)
+
 bench: $(READY)
+	$(BIN)/python -m pip install --quiet --editable '.[bench]'
+	$(BIN)/python -m compileall -q symbolic_pr derivations
 	$(BIN)/python benchmarks/speed.py $(NOTES)

@@ -1,36 +1,70 @@
-"""Times whole commands against importing SymPy and NumPy, in alternating runs.
+"""Times whole commands against importing SymPy and NumPy, in alternating runs, and `verify` against other tools.
 
 Usage: python benchmarks/speed.py [NOTES...]
 """
 
+import json
+import os
 import shutil
-import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
-RUNS = 9
-EXAMPLES = Path(__file__).parent.parent / "examples"
+from identities import TOOLS
+
+RUNS = 7
+HERE = Path(__file__).parent
+EXAMPLES = HERE.parent / "examples"
 FLOOR = [sys.executable, "-c", "import sympy, numpy"]
+TOOL = shutil.which("symbolic-pr", path=Path(sys.executable).parent) or "symbolic-pr"
 
 
-def seconds(command: list[str]) -> float:
+def measured(command: list[str]) -> tuple[float, float]:
+    """Seconds, and the megabytes of its largest process."""
     start = time.perf_counter()
-    if subprocess.run(command, capture_output=True).returncode > 1:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in {0, 1}:
         sys.exit(f"failed: {' '.join(command)}")
-    return time.perf_counter() - start
+    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def main() -> None:
-    tool = shutil.which("symbolic-pr", path=Path(sys.executable).parent) or "symbolic-pr"
-    notes = sys.argv[1:] or [str(EXAMPLES / "lecture.md")]
-    problems = [["solve", str(path)] for path in sorted(EXAMPLES.glob("problems/*.toml"))]
-    for args in [["--help"], *(["check", path] for path in notes), ["derive", "--all"], *problems]:
-        pairs = [(seconds([tool, *args]), seconds(FLOOR)) for _ in range(RUNS)]
-        ratio, own = statistics.median(a / b for a, b in pairs), statistics.median(a for a, _ in pairs)
-        print(f"{ratio:5.1f} × floor {own:6.2f} s  {' '.join(args)}")
+def report(label: str, args: list[object], bar: float, against: list[str] = FLOOR, runs: int = RUNS) -> None:
+    pairs = [(measured([TOOL, *map(str, args)]), measured(against)) for _ in range(runs)]
+    ratio, seconds = median(own[0] / other[0] for own, other in pairs), median(own[0] for own, _ in pairs)
+    memory = max(own[1] for own, _ in pairs)
+    print(f"{ratio:5.1f} × (bar {bar:3}) {seconds:6.2f} s {memory:4.0f} MB  {label}", flush=True)
+
+
+def compare_tools() -> None:
+    def run(tool: str) -> dict:
+        return json.loads(subprocess.run([sys.executable, HERE / "identities.py", tool], capture_output=True).stdout)
+
+    rounds = [{tool: run(tool) for tool in TOOLS} for _ in range(3)]
+    for tool in TOOLS:
+        ratio = median(results[tool]["seconds"] / results["symbolic-pr"]["seconds"] for results in rounds)
+        seconds = median(results[tool]["seconds"] for results in rounds)
+        outcomes = ", ".join(f"{count} {word}" for word, count in rounds[0][tool]["outcomes"].items())
+        print(f"{ratio:5.1f} × ours      {seconds:6.2f} s          40 identities by {tool}: {outcomes}", flush=True)
+
+
+def main(scratch: Path) -> None:
+    compare_tools()
+    report("--help", ["--help"], 0.5)
+    for path in map(Path, sys.argv[1:] or [EXAMPLES / "lecture.md"]):
+        report(f"check {path.name}", ["check", path], 3)
+        (tenfold := scratch / path.name).write_bytes((path.read_bytes() + b"\n\n") * 10)
+        report("  ten times over, against once", ["check", tenfold], 10, [TOOL, "check", str(path)], runs=3)
+    report("derive --all", ["derive", "--all"], 40, runs=3)
+    exam = ["exam", EXAMPLES / "exam/midterm.toml", "--variants", 20, "--force", "-o", scratch / "exam"]
+    report("exam, 20 variants", exam, 60, runs=3)
+    for path in sorted(EXAMPLES.glob("problems/*.toml")):
+        report(f"solve {path.name}", ["solve", path], 4, runs=3)
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))

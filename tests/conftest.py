@@ -31,7 +31,7 @@ def cli(tmp_path):
     """Runs the installed command in an empty folder."""
     command = shutil.which("symbolic-pr", path=Path(sys.executable).parent)
 
-    def run(*args, env=None):
-        return subprocess.run([command, *map(str, args)], capture_output=True, encoding="utf-8", cwd=tmp_path, env=env)
+    def run(*args, env=None, encoding="utf-8"):
+        return subprocess.run([command, *map(str, args)], capture_output=True, encoding=encoding, cwd=tmp_path, env=env)
 
     return run

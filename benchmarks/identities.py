@@ -1,0 +1,59 @@
+"""Judges the 40 matrix identities with one tool, and prints as JSON the seconds of that first pass and the outcomes.
+
+Usage: python benchmarks/identities.py symbolic-pr|latex2sympy2|Math-Verify
+"""
+
+import json
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+CASES = json.loads(Path(__file__).with_name("identities.json").read_text(encoding="utf-8"))
+# None is for a claim that the tool leaves open.
+Judge = Callable[[str], bool | None]
+
+
+def ours() -> Judge:
+    from symbolic_pr.notes.verify import verify_claim
+
+    def judge(claim: str) -> bool | None:
+        verdict = verify_claim(claim, CASES["given"]).verdict
+        return verdict.holds or (False if verdict == "refuted" else None)
+
+    return judge
+
+
+def with_simplify() -> Judge:
+    from latex2sympy2 import LatexCalculator
+    from sympy import simplify
+
+    def judge(claim: str) -> bool | None:
+        try:
+            left, right = (LatexCalculator().parse(side) for side in claim.split(" = "))
+            return simplify(left - right) == 0
+        except Exception:
+            return None
+
+    return judge
+
+
+def math_verify() -> Judge:
+    from math_verify import parse, verify
+
+    return lambda claim: verify(*(parse(f"${side}$") for side in claim.split(" = ")))
+
+
+TOOLS = {"symbolic-pr": ours, "latex2sympy2": with_simplify, "Math-Verify": math_verify}
+
+if __name__ == "__main__":
+    judge = TOOLS[sys.argv[1]]()
+    start = time.perf_counter()
+    answers = [(judge(case["claim"]), case["true"]) for case in CASES["claims"]]
+    seconds = time.perf_counter() - start
+    outcomes = Counter(
+        "open" if said is None else "right" if said == truth else "false accepted" if said else "true rejected"
+        for said, truth in answers
+    )
+    print(json.dumps({"seconds": seconds, "outcomes": outcomes}))

@@ -20,6 +20,8 @@ catalog: $(READY)
 	$(BIN)/python -m symbolic_pr.catalog.refresh
 
 reports: demo
+	$(BIN)/symbolic-pr check examples/lecture.md -o reports/lecture-check.html >/dev/null; test $$? -eq 1
+	chromium --headless --no-sandbox --hide-scrollbars --window-size=1000,830 --screenshot=docs/check.png reports/lecture-check.html
 	for lang in en zh; do for kind in tex pdf; do \
 	  $(BIN)/symbolic-pr derive --all --lang $$lang -o reports/handbook-$$lang.$$kind || exit; done; done
 	for kind in tex pdf; do $(BIN)/symbolic-pr solve $(sort $(wildcard examples/problems/*.toml)) -o reports/exam.$$kind || exit; done

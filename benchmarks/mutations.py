@@ -20,8 +20,8 @@ from symbolic_pr.notes.comparison import Comparison
 from symbolic_pr.notes.course import NoteFile, note_files, read_course
 from symbolic_pr.notes.document import Document
 from symbolic_pr.notes.edits import edits
-from symbolic_pr.notes.facts import Scope
 from symbolic_pr.notes.repair import Repair, written_out
+from symbolic_pr.notes.scope import Scope
 from symbolic_pr.notes.statements import collect_facts
 
 KINDS = ("transpose", "ratio", "inverse", "sign", "factor", "index", "order")

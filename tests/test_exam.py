@@ -16,7 +16,7 @@ import symbolic_pr
 from symbolic_pr.exam import construction
 from symbolic_pr.exam.derived import derivation_question
 from symbolic_pr.exam.dice import Dice, Miss
-from symbolic_pr.exam.draft import as_toml
+from symbolic_pr.exam.problem_file import as_toml
 from symbolic_pr.exam.scheme import scheme
 from symbolic_pr.exam.variants import Version, variants
 from symbolic_pr.problems.load import read_file
@@ -132,6 +132,11 @@ def test_no_marks_go_to_what_follows_the_answer(run):
     assert "eigenvalues are" not in solutions
 
 
+def test_a_wording_keeps_its_paragraphs(run):
+    paper = run(question("mse", "wording = '''One\nline.\n(a) $\\text{甲}\n+ 1$\n\nLast.'''"))["variant-01/paper.tex"]
+    assert re.search(r"One line\.\\par.*\(a\) \$\\text\{甲\} \+ 1\$\\par.*Last\.\\par", paper, re.DOTALL)
+
+
 def test_a_wording_is_filled_in_and_stays_text(run):
     wording = r"wording = '\input{x} 5% of {{class.2.name}} & $P = {{class.1.prior}}$ at {{observe}}'"
     paper = run(question("bayes", wording, "data = false"))["variant-01/paper.tex"]
@@ -148,6 +153,8 @@ def test_a_wording_is_filled_in_and_stays_text(run):
         ([r"wording = '$\frac{1}{2$'"], "is missing"),
         (["wording = '{{class.3.prior}}'"], "'3' is unknown"),
         (["wording = 'The prior is 0.6 and the mean 7.'", "vary = true"], "which varies"),
+        (["wording = '$x_{中}$'"], "cannot be used"),
+        (["wording = 'Both have the deviation 1.'", "vary = true"], "which varies"),
         (["wording = '60% are salmon.'", "vary = true"], "class.1.prior"),
         (["wording = 'See Lecture 4: {{observe}}.'", "vary = true", "data = false"], "must give"),
         (['only = ["posterior"]'], "did you mean posteriors"),

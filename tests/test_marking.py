@@ -27,6 +27,7 @@ SYMBOLS = normals({"mean": 0, "sd": "s"}, {"mean": "m", "sd": "s"}, symbols={"m"
 POINTS = {"kind": "pca", "keep": 1, "samples": [[1, 1], [2, 4], [4, 3], [6, 5], [7, 7]]}
 ROUND = {"kind": "pca", "keep": 2, "covariance": [[3, 0, 0], [0, 3, 0], [0, 0, 1]]}
 KL = normals({"mean": 0, "sd": 2}, {"mean": 3, "sd": 1}) | {"kind": "divergence"}
+FAR = normals({"mean": 0, "sd": 1}, {"mean": 16, "sd": 1})
 WALD = LINE | {"kind": "sequential", "errors": [0.05, 0.1]}
 SPREAD = {"kind": "gaussian", "mean": [0, 0], "covariance": [[4, 2], [2, 5]]}
 RATE = {
@@ -72,6 +73,8 @@ RATE = {
         (POINTS, "axes", "(0.76, 0.65); (0.65, -0.76)", "correct"),
         (POINTS, "axes", "(0.76, 0.65); (0.65, 0.76)", "wrong"),
         (POINTS, "explained", "94%", "correct"),
+        (FAR, "bayes_error", "5.0e-14", "wrong"),
+        (FAR, "bayes_error", "6.2e-16", "correct"),
         (WALD, "upper", 10, "wrong"),
         (WALD, "upper", 18, "other-convention"),
         (SPREAD, "whitening", [[0.5, 0], [-0.25, 0.5]], "other-convention"),
@@ -155,3 +158,18 @@ def test_the_example_answers(cli, root):
     done = cli("mark", root / "examples/problems/pca.toml", root / "examples/exam/answers.toml", "--format", "json")
     verdicts = {key: mark["verdict"] for key, mark in json.loads(done.stdout)["marks"].items()}
     assert verdicts == {"eigenvalues": "other-convention", "axes": "correct", "explained": "correct"}
+
+
+def test_the_samples_are_not_overwritten(cli, tmp_path):
+    (tmp_path / "points.csv").write_text("1,2\n3,1\n0,0\n")
+    (tmp_path / "q.toml").write_text('kind = "pca"\nsamples = "points.csv"')
+    (tmp_path / "a.toml").write_text("mse = 0")
+    assert cli("mark", "q.toml", "a.toml", "-o", "points.csv").returncode == 2
+    assert (tmp_path / "points.csv").read_text() == "1,2\n3,1\n0,0\n"
+
+
+def test_a_misspelt_column_is_refused_and_an_unnamed_one_is_not(cli, root, tmp_path):
+    (tmp_path / "a.csv").write_text('name,mse,axis\nLi,0.56,"9, 9"\n')
+    (tmp_path / "b.csv").write_text(",name,mse,note\n0,Li,0.56,late\n")
+    assert "call it axes" in cli("mark", root / "examples/problems/pca.toml", "a.csv").stderr
+    assert cli("mark", root / "examples/problems/pca.toml", "b.csv").returncode == 0

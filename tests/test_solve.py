@@ -294,3 +294,9 @@ def test_a_bad_problem_exits_2_and_writes_nothing(cli, tmp_path):
 )
 def test_a_formula_on_one_line_keeps_its_meaning(latex, line):
     assert plain(latex) == line
+
+
+def test_a_pasted_table_with_names_and_wide_digits_gives_the_clean_result(tmp_path):
+    (tmp_path / "points.csv").write_text("```csv\nname,x,y\nrose,１．５,2\niris,3,1\nlily,0,0\n```\n", encoding="utf-8")
+    (tmp_path / "q.toml").write_text('kind = "pca"\nsamples = "points.csv"')
+    assert solve(tmp_path / "q.toml").answers == solve({"kind": "pca", "samples": [["1.5", 2], [3, 1], [0, 0]]}).answers

@@ -136,3 +136,32 @@ def test_the_clock_stops_what_cannot_be_counted(monkeypatch):
     monkeypatch.setattr("symbolic_pr.problems.solve.solved", lambda _: [time.sleep(0.01) for _ in range(10_000)])
     with pytest.raises(symbolic_pr.InputError, match=r"more than 0\.05 s"):
         symbolic_pr.solve({"kind": "pca", "covariance": [[1]]})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\newcommand{\eqn}[2]{y = #1 = #2} \[ \eqn{(u+v)^2}{u^2 - 2uv + v^2} \]",
+        r"\begin{align} y = (a-b)^2 &= a^2 - 2ab \label{q} \\ & - b^2 \end{align}",
+        r"\[ y = (c+d)^2 = \underbrace{c^2}_{\text{first}} - 2cd + d^2 \]",
+    ],
+)
+def test_no_patch_removes_more_than_the_slip(cli, tmp_path, text):
+    (tmp_path / "notes.tex").write_text(text)
+    done = cli("check", "notes.tex", "--diff")
+    assert done.stdout == ""
+    assert "1 of the errors must be mended by hand" in done.stderr
+
+
+@pytest.mark.parametrize("suffix", ["md", "tex"])
+def test_a_report_replaces_a_report_but_no_lecture(cli, tmp_path, suffix):
+    (tmp_path / f"lecture.{suffix}").write_text("$$1 + 1 = 3$$")
+    (tmp_path / "other.md").write_text("$x$")
+    assert cli("check", "-o", f"lecture.{suffix}", "other.md").returncode == 2
+    assert (tmp_path / f"lecture.{suffix}").read_text() == "$$1 + 1 = 3$$"
+    assert len({cli("check", ".", "-o", f"report.{suffix}").stdout for _ in range(2)}) == 1
+
+
+def test_a_name_that_the_system_refuses_is_no_traceback(cli):
+    done = cli("check", "x" * 300)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)

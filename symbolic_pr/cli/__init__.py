@@ -26,8 +26,13 @@ def main() -> None:
     # Trees hold no cycles, and frequent collection costs a tenth of a run.
     gc.set_threshold(1_000_000)
     try:
-        app()
-    except InputError as error:
+        app.main(standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except click.Abort:
+        sys.exit(130)
+    except (InputError, OSError) as error:
         click.echo(f"symbolic-pr: {error}", err=True)
         sys.exit(2)
     finally:

@@ -1,6 +1,7 @@
 """The commands that judge formulas."""
 
 import gc
+import json
 import os
 import sys
 import time
@@ -36,7 +37,7 @@ def check(watch: bool, **options: Any) -> None:
     run = _Run(**options)
     if run.diff and (run.output_format != "text" or run.shown):
         raise InputError("--diff prints a patch and nothing else, so it goes without --format and --show")
-    sys.exit(_watch(run) if watch else int(run.has_errors(set())))
+    sys.exit(_watch(run) if watch else run.once(set()))
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,10 @@ class _Run:
     jobs: int
     language: Language
 
-    def has_errors(self, read: set[Path]) -> bool:
-        """Checks and prints. Every file that is read is added to `read`."""
+    def once(self, read: set[Path]) -> int:
+        """Checks, prints, and gives the exit status. Every file that is read is added to `read`."""
         from ..notes.check import files_to_check
-        from ..notes.course import note_files, read_course
+        from ..notes.course import is_check_report, note_files, read_course
         from ..notes.parallel import check_each
         from ..notes.results import CheckResult
 
@@ -62,12 +63,17 @@ class _Run:
             from ..report.files import check_target
 
             check_target(self.output, read)
+            is_notes = (
+                self.output.suffix.lower() in {".md", ".tex"} and self.output.exists() and self.output.stat().st_size
+            )
+            if is_notes and not is_check_report(self.output):
+                raise InputError(f"cannot write {self.output}: it exists, and is not a report of an earlier check")
         files = files_to_check(named, included)
         results = check_each(files, self.jobs, keeps_formulas=bool(self.output))
         result = CheckResult(list(with_progress(results, "Checking", len(files)) if len(files) > 1 else results))
-        self._print_patch(result) if self.diff else self._print(result)
+        (self._print_patch if self.diff else self._print)(result)
         write_report(self.output, lambda form: form.check_report(result, self.language))
-        return result.has_errors
+        return int(result.has_errors)
 
     def _print(self, result: "CheckResult") -> None:
         from ..proof.verdict import Verdict
@@ -78,8 +84,9 @@ class _Run:
             return show(self.output_format, lambda: data.check_data(result), terminal.check_lines(result, listed))
         from ..report import annotations
 
-        form = "json" if self.output_format == "sarif" else "text"
-        return show(form, lambda: annotations.sarif(result), annotations.github_lines(result))
+        if self.output_format == "sarif":
+            return click.echo(json.dumps(annotations.sarif(result), indent=2))
+        return click.echo("\n".join(annotations.github_lines(result)))
 
     def _print_patch(self, result: "CheckResult") -> None:
         from ..report.patch import patch
@@ -87,8 +94,10 @@ class _Run:
         patches = [patch(file) for file in result.files]
         sys.stdout.buffer.write(b"".join(text for text, _ in patches))
         sys.stdout.buffer.flush()
-        by_hand = sum(f.severity == "error" and not f.fix for f in result.findings) + sum(left for _, left in patches)
-        click.echo(result.summary + f"\n{by_hand} of the errors must be mended by hand" * bool(by_hand), err=True)
+        click.echo(result.summary, err=True)
+        unfixable = sum(finding.severity == "error" and not finding.is_fixable for finding in result.findings)
+        if by_hand := unfixable + sum(left for _, left in patches):
+            click.echo(f"{by_hand} of the errors must be mended by hand", err=True)
 
 
 def _watch(run: _Run) -> int:
@@ -100,7 +109,7 @@ def _watch(run: _Run) -> int:
     with suppress(KeyboardInterrupt):
         for _ in saves(run.paths, read):
             try:
-                status = int(run.has_errors(read))
+                status = run.once(read)
             except InputError as error:
                 if status is None:
                     raise

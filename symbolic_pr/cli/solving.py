@@ -90,9 +90,9 @@ def mark(problem: Path, answers: Path, output: Path | None, output_format: str, 
     from ..exam.marking import Examiner
     from ..report import files, marks
 
-    if output:
-        files.check_target(output, [problem, answers], also=[".csv"])
     examiner, is_class = Examiner(problem), answers.suffix.lower() != ".toml"
+    if output:
+        files.check_target(output, [problem, answers, *examiner.key.loaded.tables], also=[".csv"])
     if is_class:
         students = read_class(answers, examiner)
         sheets = [examiner.mark(student.answers, student.name) for student in with_progress(students, "Marking")]

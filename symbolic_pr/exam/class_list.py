@@ -2,12 +2,12 @@
 
 import csv
 import io
-import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 from ..errors import InputError
-from ..textfile import read_text
+from ..problems.table_file import read_table_text
 from .marking import Examiner
 
 MAX_STUDENTS = 5000
@@ -27,7 +27,7 @@ class Student:
 
 def read_class(path: Path, examiner: Examiner) -> list[Student]:
     """The header is the first row that names an answer. Its separator is that of the file."""
-    text = re.sub(r"\Asep=.\n", "\n", read_text(path))
+    text = read_table_text(path)
     try:
         tables = [
             [[cell.strip() for cell in row] for row in csv.reader(io.StringIO(text), delimiter=d)] for d in ",;\t"
@@ -44,13 +44,16 @@ def read_class(path: Path, examiner: Examiner) -> list[Student]:
     rows = [(line, row) for line, row in enumerate(table[place + 1 :], place + 2) if any(row)]
     if not 0 < len(rows) <= MAX_STUDENTS:
         raise InputError(f"{path}: expected 1 to {MAX_STUDENTS:,} students below the header")
-    last_answer = max(n for n, name in enumerate(head) if name in examiner.answers)
+    unanswered = [key for key in examiner.answers if key not in head]
+    for name in (name for name in head if name not in examiner.answers):
+        if meant := get_close_matches(name.casefold(), unanswered, n=1, cutoff=0.75):
+            raise InputError(
+                f"{path}: the column {name!r} would not be marked; call it {meant[0]}, or something unlike that"
+            )
+    width = max(n for n, name in enumerate(head, 1) if name)
     students = []
     for line, row in rows:
-        if (
-            any(cell for name, cell in zip([*head, *[""] * len(row)], row, strict=False) if not name)
-            and len(row) > last_answer + 1
-        ):
+        if any(row[width:]):
             raise InputError(f"{path}, row {line}: a cell has no column; put an answer with commas in quotation marks")
         cells = {name: row[n] if n < len(row) else "" for n, name in enumerate(head) if name}
         identity = {name: cell for name, cell in cells.items() if name not in examiner.answers} or {"row": str(line)}

@@ -48,7 +48,9 @@ class Numbers:
     def are(self, right: Array) -> bool:
         if self.values.shape != right.shape:
             return False
-        room = self.room * (1 + _EXACT) + _EXACT * np.nan_to_num(abs(right), posinf=0) + 1e-13
+        size = np.nan_to_num(abs(right), posinf=0)
+        # Beside a much larger entry, a tiny one may be given as 0.
+        room = self.room * (1 + _EXACT) + _EXACT * size + 1e-13 * size.max(initial=0)
         with np.errstate(invalid="ignore"):
             return bool(((self.values == right) | (abs(self.values - right) <= room)).all())
 

@@ -7,6 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..errors import InputError
 from ..problems.load import read_file, unknown_word
 from ..problems.solution import quoted
@@ -14,7 +16,8 @@ from ..problems.solve import load_and_solve
 from ..proof.words import Language, in_chinese, say
 from ..work import TooMuchWork, timed
 from .equivalence import NAMED, Attempt, Key
-from .slips import AGREES, Grade, Slips
+from .grade import Grade
+from .slips import AGREES, Slips
 
 Source = str | PathLike[str] | Mapping[str, Any]
 _CREDIT = {Grade.CORRECT: 1.0, Grade.ROUNDED_EARLY: 0.5, Grade.OTHER_CONVENTION: 0.5}
@@ -86,7 +89,8 @@ class Examiner:
             right = self.answers[key]
             # The scores are shown in a table of the solution.
             shown = "" if key == "scores" else right.shown
-            marks[key] = Mark(*self._judged(key, answer, given.get("axes")), right.label, shown)
+            with np.errstate(all="ignore"):
+                marks[key] = Mark(*self._judged(key, answer, given.get("axes")), right.label, shown)
         return Marks(quoted(title) or self.key.solution.title, marks)
 
     def mark_file(self, path: Path) -> Marks:

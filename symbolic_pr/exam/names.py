@@ -25,7 +25,10 @@ def read_names(answer: object, classes: Sequence[str] | None) -> list[str]:
     known = {_plain(typed): name for typed, name in (_OTHER_NAMES | known).items() if name in known.values()}
     if isinstance(answer, str) and _plain(answer) not in known:
         answer = re.split("[,;，；]", answer.strip("[]"))
-    typed = [_plain(str(name)) for name in (answer if isinstance(answer, list) else [answer])]
+    # Names that differ only in case or spacing are told apart where they are typed exactly.
+    exact = {f"={name}": name for name in classes or ()}
+    names = [str(name).strip() for name in (answer if isinstance(answer, list) else [answer])]
+    typed, known = [f"={name}" if f"={name}" in exact else _plain(name) for name in names], known | exact
     if unknown := [name for name in typed if name not in known]:
         raise ValueError(f"'{unknown[0][:40]}' is none of {', '.join(dict.fromkeys(known.values()))}")
     return [known[name] for name in typed]

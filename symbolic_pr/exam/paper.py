@@ -11,11 +11,14 @@ import sympy
 from ..errors import InputError
 from ..problems.display import MAX_COLUMNS, MAX_POINTS, MAX_ROWS
 from ..problems.load import load, read_file
+from ..problems.schema import Problem
 from ..problems.solution import Solution
 from .derived import derivation_question
-from .draft import Data, self_contained
+from .draft import Data
 from .exam_file import MAX_VARIANTS, Question, read_exam
-from .scheme import narrowed, scheme
+from .narrowing import narrowed
+from .problem_file import self_contained
+from .scheme import scheme
 from .variants import Version, variants
 from .wording import require_current, worded
 
@@ -90,8 +93,8 @@ class Setter:
         return map(item, variants(original, seed)) if question.vary else repeat(unvaried)
 
 
-def _require_printable(problem: object) -> None:
-    holders = [problem, *getattr(problem, "classes", ())]
+def _require_printable(problem: Problem) -> None:
+    holders = problem.parts
     holders += [normal for holder in holders if (normal := getattr(holder, "normal", None))]
     for key, value in (field for holder in holders for field in vars(holder).items()):
         is_table = isinstance(value, sympy.MatrixBase) or (key == "samples" and value is not None)

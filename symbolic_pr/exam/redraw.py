@@ -27,8 +27,7 @@ _FAMILIES = {
 def redraw(problem: Any, draft: Draft, dice: Dice, *, keeps_geometry: bool) -> None:
     """Moving the data keeps its geometry, such as a tie that is meant. It also serves where data cannot be built."""
     _redraw_decisions(problem, draft, dice)
-    holders = [problem, *getattr(problem, "classes", ())]
-    samples = [h.samples for h in holders if isinstance(getattr(h, "samples", None), sympy.MatrixBase)]
+    samples = problem.sample_tables
     is_irregular = any(not entry.is_Rational for table in samples for entry in table)
     if isinstance(problem, schema.NaiveBayes):
         return _categories(draft, dice)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -19,18 +18,11 @@ from ..problems.formulas import Exact
 from ..problems.solution import nested
 from ..problems.solve import load_and_solve
 from ..proof.words import say
+from .draft import Data
 from .equivalence import NAMED, Array, Attempt, Key, Loosen, Numbers, has_tied_axes
+from .grade import Grade
 
-Data = dict[str, Any]
 _PLACES = (1, 2, 3)
-
-
-class Grade(StrEnum):
-    CORRECT = "correct"
-    ROUNDED_EARLY = "rounded-early"
-    OTHER_CONVENTION = "other-convention"
-    WRONG = "wrong"
-    UNREADABLE = "unreadable"
 
 
 @dataclass(frozen=True)
@@ -66,7 +58,7 @@ def _rescaled(typed: Numbers, right: Array) -> Numbers:
     return Numbers(typed.values * factor, (typed.room + doubt * abs(typed.values)) * factor) if factor else typed
 
 
-def _within_a_hundredth(typed: Numbers, _right: Array) -> Numbers:
+def _within_one_per_cent(typed: Numbers, _right: Array) -> Numbers:
     return Numbers(typed.values, np.maximum(typed.room, abs(typed.values) * (typed.room > 0) / 100))
 
 
@@ -128,7 +120,7 @@ class Slips:
         if key in {"within", "between", "scores"}:
             yield Slip(*_convention("it is scaled in another way", "只差一个常数因子"), self._with(), loosen=_rescaled)
         reason = say("it is off by less than 1%, as from early rounding", "误差小于 1%，可能是中间结果舍入过早")
-        yield Slip(Grade.ROUNDED_EARLY, reason, self._with(), loosen=_within_a_hundredth)
+        yield Slip(Grade.ROUNDED_EARLY, reason, self._with(), loosen=_within_one_per_cent)
 
     def _of_the_answer(self, key: str) -> Iterator[Slip]:
         same = self._with()
@@ -182,8 +174,7 @@ class Slips:
 
     @property
     def _count(self) -> int:
-        tables = [getattr(holder, "samples", None) for holder in (self.problem, *getattr(self.problem, "classes", ()))]
-        return sum(table.rows for table in tables if isinstance(table, sympy.MatrixBase))
+        return sum(table.rows for table in self.problem.sample_tables)
 
     @cached_property
     def _of_the_problem(self) -> list[Slip]:

@@ -9,14 +9,15 @@ from typing import Any
 import sympy
 
 from ..problems.formulas import Exact, Reader
-from ..problems.solution import nested
+from ..problems.solution import leaves, nested
+from ..problems.table_file import NARROW
 
 MAX_ANSWER_CHARACTERS, MAX_ENTRIES = 20_000, 2000
 _DECIMAL = re.compile(r"(?<![\w.])(?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d{1,2}(?!\d))?|(?<![\w.])\d+[eE]-\d{1,2}(?!\d)")
 _MATRIX = re.compile(r"\\begin\{[pb]?matrix\}(.*)\\end\{[pb]?matrix\}", re.DOTALL)
 _TRANSPOSE = re.compile(r"(?<=[)\]}])\s*(?:\^\{?(?:T|\\top|\\mathrm\{T\})\}?|ᵀ)$")
 _SPELLINGS = {
-    "−": "-", "，": ",", "；": ";", "（": "(", "）": ")", "％": "%", "×": r"\times ", "·": r"\cdot ", "π": r"\pi ",
+    "−": "-", "（": "(", "）": ")", "×": r"\times ", "·": r"\cdot ", "π": r"\pi ",
     "Φ": r"\Phi", "∞": r"\infty", "±": r"\pm ", "≈": "=", r"\approx": "=", "$": "", r"\left": "", r"\right": "",
     "²": "^2", "₁": "_1", "₂": "_2", "₃": "_3", "：": ":", "、": ",", r"\{": "(", r"\}": ")", r"\,": " ",
 }  # fmt: skip
@@ -64,6 +65,7 @@ def number(value: Any, point: Mapping[Exact, Exact]) -> float:
 def spelled(text: str) -> str:
     if len(text) > MAX_ANSWER_CHARACTERS:
         raise ValueError(f"an answer may have at most {MAX_ANSWER_CHARACTERS:,} characters")
+    text = text.translate(NARROW)
     for old, new in _SPELLINGS.items():
         text = text.replace(old, new)
     for pattern, replacement in _REWRITINGS.items():
@@ -141,10 +143,6 @@ def _split(text: str, separator: str) -> list[str]:
 def _both_signs(entry: Any) -> list[Any]:
     is_double = isinstance(entry, str) and r"\pm" in entry
     return [entry.replace(r"\pm", sign) for sign in "-+"] if is_double else [entry]
-
-
-def leaves(lists: Any) -> list[Any]:
-    return [entry for part in lists for entry in leaves(part)] if isinstance(lists, list) else [lists]
 
 
 def flattened(lists: Any) -> list[str]:

@@ -12,12 +12,11 @@ import sympy
 
 from ..errors import InputError
 from ..problems.load import Loaded, load
-from ..problems.solution import Solution
+from ..problems.solution import Solution, leaves
 from ..problems.solve import TooLong, in_time, load_and_solve, solved
 from .dice import Dice, Miss
 from .draft import Data, Draft
 from .redraw import redraw
-from .typed import leaves
 
 FEWEST_UPDATES, MOST_UPDATES = 2, 15
 # After so many misses the geometry of the original is kept, and after so many the search ends.

@@ -16,11 +16,15 @@ from .variants import Version
 
 _PLACE = re.compile(r"\{\{\s*([A-Za-z][\w.]*)\s*\}\}")
 _NUMBER = re.compile(r"(?<![\w.^])(?<![_^]\{)\d+(?:[./]\d+)?(?:\s?\\?%)?", re.ASCII)
-_COUNTED = re.compile(r"(?:Lecture|Chapter|Section|Question|Example|Figure|Table|[Pp]age|[Cc]lass|第)\s*[\d.]+")
+_COUNTED = re.compile(r"(?:Lecture|Chapter|Section|Question|Example|Figure|Table|[Pp]age|[Cc]lass|第)\s*[\d.]+|\(\d\)")
+# As in 1/2 or 1 - p, which is no value of the problem.
+_SMALL_PART = re.compile(r"(?<![=\d.])(?<!= )[012](?![\d.])")
+_PARAGRAPH = re.compile(r"\n\s*\n|\n(?=\s*[(（]?[a-z\d][)）])")
 _MATH = re.compile(r"\$\$(.+?)\$\$|\$([^$]+)\$|\\\((.+?)\\\)|\\\[(.+?)\\\]", re.DOTALL)
 
 
 def worded(words: str, version: Version | None = None) -> str:
+    """With a line for each paragraph."""
     return say(_sentence(words, version), _sentence(in_chinese(words), version))
 
 
@@ -28,13 +32,16 @@ def _sentence(text: str, version: Version | None) -> str:
     def filled(part: str, form: str) -> str:
         return _PLACE.sub(lambda place: _value(version, place[1], form), part) if version else part
 
-    text, parts, start = " ".join(text.replace(r"\$", DOLLAR).split()), [], 0
+    text, parts, start = text.replace(r"\$", DOLLAR), [], 0
     for match in _MATH.finditer(text):
-        formula = filled(match[match.lastindex or 0], "{{{}}}").replace(DOLLAR, r"\$")
+        formula = filled(" ".join(match[match.lastindex or 0].split()), "{{{}}}")
+        if DOLLAR in formula:
+            raise InputError(r"write \$ outside the formula")
         require_harmless(formula)
         parts += [filled(text[start : match.start()].replace("$", DOLLAR), "${}$"), f"${formula}$"]
         start = match.end()
-    return "".join([*parts, filled(text[start:].replace("$", DOLLAR), "${}$")])
+    whole = "".join([*parts, filled(text[start:].replace("$", DOLLAR), "${}$")])
+    return "\n".join(" ".join(paragraph.split()) for paragraph in _PARAGRAPH.split(whole.strip()))
 
 
 def _value(version: Version, place: str, form: str) -> str:
@@ -68,12 +75,13 @@ def require_current(words: str, original: Version, variant: Version, *, has_all_
     """The words must not repeat a number that has changed, and without the data they must give each such number."""
     changed = dict(_changes(original.data, variant.data, ""))
     for text in dict.fromkeys((str(words), in_chinese(words))):
-        plain = _COUNTED.sub("", _PLACE.sub("", text))
+        plain = _MATH.sub(lambda formula: _SMALL_PART.sub("", formula[0]), _COUNTED.sub("", _PLACE.sub("", text)))
         for match in _NUMBER.finditer(plain):
-            if match[0] not in {"0", "1", "2"} and (
-                place := next((p for p, v in changed.items() if _size(v) == _size(match[0])), None)
-            ):
-                raise InputError(f"the wording has the number {match[0]}, which varies; write {{{{{place}}}}}")
+            if place := next((p for p, v in changed.items() if _size(v) == _size(match[0])), None):
+                raise InputError(
+                    f"the wording has the number {match[0]}, which varies; write {{{{{place}}}}}, "
+                    "or a word if it is another"
+                )
         given = [f"{place}." for place in _PLACE.findall(text)]
         if has_all_data and (place := next((p for p in changed if not f"{p}.".startswith(tuple(given))), None)):
             raise InputError(f"with data = false the wording must give {{{{{place}}}}}, which varies")

@@ -16,14 +16,19 @@ _NAMES = (
 )
 _COMMANDS = {*(command[1:] for command in GREEK), *_NAMES.split(), *",;:! |{}%\\"}
 _ENVIRONMENTS = MATRIX_ENVIRONMENTS | {"cases", "aligned"}
-_TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|\^\^|.", re.DOTALL)
+_TOKEN = re.compile(r"\\text\{|\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|\^\^|.", re.DOTALL)
+_TEXT_CLOSER = "} after the text"
 _CLOSERS = {"{": "}", r"\left": r"\right"} | {rf"\begin{{{name}}}": rf"\end{{{name}}}" for name in _ENVIRONMENTS}
 
 
 def require_harmless(formula: str) -> None:
     awaited: list[str] = []
     for token in _TOKEN.findall(formula):
-        if token in _CLOSERS:
+        if token == r"\text{":
+            awaited.append(_TEXT_CLOSER)
+        elif token == "}" and awaited[-1:] == [_TEXT_CLOSER]:
+            awaited.pop()
+        elif token in _CLOSERS:
             awaited.append(_CLOSERS[token])
         elif token in _CLOSERS.values():
             if awaited[-1:] != [token]:
@@ -40,4 +45,8 @@ def _is_special(token: str, awaited: list[str]) -> bool:
     if token == "&":
         return not any(closer.startswith(r"\end") for closer in awaited)
     # Other scripts can stand in \text{...} only.
-    return token in {"^^", "%", "#", "$"} or not token.isprintable() or (not token.isascii() and "}" not in awaited)
+    return (
+        token in {"^^", "%", "#", "$"}
+        or not token.isprintable()
+        or (not token.isascii() and _TEXT_CLOSER not in awaited)
+    )

@@ -11,10 +11,11 @@ from ..expr.walk import children, is_func, rational, walk
 from ..latex.chains import Chain, parse
 from .comparison import Comparison
 from .document import Document, Passage
-from .facts import Scope, variables
+from .facts import variables
 from .lexicon import CUES, WORDS
 from .members import members_of, settle
 from .rounding import printed_numbers
+from .scope import Scope
 from .senses import senses, variables_in
 from .source import FORMULA
 from .statements import is_name

@@ -15,7 +15,6 @@ from .course import NoteFile, read_course
 from .divergences import Divergences
 from .document import Document, Passage
 from .equations import Equations
-from .facts import Scope
 from .ledger import Ledger
 from .links import LinkJudge
 from .named_formulas import NamedFormulas
@@ -23,6 +22,7 @@ from .normal_laws import judge_normal_law
 from .notebook import read_notebook
 from .pen_slips import slips_in
 from .results import CheckResult, FileResult, Finding, Link, Severity, Side
+from .scope import Scope
 from .source import Source
 from .statements import collect_facts
 from .worked_numbers import WorkedNumbers
@@ -140,7 +140,7 @@ class Checker:
 
     def _chain(self, context: ChainInContext) -> None:
         with self._guarded(context.passage):
-            self._links(context) if context.chain.relations else self._expression(context)
+            (self._links if context.chain.relations else self._expression)(context)
 
     @contextmanager
     def _guarded(self, passage: Passage) -> Iterator[None]:

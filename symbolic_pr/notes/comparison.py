@@ -35,9 +35,10 @@ from ..reading.notation import is_testable
 from ..reading.readings import MAX_ATTEMPTS, Reading, Readings
 from ..reading.usage import SIZE_LETTERS, written
 from .assumptions import standard_assumptions
-from .facts import EVERYWHERE, Condition, Fact, Scope, variables
+from .facts import EVERYWHERE, Condition, Fact, variables
 from .rewriting import rewritten
 from .rounding import is_rounded_early, is_rounded_rightly, printed_numbers
+from .scope import Scope
 from .senses import EQUAL, Sense
 
 _MAX_UNFOLDED_NODES = 15_000

@@ -15,6 +15,8 @@ from .settings import Settings, settings_for
 from .source import NOTE_SUFFIXES, without_comments
 
 MAX_INPUT_DEPTH = 20
+# Heads the reports that look like notes, so that they are not taken for any.
+CHECK_REPORT = "A report of symbolic-pr check."
 _INPUT = re.compile(r"\\(?P<command>input|include|usepackage|RequirePackage)\s*(?:\[[^\]]*\])?\{(?P<names>[^{}]*)\}")
 
 
@@ -41,9 +43,18 @@ def _note_files(path: Path) -> Iterator[Path]:
         return
     found = [p for p in sorted(path.rglob("*")) if p.suffix.lower() in NOTE_SUFFIXES and p.is_file()]
     visible = [p for p in found if not any(part.startswith(".") for part in p.relative_to(path).parts)]
+    visible = [p for p in visible if not is_check_report(p)]
     if not visible:
         raise InputError(f"{path} holds no notes ({', '.join(sorted(NOTE_SUFFIXES))})")
     yield from visible
+
+
+def is_check_report(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return CHECK_REPORT.encode() in file.read(200)
+    except OSError:
+        return False
 
 
 def read_course(paths: Iterable[Path]) -> tuple[list[NoteFile], list[NoteFile]]:

@@ -1,5 +1,7 @@
 """Collects the links and findings of one file, and gives them their places."""
 
+import re
+from collections import Counter
 from functools import cache
 
 from ..expr.nodes import Span
@@ -9,6 +11,11 @@ from .document import Document, Passage
 from .repair import Repair, balanced
 from .results import Finding, Link, Severity, Side
 from .statements import is_quoted_as_wrong
+
+_AROUND_A_FORMULA = re.compile(
+    r"\\(?:label|tag|nonumber|notag|\w+brace|\w*color\w*|boxed|\w*cancel|\w+set|text|pause|only|uncover|onslide)\b"
+    r"|\\\\|&|(?<![\\\d])%|<!--"
+)
 
 
 class Ledger:
@@ -54,9 +61,13 @@ class Ledger:
         excerpt = self._row(self.source.row_of(span.start))
         fix, fix_reason = (repair.text, fix_reason) if repair else (None, None)
         cell = self.source.cell_of(span.start)
-        self.findings.append(
-            Finding(line, column, severity, code, message, span, excerpt, fix, fix_reason, counterexample, cell)
+        # A formula that the text shows as an error is to stay, and a fix is the bare formula.
+        lost = Counter(_AROUND_A_FORMULA.findall(self.source.text, *span)) - Counter(
+            _AROUND_A_FORMULA.findall(fix or "")
         )
+        is_fixable = bool(fix) and severity is Severity.ERROR and not lost
+        details = fix, fix_reason, counterexample, cell, is_fixable
+        self.findings.append(Finding(line, column, severity, code, message, span, excerpt, *details))
 
     def accuse(
         self,

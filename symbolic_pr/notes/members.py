@@ -11,8 +11,8 @@ from ..reading.declared import is_capital
 from ..reading.dots import with_dots_read
 from ..reading.ranges import with_all_indices
 from .document import Document
-from .facts import Scope
 from .lexicon import CUES
+from .scope import Scope
 
 _T = Sym("t")
 

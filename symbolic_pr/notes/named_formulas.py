@@ -20,10 +20,11 @@ from ..reading.declared import is_capital
 from .chain import ChainInContext
 from .comparison import Comparison
 from .edits import STRONG, Edit, edits
-from .facts import BareScope, variables
+from .facts import variables
 from .ledger import Ledger
 from .lexicon import CUES
 from .repair import Repair, first_repair
+from .scope import BareScope
 from .senses import EQUAL, Kind, Sense
 
 _TOPIC_REACH, _PARAGRAPH, _ATTEMPTS = 6000, 500, 24

@@ -66,6 +66,9 @@ def written_out(edit: Edit, context: ChainInContext, member: int, works: Callabl
     term = next((t for t in terms_of(expr) if any(node is edit.old for node in walk(t))), expr)
     term = term.arg if isinstance(term, Neg) and term is not edit.old else term
     whole = balanced(text, context.chain.members[member].span)
+    # One macro may stand for several members, and a fix of one would replace them all.
+    if any(whole.start <= relation.span.start < whole.end for relation in context.chain.relations):
+        return None
     for part in (edit.old, term, expr):
         if part.span is None or term.span is None:
             continue

@@ -34,11 +34,12 @@ class Finding:
     counterexample: Counterexample | None = None
     # In a notebook, counted from 1. The column then counts in the line as the cell shows it.
     cell: int | None = None
+    # The fix can be applied unseen: no label, comment or row break would go with the old text.
+    is_fixable: bool = field(default=False, repr=False)
 
     @property
-    def is_fixable(self) -> bool:
-        """A formula that the text shows as an error is to stay as it is."""
-        return bool(self.fix) and self.severity is Severity.ERROR
+    def is_in_one_line(self) -> bool:
+        return len(self.printed) == self.span.end - self.span.start
 
     @property
     def printed(self) -> str:

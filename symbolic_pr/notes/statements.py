@@ -32,10 +32,11 @@ from ..latex.chains import Chain
 from ..latex.vocabulary import STATISTICS
 from ..reading.declared import MATRIX, SQUARE
 from .document import Document, Passage
-from .facts import EVERYWHERE, Condition, Declaration, Distributed, Fact, Facts, Retraction, Scope, Statement, variables
+from .facts import EVERYWHERE, Condition, Declaration, Distributed, Fact, Facts, Retraction, Statement, variables
 from .lexicon import CUES
 from .members import members_of
 from .prose import Description, descriptions, size_of, subjects
+from .scope import Scope
 from .standard import MOMENTS
 
 _NUMBER_SETS = {

@@ -16,10 +16,10 @@ from .blame import find_blame
 from .chain import ChainInContext
 from .comparison import Comparison
 from .document import Document
-from .facts import Scope
 from .inequalities import ORDER_SIGNS, judge_inequality
 from .ledger import Ledger
 from .results import Side
+from .scope import Scope
 from .source import Source
 from .statements import collect_facts
 

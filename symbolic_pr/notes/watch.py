@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError
-from .course import note_files
+from .course import is_check_report, note_files
 
 _PAUSE = 0.25
 Stamps = dict[Path, tuple[int, int]]
@@ -27,6 +27,10 @@ def saves(named: Sequence[Path], read: set[Path]) -> Iterator[None]:
 
 def _stamps(named: Sequence[Path], read: set[Path]) -> Stamps:
     paths, stamps = set(read), {}
+    # An input or a setting that was missing may appear.
+    for folder in {path.parent for path in read}:
+        beside = (path for pattern in ("*.tex", "*.sty", "symbolic-pr.toml") for path in folder.glob(pattern))
+        paths.update(path for path in beside if not is_check_report(path))
     with suppress(InputError):
         paths.update(note_files(named))
     for path in paths:

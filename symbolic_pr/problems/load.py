@@ -27,6 +27,7 @@ class Loaded:
     # Each declared symbol with its range.
     ranges: dict[Exact, str]
     has_decimals: bool
+    tables: list[Path]
 
 
 def read_file(path: Path) -> dict[str, Any]:
@@ -34,7 +35,7 @@ def read_file(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except (ValueError, RecursionError) as error:
-        hint = "; LaTeX goes in single quotes" if re.search(r'"[^"\n]*\\[a-zA-Z]{2}', text) else ""
+        hint = "; LaTeX goes in single quotes" if re.search("escape|hex value", str(error)) else ""
         raise InputError(f"{path} is not valid TOML: {error}{hint}") from error
 
 
@@ -47,7 +48,8 @@ def load(data: Mapping[str, Any], folder: Path) -> Loaded:
         )
     ranges = _symbols(data.get("symbols", {}))
     context = Context(Reader({symbol.name: symbol for symbol in ranges}), folder)
-    return Loaded(validated(KINDS[kind], {**data, "kind": kind}, context), ranges, context.reader.has_read_decimals)
+    problem = validated(KINDS[kind], {**data, "kind": kind}, context)
+    return Loaded(problem, ranges, context.reader.has_read_decimals, context.tables)
 
 
 def validated(model: type[Model], data: Mapping[str, Any], context: Context | None = None) -> Model:

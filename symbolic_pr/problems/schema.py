@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -34,6 +34,14 @@ def coordinates(dimension: int) -> list[Exact]:
 class Context:
     reader: Reader
     folder: Path
+    # The files of samples that have been read.
+    tables: list[Path] = field(default_factory=list)
+
+    def rows(self, value: object, *, numeric: bool) -> object:
+        if not isinstance(value, str):
+            return value
+        self.tables.append(path := self.folder / value)
+        return read_rows(path, numeric=numeric)
 
 
 def _context(info: ValidationInfo) -> Context:
@@ -78,12 +86,11 @@ def _matrix(value: object, info: ValidationInfo) -> Exact:
 
 
 def _samples(value: object, info: ValidationInfo) -> Exact:
-    rows = read_rows(_context(info).folder / value, numeric=True) if isinstance(value, str) else value
-    return _matrix(_rows(rows), info)
+    return _matrix(_rows(_context(info).rows(value, numeric=True)), info)
 
 
 def _categories(value: object, info: ValidationInfo) -> list[list[str]]:
-    rows = read_rows(_context(info).folder / value, numeric=False) if isinstance(value, str) else value
+    rows = _context(info).rows(value, numeric=False)
     return [[_category(cell) for cell in row] for row in _rows(rows)]
 
 
@@ -199,6 +206,16 @@ class Problem(Table):
     kind: str
     title: str = ""
     symbols: dict[str, str] = Field(default_factory=dict)
+
+    @property
+    def parts(self) -> list[Any]:
+        """The problem, and its classes if it has any."""
+        return [self, *getattr(self, "classes", ())]
+
+    @property
+    def sample_tables(self) -> list[Exact]:
+        """Those of numbers."""
+        return [part.samples for part in self.parts if isinstance(getattr(part, "samples", None), sympy.MatrixBase)]
 
 
 class Fitted(Problem):

@@ -40,6 +40,10 @@ def nested(result: Any, change: Callable[[Any], Any]) -> Any:
     return [nested(part, change) for part in result] if isinstance(result, list) else change(result)
 
 
+def leaves(result: Any) -> list[Any]:
+    return [entry for part in result for entry in leaves(part)] if isinstance(result, list) else [result]
+
+
 @dataclass(frozen=True)
 class Answer:
     """`result` is an exact value, a float, a name, None, or nested lists of them. `shown` is a sentence."""

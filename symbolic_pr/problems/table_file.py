@@ -9,16 +9,23 @@ from pathlib import Path
 from ..errors import InputError
 from ..textfile import read_text
 
+NARROW = str.maketrans("０１２３４５６７８９．，；－＋／％＝", "0123456789.,;-+/%=")
 _NUMBER = re.compile(r"[-+−]?(?:\d[\d.,]*|\.\d+)(?:[eE][-+]?\d+)?%?|[-+]?\d+/\d+")
 
 
+def read_table_text(path: Path) -> str:
+    """Excel's line that names the separator, and the fence around a pasted table, become empty rows."""
+    return re.sub(r"\Asep=.$|^```\w*$", "", read_text(path), flags=re.MULTILINE)
+
+
 def read_rows(path: Path, *, numeric: bool) -> list[list[str]]:
-    """Empty rows and columns are left out, and so are the rows of words above a table of numbers."""
+    """Empty rows and columns are left out, and so are the words above and beside a table of numbers."""
     try:
-        text = read_text(path)
+        text = read_table_text(path)
     except InputError as error:
         raise ValueError(str(error)) from error
-    text = re.sub(r"\Asep=.\n", "\n", text)
+    # A Chinese keyboard types wide digits and commas.
+    text = text.translate(NARROW) if numeric else text
     lines = [line for line in text.splitlines() if line.strip()]
     delimiter = next((d for d in "\t;," if 2 * sum(d in line for line in lines) > len(lines)), ",")
     cells = ([cell.strip() for cell in row] for row in csv.reader(io.StringIO(text), delimiter=delimiter))
@@ -26,6 +33,8 @@ def read_rows(path: Path, *, numeric: bool) -> list[list[str]]:
     while numeric and rows and not any(map(_NUMBER.fullmatch, rows[0][1])):
         rows.pop(0)
     used = sorted({column for _, row in rows for column, cell in enumerate(row) if cell})
+    if numeric:
+        used = [n for n in used if any(re.search(r"\d", "".join(row[n : n + 1])) for _, row in rows)]
     if not numeric and rows:
         # A title is the only row that fills fewer columns than the table.
         width = Counter(sum(map(bool, row)) for _, row in rows).most_common(1)[0][0]

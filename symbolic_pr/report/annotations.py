@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from importlib.metadata import version
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from ..notes.codes import CODES
-from .messages import as_text, printable, sentence
+from .files import from_here
+from .messages import as_sentence, as_text, printable
 
 if TYPE_CHECKING:
     from ..notes.results import CheckResult, Finding
 
 
 def _message(finding: Finding) -> list[str]:
-    parts = [sentence(as_text(finding.message))]
+    parts = [as_sentence(as_text(finding.message))]
     parts += [f"Counterexample: {as_text(str(finding.counterexample))}."] * bool(finding.counterexample)
     parts += [f"Fix: {finding.fix}"] * bool(finding.fix)
     return list(map(printable, parts))
@@ -25,12 +25,6 @@ def _message(finding: Finding) -> list[str]:
 def _columns(finding: Finding) -> tuple[int, int] | None:
     """From the first to just past the last. In a notebook they would not be those of the file."""
     return (finding.column, finding.column + len(finding.printed)) if finding.printed and not finding.cell else None
-
-
-def from_here(path: str) -> Path:
-    """Both formats, and a patch, want a path from the root of the repository."""
-    whole = Path(path).absolute()
-    return whole.relative_to(Path.cwd()) if whole.is_relative_to(Path.cwd()) else Path(path)
 
 
 def github_lines(result: CheckResult) -> Iterator[str]:
@@ -70,7 +64,7 @@ def _result(path: str, finding: Finding) -> dict[str, Any]:
         "message": {"text": " ".join(_message(finding)).replace("{", "{{").replace("}", "}}")},
         "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
     }
-    if finding.is_fixable and columns and len(finding.printed) == finding.span.end - finding.span.start:
+    if finding.is_fixable and columns and finding.is_in_one_line:
         replacement = {"deletedRegion": region, "insertedContent": {"text": finding.fix}}
         result["fixes"] = [{"artifactChanges": [{"artifactLocation": artifact, "replacements": [replacement]}]}]
     return result

@@ -5,15 +5,16 @@ import re
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..exam.draft import as_toml
 from ..exam.paper import Setter
+from ..exam.problem_file import as_toml
 from ..proof.words import Language
 from . import moodle, tex
-from .files import compile_pdf
+from .pdf import compile_pdf
 
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
 _OURS = re.compile(r"moodle\.xml|variant-\d\d(/((paper|solutions)\.(tex|pdf|aux|log)|q\d+\.toml))?")
@@ -58,7 +59,7 @@ def _check_folder(folder: Path, inputs: Iterable[Path], force: bool) -> None:
 
 
 def _replace(folder: Path, files: Mapping[str, bytes]) -> None:
-    """The files are written beside the folder, and take its place by a renaming."""
+    """The files are written beside the folder, and then moved."""
     target = folder.resolve()
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -67,12 +68,16 @@ def _replace(folder: Path, files: Mapping[str, bytes]) -> None:
             for name, content in files.items():
                 (new / name).parent.mkdir(parents=True, exist_ok=True)
                 (new / name).write_bytes(content)
-            if target.exists():
-                target.rename(old)
-            try:
+            if not target.exists():
                 new.rename(target)
-            finally:
-                if old.exists() and not target.exists():
-                    old.rename(target)
+                return
+            # The folder itself stays, with its permissions and any shell that is in it.
+            old.mkdir()
+            moves = [(p, old / p.name) for p in target.iterdir()] + [(p, target / p.name) for p in new.iterdir()]
+            with ExitStack() as undo:
+                for source, destination in moves:
+                    source.rename(destination)
+                    undo.callback(destination.rename, source)
+                undo.pop_all()
     except OSError as error:
         raise InputError(f"cannot write {folder}: {error.strerror}") from error

@@ -16,7 +16,7 @@ from ..proof.figure import Panel, Points
 from ..proof.words import Language, spoken
 from . import phrases, solutions
 from .mathml import typeset
-from .messages import printable, rendered, reprinted, sentence, sentence_gap, step_reason
+from .messages import as_sentence, printable, rendered, reprinted, sentence_gap, step_reason
 from .one_line import plain
 
 if TYPE_CHECKING:
@@ -60,8 +60,9 @@ def templates(
         plain=lambda text: printable(solutions.sentence(text, language, str, _label)),
         display=lambda latex: Markup(math(rf"\displaystyle {latex}")),
         message=message,
+        lines=lambda text: spoken(text, language).splitlines(),
         reason=lambda step: step_reason(step, language),
-        sentence=sentence,
+        sentence=as_sentence,
         link=_link,
         rows=_rows,
         height=_height,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ..latex.vocabulary import RELATION_COMMANDS
 from ..proof.words import Language, spoken
 from . import phrases, solutions
-from .messages import as_markdown, markdown_text, sentence, sentence_gap, step_reason
+from .messages import as_markdown, as_sentence, markdown_text, sentence_gap, step_reason
 
 if TYPE_CHECKING:
     from ..exam.marking import Marks
@@ -34,7 +34,7 @@ def _details(counterexample: Counterexample | None, fix: str | None) -> str:
 
 def _finding(finding: Finding) -> str:
     heading = f"**{finding.place}, {finding.severity} ({finding.code}).**"
-    return f"{heading} {as_markdown(sentence(finding.message))}{_details(finding.counterexample, finding.fix)}"
+    return f"{heading} {as_markdown(as_sentence(finding.message))}{_details(finding.counterexample, finding.fix)}"
 
 
 def _link(link: Link, language: Language) -> str:
@@ -44,7 +44,9 @@ def _link(link: Link, language: Language) -> str:
 
 
 def check_report(result: CheckResult, language: Language) -> str:
-    blocks = [f"**{result.summary}**"]
+    from ..notes.course import CHECK_REPORT
+
+    blocks = [f"<!-- {CHECK_REPORT} -->", f"**{result.summary}**"]
     for file in result.files:
         blocks.append(f"## {markdown_text(file.path)}")
         blocks += map(_finding, file.findings)

@@ -13,8 +13,7 @@ from click import style
 from ..proof.words import Language, spoken
 from . import phrases
 from .messages import printable
-from .one_line import plain
-from .solutions import sentence
+from .solutions import as_plain
 
 if TYPE_CHECKING:
     from ..exam.class_list import Student
@@ -25,12 +24,12 @@ _COLOURS = {"correct": "green", "wrong": "red"}
 
 def lines(sheets: Sequence[Marks], language: Language) -> Iterator[str]:
     for sheet in sheets:
-        yield style(printable(sentence(sheet.title, language, str, plain)), bold=True)
+        yield style(as_plain(sheet.title, language), bold=True)
         for key, mark in sheet.marks.items():
             grade = style(spoken(phrases.GRADES[mark.verdict], language), fg=_COLOURS.get(mark.verdict, "yellow"))
             yield f"  {key}: {grade}" + f": {printable(spoken(mark.reason, language))}" * (mark.verdict != "correct")
             if mark.verdict != "correct" and mark.expected:
-                expected = printable(sentence(mark.expected, language, str, plain))
+                expected = as_plain(mark.expected, language)
                 yield f"    {spoken(phrases.ANSWER, language)}: {expected}"
 
 

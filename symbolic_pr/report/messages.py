@@ -84,7 +84,7 @@ def markdown_text(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|$&#~])", r"\\\1", text)
 
 
-def sentence(message: str) -> str:
+def as_sentence(message: str) -> str:
     return message[:1].upper() + message[1:] + "." * (not message.endswith("."))
 
 

@@ -1,22 +1,20 @@
 """The numeric questions of an exam as Moodle XML: one category for a question, and one cloze question for a variant."""
 
 import math
+import re
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from markupsafe import Markup, escape
 
 from ..exam.paper import Item, Paper
-from ..exam.typed import leaves
 from ..exam.variants import has_tied_spectrum
-from ..problems.solution import Solution
+from ..problems.solution import Solution, leaves
 from ..proof.words import Language, spoken
 from . import html, phrases
 from .messages import printable
-from .one_line import plain
-from .solutions import sentence
+from .solutions import as_plain
 
 _MOST_BLANKS = 40
 _COUNTS = {"updates", "stopped_after"}
@@ -25,15 +23,12 @@ _COUNTS = {"updates", "stopped_after"}
 def quiz(papers: Sequence[Paper], language: Language) -> bytes | None:
     """None if no question has a number as an answer."""
     root = Element("quiz")
-    title = printable(sentence(papers[0].title, language, str, plain)).replace("/", "//")
+    title = as_plain(papers[0].title, language).replace("/", "//")
     for place, items in enumerate(zip(*(paper.items for paper in papers), strict=True)):
         name = spoken(phrases.QUESTION, language).format(place + 1)
-        distinct = {id(item): (paper.number, item) for paper, item in reversed(list(zip(papers, items, strict=True)))}
-        asked = [
-            (number, item)
-            for number, item in sorted(distinct.values(), key=lambda pair: pair[0])
-            if _blanks(item.solution)
-        ]
+        # A question that does not vary is the same object in every paper.
+        is_varied = items[0] is not items[-1]
+        asked = [(n, item) for n, item in enumerate(items if is_varied else items[:1], 1) if _blanks(item.solution)]
         if asked:
             _text(SubElement(root, "question", type="category"), "category", f"$course$/top/{title}/{name}")
         for number, item in asked:
@@ -60,7 +55,8 @@ def _words(text: str) -> str:
 
 
 def _math(latex: str) -> str:
-    latex = latex.replace(r"\allowbreak ", "").replace(":", "{:}")
+    # A colon after a brace and digits could open a blank.
+    latex = re.sub(r"(?<!\\):", "{:}", latex.replace(r"\allowbreak ", ""))
     return str(Markup(r"\({}\)").format(latex))
 
 
@@ -73,13 +69,18 @@ def _blanks(solution: Solution) -> list[tuple[str, list[list[str]]]]:
         is_numeric = 0 < len(values) <= _MOST_BLANKS and all(isinstance(entry, int | float) for entry in values)
         if is_numeric and answer.is_listed and key not in free:
             rows = value if isinstance(value, list) and isinstance(value[0], list) else [values]
-            found.append((answer.label, [[_blank(entry, is_count=key in _COUNTS) for entry in row] for row in rows]))
+            found.append(
+                (
+                    answer.label,
+                    [[_blank(entry, max(map(abs, values)), is_count=key in _COUNTS) for entry in row] for row in rows],
+                )
+            )
     return found
 
 
-def _blank(value: Any, *, is_count: bool) -> str:
+def _blank(value: float, largest: float, *, is_count: bool) -> str:
     """The tolerance is half a unit of the third significant digit."""
-    if abs(value) < 1e-12:
+    if abs(value) <= 1e-13 * largest:
         return "{1:NUMERICAL:=0:0}"
     tolerance = 0 if is_count else Decimal("5.01").scaleb(math.floor(math.log10(abs(value))) - 3)
     return f"{{1:NUMERICAL:={Decimal(f'{value:.10g}'):f}:{Decimal(tolerance):f}}}"

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..notes.results import FileResult, Finding
 from ..textfile import read_saved
-from .annotations import from_here
+from .files import from_here
 
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -42,12 +42,11 @@ def _edit(finding: Finding, text: str, line_start: int) -> tuple[int, int, str] 
     if finding.cell is None:
         start = line_start + finding.column - 1
         end = re.compile(rf"(?:\r\n|.){{{length}}}", re.DOTALL).match(text, start)
-        # The fix is the formula alone, so a comment inside it would be lost.
-        return (start, end.end(), fix) if end and not re.search(r"(?<!\\)%|<!--", end[0]) else None
+        return (start, end.end(), fix) if end else None
     line = _LINE_END.split(text[line_start:], 1)[0]
     row, before, old, new = (
         json.dumps(part, ensure_ascii=line.isascii())[1:-1]
         for part in (finding.excerpt, finding.excerpt[: finding.column - 1], finding.printed, fix)
     )
     start = line_start + line.find(row) + len(before)
-    return (start, start + len(old), new) if line.count(row) == 1 and len(finding.printed) == length else None
+    return (start, start + len(old), new) if line.count(row) == 1 and finding.is_in_one_line else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from click import style
@@ -21,9 +22,12 @@ def sentence(text: str, language: Language, words: Callable[[str], str], math: C
     return rendered(spoken(text, language), lambda part: words(part.replace(DOLLAR, "$")), math)
 
 
+def as_plain(text: str, language: Language) -> str:
+    return printable(sentence(text, language, str, plain))
+
+
 def lines(solutions: Sequence[Solution], language: Language) -> Iterator[str]:
-    def said(text: str) -> str:
-        return printable(sentence(text, language, str, plain))
+    said = partial(as_plain, language=language)
 
     def displayed(step: Work) -> Iterator[str]:
         yield from (f"       {plain(formula)}" for formula in step.formulas)

@@ -15,7 +15,7 @@ from ..latex.vocabulary import RELATION_COMMANDS
 from ..proof.figure import Points
 from ..proof.words import Language, say, spoken
 from . import phrases, solutions
-from .messages import as_latex, plain_math, sentence, sentence_gap, step_reason
+from .messages import as_latex, as_sentence, plain_math, sentence_gap, step_reason
 
 if TYPE_CHECKING:
     from ..exam.marking import Marks
@@ -58,11 +58,12 @@ def _templates(language: Language) -> Environment:
     environment.filters.update(
         said=lambda text: as_latex(spoken(text, language)),
         told=lambda text: solutions.sentence(text, language, escape, lambda latex: f"${breakable(latex)}$"),
+        lines=lambda text: spoken(text, language).splitlines(),
         reason=lambda step: step_reason(step, language),
         marks=lambda n: f"{n:g} " + spoken(say("mark" + "s" * (n != 1), "分"), language),
         text=escape,
         message=as_latex,
-        sentence=sentence,
+        sentence=as_sentence,
         breakable=breakable,
         link=_link,
         quote=_quote,
@@ -86,7 +87,9 @@ def _document(title: str, template: str, language: Language, **values: object) -
 
 
 def check_report(result: CheckResult, language: Language) -> str:
-    return _document(phrases.CHECK, "check.tex.j2", language, result=result)
+    from ..notes.course import CHECK_REPORT
+
+    return _document(phrases.CHECK, "check.tex.j2", language, result=result).replace("\n", f"\n% {CHECK_REPORT}\n", 1)
 
 
 def derivations_report(derivations: Sequence[Derivation], language: Language) -> str:

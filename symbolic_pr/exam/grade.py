@@ -1,0 +1,11 @@
+"""What an examiner can say of an answer."""
+
+from enum import StrEnum
+
+
+class Grade(StrEnum):
+    CORRECT = "correct"
+    ROUNDED_EARLY = "rounded-early"
+    OTHER_CONVENTION = "other-convention"
+    WRONG = "wrong"
+    UNREADABLE = "unreadable"

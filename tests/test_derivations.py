@@ -48,7 +48,7 @@ def test_every_step_holds(name):
 
 @pytest.mark.parametrize("name", LIBRARY)
 def test_an_altered_step_is_refuted(name):
-    step = next(step for step in derive(name).steps if step.verdict == "proved" and step.relation == "=")
+    step = next(step for step in derive(name).steps[::-1] if step.verdict == "proved" and step.relation == "=")
     assert replace(step, value=2 * step.value).verdict == "refuted"
 
 

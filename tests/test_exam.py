@@ -201,7 +201,7 @@ def test_samples_from_a_table_are_written_out(run, tmp_path):
 
 
 def test_the_quiz_has_each_variant_with_its_numbers(run, tmp_path):
-    wording = "wording = '<b>{1:NUMERICAL:=9:9}</b>'"
+    wording = "wording = '<b>{:NUMERICAL:=99:99}</b>'"
     quiz = ElementTree.fromstring(
         run(question("mse", "vary = true", wording) + question("divergence"), 2)["moodle.xml"]
     )
@@ -212,7 +212,7 @@ def test_the_quiz_has_each_variant_with_its_numbers(run, tmp_path):
     right = [*answers["weights"].value, answers["squared_error"].value]
     assert blanks[:, 0] == pytest.approx(right)
     assert all(abs(float(f"{value:.3g}") - value) <= room <= abs(value) / 199 for value, room in blanks)
-    assert text.startswith("<p>&lt;b&gt;")
+    assert text.startswith("<p>&lt;b&gt;&#123;:")
     assert "<ol>" in quiz[2].findtext("generalfeedback/text")
 
 

@@ -6,6 +6,7 @@ tree once for every point, which is a hundred times slower.
 
 from __future__ import annotations
 
+import math
 import operator
 from fractions import Fraction
 from functools import lru_cache, reduce
@@ -18,13 +19,14 @@ from ..expr.build import INFINITY, MINUS_INFINITY, ln
 from ..expr.nodes import Add, Call, Div, Expr, Func, Integral, Mul, Neg, Pow, Reduce, Rel, Transpose
 from ..expr.shapes import shape_of
 from ..expr.walk import mentions, rational, walk
-from .arithmetic import Arithmetic, Value, combined
+from ..work import spend
+from .arithmetic import FLOATS, Arithmetic, Value, combined
 from .samples import Undefined
 
 if TYPE_CHECKING:
     from .evaluate import Evaluator
 
-_REACH = 4
+_REACH, _THINNING = 4, 4
 _SMOOTH, _KINKED = 1e-9, 1e-2
 _POINTWISE = {"ln": "log"} | {name: name for name in ("log", "exp", "sqrt", "sin", "cos", "tanh", "arctan", "erf")}
 
@@ -54,6 +56,11 @@ class Quadrature:
 
     def integral(self, expr: Integral) -> Value:
         nodes, weights = self._grid(expr)
+        if self.arithmetic is not FLOATS:
+            # In long floats the full grid of a double integral takes minutes. The test of convergence still holds.
+            if self.grids or any(isinstance(node, Integral) for node in walk(expr.body)):
+                nodes, weights = nodes[::_THINNING], weights[::_THINNING] * _THINNING
+            spend(len(nodes) * math.prod(grid.size for grid in self.grids.values()) * len(walk(expr.body)))
         axis = (-1, *[1] * len(self.grids))
         outer, self.grids = self.grids, {**self.grids, expr.variable: nodes.reshape(axis)}
         terms = weights.reshape(axis) * self._value(expr.body)

@@ -1,6 +1,6 @@
 """Judges the 40 matrix identities with one tool, and prints as JSON the seconds of that first pass and the outcomes.
 
-Usage: python benchmarks/identities.py symbolic-pr|latex2sympy2|Math-Verify
+Usage: python benchmarks/identities.py TOOL
 """
 
 import json
@@ -15,12 +15,14 @@ CASES = json.loads(Path(__file__).with_name("identities.json").read_text(encodin
 Judge = Callable[[str], bool | None]
 
 
-def ours() -> Judge:
+def ours(*, with_fixes: bool = False) -> Judge:
     from symbolic_pr.notes.verify import verify_claim
 
     def judge(claim: str) -> bool | None:
-        verdict = verify_claim(claim, CASES["given"]).verdict
-        return verdict.holds or (False if verdict == "refuted" else None)
+        result = verify_claim(claim, CASES["given"])
+        if with_fixes and result.fix:
+            return False
+        return result.verdict.holds or (False if result.verdict == "refuted" else None)
 
     return judge
 
@@ -45,7 +47,12 @@ def math_verify() -> Judge:
     return lambda claim: verify(*(parse(f"${side}$") for side in claim.split(" = ")))
 
 
-TOOLS = {"symbolic-pr": ours, "latex2sympy2": with_simplify, "Math-Verify": math_verify}
+TOOLS = {
+    "symbolic-pr": ours,
+    "symbolic-pr with fixes": lambda: ours(with_fixes=True),
+    "latex2sympy2": with_simplify,
+    "Math-Verify": math_verify,
+}
 
 if __name__ == "__main__":
     judge = TOOLS[sys.argv[1]]()

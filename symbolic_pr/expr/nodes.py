@@ -62,8 +62,11 @@ class _Remembered:
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def node(kind: type[Node]) -> type[Node]:
-    """A frozen dataclass that remembers its hash: trees are dictionary keys everywhere."""
-    kind = dataclass(frozen=True)(kind)
+    """A dataclass that remembers its hash: trees are dictionary keys everywhere.
+
+    It is frozen for the type checker only, since freezing it at run time makes each node slower to build.
+    """
+    kind = dataclass(unsafe_hash=True)(kind)
     computed, fields_agree = kind.__hash__, kind.__eq__
 
     def equals(self: Node, other: Any) -> bool:

@@ -80,8 +80,10 @@ def map_children(expr: Node, change: Callable[[Expr], Expr]) -> Node:
 
 def altered(expr: Node, **changes: Any) -> Node:
     """`dataclasses.replace` without its checks, which cost more than the copy."""
-    copy, old = object.__new__(type(expr)), expr.__dict__
-    copy.__dict__.update({name: old[name] for name in expr.__dataclass_fields__}, **changes)
+    copy, memory = object.__new__(type(expr)), expr.__dict__ | changes
+    for remembered in memory.keys() - expr.__dataclass_fields__.keys():
+        del memory[remembered]
+    copy.__dict__ = memory
     return copy
 
 

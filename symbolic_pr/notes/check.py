@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -127,8 +127,10 @@ class Checker:
                 for slip in slips_in(self.document, number):
                     self.ledger.accuse(passage, slip.span, slip.code, unchecked(slip.message))
             cited = self.document.references.cited_by(passage.formula)
+            # Many formulas only name something, and are not worth the thread that keeps the time.
+            is_lone = not any(chain.relations for chain in passage.chains) and len(range(*passage.formula.span)) < 60
             try:
-                with limited():
+                with nullcontext() if is_lone else limited():
                     for chain in passage.chains:
                         self._chain(ChainInContext(self.document, passage, chain, Scope(self.facts, chain.span, cited)))
             except TooMuchWork as reason:

@@ -1,6 +1,9 @@
 """Judging one claim, which is meant as an identity under what is given."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 from ..errors import InputError
 from ..expr.definitions import is_probability
@@ -35,9 +38,16 @@ class Verification:
     verdict: Verdict
     reason: str
     counterexample: Counterexample | None
-    fix: str | None
     left: Side
     right: Side
+    # The search for a fix costs more than the verdict, so it waits until somebody asks.
+    find_fix: Callable[[], str | None] = field(default=lambda: None, repr=False, compare=False)
+
+    @cached_property
+    def fix(self) -> str | None:
+        with suppress(TooMuchWork, RecursionError), limited():
+            return self.find_fix()
+        return None
 
     def _repr_markdown_(self) -> str:
         from ..report.markdown import verification_report
@@ -52,27 +62,24 @@ def verify_claim(claim: str, given: str = "") -> Verification:
     except (TooMuchWork, RecursionError) as obstacle:
         reason = "the formula is nested too deeply" if isinstance(obstacle, RecursionError) else str(obstacle)
         left, _, right = claim.partition("=")
-        return Verification(Verdict.UNCHECKED, reason, None, None, Side(left.strip()), Side(right.strip()))
+        return Verification(Verdict.UNCHECKED, reason, None, Side(left.strip()), Side(right.strip()))
 
 
 def _verified(context: ChainInContext) -> Verification:
     decisions = [_judge(context, link) for link in range(len(context.chain.relations))]
     link = min(range(len(decisions)), key=lambda n: _WORST_FIRST.index(decisions[n].verdict))
-    decision, fix = decisions[link], None
-    if (
-        decision.verdict is Verdict.REFUTED
-        and context.comparison(link)
-        and (blame := find_blame(context, link))
-        and blame.repair
-        and not blame.is_trivial
-    ):
-        text, whole = context.document.source.text, context.passage.formula.span
-        fix = (
-            text[whole.start : blame.repair.span.start] + blame.repair.text + text[blame.repair.span.end : whole.end]
-        ).strip()
-    ledger = Ledger(context.document)
+    decision, ledger = decisions[link], Ledger(context.document)
     left, right = (ledger.side(context, link, offset) for offset in (0, 1))
-    return Verification(decision.verdict, decision.reason, decision.counterexample, fix, left, right)
+    result = Verification(decision.verdict, decision.reason, decision.counterexample, left, right)
+    return replace(result, find_fix=partial(_mended, context, link)) if decision.verdict is Verdict.REFUTED else result
+
+
+def _mended(context: ChainInContext, link: int) -> str | None:
+    blame = find_blame(context, link) if context.comparison(link) else None
+    if blame is None or blame.repair is None or blame.is_trivial:
+        return None
+    text, whole, repair = context.document.source.text, context.passage.formula.span, blame.repair
+    return (text[whole.start : repair.span.start] + repair.text + text[repair.span.end : whole.end]).strip()
 
 
 def _read(claim: str, given: str) -> ChainInContext:

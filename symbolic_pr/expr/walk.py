@@ -112,6 +112,15 @@ def free_symbols(expr: Expr) -> list[Sym]:
     return [expr, *memory["_free"]] if isinstance(expr, Sym) else list(memory["_free"])
 
 
+def open_indices(expr: Expr) -> tuple[Sym, ...]:
+    """The indices that no sum binds, each once."""
+    memory = expr.__dict__
+    if "_open" not in memory:
+        memory["_open"] = tuple(dict.fromkeys(s for s in free_symbols(expr) if Trait.INDEX in s.traits))
+    found: tuple[Sym, ...] = memory["_open"]
+    return found
+
+
 def mentions(expr: Expr, symbol: Expr) -> bool:
     if isinstance(symbol, Sym):
         memory = expr.__dict__

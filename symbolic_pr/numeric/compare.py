@@ -12,8 +12,8 @@ import numpy as np
 from ..errors import Unsupported
 from ..expr.build import INFINITY
 from ..expr.expectation import as_weighted_sums
-from ..expr.nodes import Derivative, Expr, Integral, Num, Operator, Reduce, Sym, Trait
-from ..expr.walk import free_symbols, is_complex, is_func, walk
+from ..expr.nodes import Derivative, Expr, Integral, Num, Operator, Reduce, Sym
+from ..expr.walk import free_symbols, is_complex, is_func, open_indices, walk
 from .arithmetic import FLOATS, Arithmetic, Value, long_floats
 from .evaluate import Evaluator
 from .samples import Sample, Undefined
@@ -115,6 +115,7 @@ def value_at(expr: Expr, values: Mapping[Any, Value], sizes: Mapping[Sym, int] |
     return result
 
 
+@lru_cache(maxsize=1024)
 def seems_equal(left: Expr, right: Expr) -> bool:
     """A quick screen in floats, for searches. It never gives a verdict."""
     tolerance = 1e-3 if any(isinstance(node, Derivative) for node in walk(left, right)) else _FLOAT_TOLERANCE
@@ -189,4 +190,4 @@ def is_multiple(top: Expr, bottom: Expr) -> bool:
 
 
 def free_indices(*exprs: Expr) -> list[Sym]:
-    return list(dict.fromkeys(s for expr in exprs for s in free_symbols(expr) if Trait.INDEX in s.traits))
+    return list(dict.fromkeys(index for expr in exprs for index in open_indices(expr)))

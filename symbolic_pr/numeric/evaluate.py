@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import lru_cache, reduce
 from random import Random
@@ -27,6 +27,7 @@ from ..expr.nodes import (
     Matrix,
     Mul,
     Neg,
+    Node,
     Num,
     Operator,
     Pow,
@@ -38,7 +39,7 @@ from ..expr.nodes import (
     Transpose,
     as_expr,
 )
-from ..expr.walk import altered, free_symbols, rational, walk
+from ..expr.walk import altered, open_indices, rational, walk
 from ..work import spend
 from .arithmetic import FLOATS, MAX_ARGUMENT, Arithmetic, Value, collapsed, combined, multiply
 from .functions import unknown_function
@@ -68,7 +69,7 @@ class Evaluator:
         self.operations = 0
         # Each formula by cases that was met, with the number of the case that applied.
         self.cases_taken: set[tuple[Expr, int]] = set()
-        self._sums: dict[tuple[object, ...], Value] = {}
+        self._known: dict[tuple[object, ...], Value] = {}
 
     def evaluate(self, expr: Expr) -> Value:
         before = self.operations
@@ -104,6 +105,8 @@ class Evaluator:
             case Transpose(arg):
                 value = self.value(arg)
                 return value.T if isinstance(value, np.ndarray) else value
+            case Pow(Sym(shape=shape) as base, exponent) if not shape.is_scalar:
+                return self._remembered(expr, lambda _: self._power(self.value(base), self.value(exponent)))
             case Pow(base, exponent):
                 return self._power(self.value(base), self.value(exponent))
             case Func():
@@ -119,7 +122,7 @@ class Evaluator:
             case Entry(array, positions):
                 return self.value(array)[self._place(array, positions)]
             case Reduce():
-                return series(self, expr) if expr.upper == INFINITY else self._reduction(expr)
+                return series(self, expr) if expr.upper == INFINITY else self._remembered(expr, self._reduction)
             case Operator():
                 return limit(self, expr)
             case Integral():
@@ -130,11 +133,11 @@ class Evaluator:
 
     def value_with(self, variable: Sym, value: Value, body: Expr) -> Value:
         member, outer = self._member(variable), self.inputs
-        self.inputs, self._sums = {**outer, member: value}, {}
+        self.inputs, self._known = {**outer, member: value}, {}
         try:
             return self.value(body)
         finally:
-            self.inputs, self._sums = {key: v for key, v in self.inputs.items() if key != member} | outer, {}
+            self.inputs, self._known = {key: v for key, v in self.inputs.items() if key != member} | outer, {}
 
     def in_arithmetic(self, arithmetic: Arithmetic) -> "Evaluator":
         other = Evaluator(self.sample, arithmetic, allow_complex=self.allow_complex)
@@ -205,23 +208,18 @@ class Evaluator:
         member = self._member(call.head)
         # Whether an inequality is strict is taken not to matter to its probability.
         signs = "".join(node.op for node in walk(call) if isinstance(node, Rel)).translate(str.maketrans("≤≥", "<>"))
-        base, random = self._draw(member), Random(f"{self.sample.number}{member.family}{call.separators}{signs}")
+        seed = f"{self.sample.number}{member.family}{call.separators}{signs}"
+        return unknown_function(member.traits, self._draw(member), inputs, seed, self.arithmetic)
 
-        def scaled(entry: Value) -> Value:
-            return unknown_function(member.traits, entry, inputs, random, self.arithmetic)
-
-        return (
-            np.array([[scaled(entry) for entry in row] for row in base])
-            if isinstance(base, np.ndarray)
-            else scaled(base)
-        )
+    def _remembered(self, expr: Node, compute: Callable[[Node], Value]) -> Value:
+        """A normaliser or the root of a covariance is the same in every term of the sum around it."""
+        key = (expr, *map(self.bound.get, open_indices(expr)))
+        if key not in self._known:
+            self._known[key] = compute(expr)
+        return self._known[key]
 
     def _reduction(self, expr: Reduce) -> Value:
-        """Remembered, because a normaliser is the same in every term of the sum around it."""
-        key = (expr, *(self.bound.get(index) for index in _free_indices(expr)))
-        if key not in self._sums:
-            self._sums[key] = combined(expr.op, [self.value(expr.body) for _ in self.terms(expr)], self.arithmetic)
-        return self._sums[key]
+        return combined(expr.op, [self.value(expr.body) for _ in self.terms(expr)], self.arithmetic)
 
     def _numbered(self, arg: Expr) -> Expr:
         if isinstance(arg, Sym):
@@ -364,7 +362,7 @@ class Evaluator:
 
         def move(to: Value) -> None:
             self.inputs[member] = to
-            self._sums.clear()
+            self._known.clear()
 
         def slope(direction: Value) -> Value:
             move(centre + direction * step)
@@ -395,11 +393,6 @@ def _numbered_member(symbol: Sym, is_bold: bool, numbers: tuple[int, ...]) -> Sy
     ordered = iter(map(as_expr, sorted(numbers) if Trait.INTERCHANGEABLE in symbol.traits else numbers))
     indices = tuple(index if isinstance(index, Label) else next(ordered) for index in symbol.indices)
     return altered(symbol, indices=indices, upper=tuple(ordered), bold=is_bold)
-
-
-@lru_cache(maxsize=2000)
-def _free_indices(expr: Expr) -> tuple[Sym, ...]:
-    return tuple(dict.fromkeys(symbol for symbol in free_symbols(expr) if Trait.INDEX in symbol.traits))
 
 
 def _sides(arg: Expr) -> list[Expr]:

@@ -93,3 +93,7 @@ def test_a_proof_that_the_numbers_contradict_is_never_a_verdict(monkeypatch):
     monkeypatch.setattr(decide, "proves_equal", lambda *_: True)
     with pytest.raises(decide.InternalError):
         decide.decide(scalar("a"), scalar("b"))
+
+
+def test_a_place_that_is_given_holds_for_the_claim():
+    assert verify("x + 1 = 3", given="We evaluate at $x = 2$.").verdict.holds

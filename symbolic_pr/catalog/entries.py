@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
@@ -36,6 +36,7 @@ class Form:
     left: Expr
     sign: str
     right: Expr
+    needs_rows: bool = False
 
 
 def pattern(words: str) -> re.Pattern[str]:
@@ -64,6 +65,7 @@ class Entry:
     names: Sequence[str] = ()
     unfold: Sequence[str] = ()
     also: Sequence[str] = ()
+    for_rows: Sequence[str] = ()
     whole: Sequence[str] = ()
     changing: Sequence[Mapping[str, str]] = ()
     slips: Sequence[str] = ()
@@ -84,7 +86,8 @@ class Entry:
         forms += [Form(forms[0].left, forms[0].sign, other) for other in others]
         changes = [{read(old): read(new) for old, new in change.items()} for change in self.changing]
         changed = [Form(f.left, f.sign, _changed(f.right, change)) for f in forms for change in changes]
-        return [*forms, *changed, *map(_form, self.whole)]
+        by_rows = [replace(forms[0], right=read(latex), needs_rows=True) for latex in self.for_rows]
+        return [*forms, *changed, *by_rows, *map(_form, self.whole)]
 
     @cached_property
     def wrong_forms(self) -> list[Form]:

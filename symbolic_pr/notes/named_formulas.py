@@ -10,7 +10,7 @@ from ..catalog.entries import Entry, Form, catalog, folded, pattern
 from ..catalog.roles import Binding, Parts, bindings, in_authors_symbols, likeness
 from ..catalog.stored import read
 from ..expr.definitions import Definition, head_of, is_probability, unfold
-from ..expr.nodes import Add, Call, Derivative, Expr, Func, Num, Pow, Sym, Trait
+from ..expr.nodes import ONE, Add, Call, Derivative, Expr, Func, Num, Pow, Sym, Trait
 from ..expr.walk import is_func, rational, terms_of, transform, walk
 from ..latex.printer import to_latex
 from ..latex.vocabulary import RELATION_COMMANDS, STATISTICS
@@ -81,7 +81,16 @@ class _Trial:
     @cached_property
     def confirmation(self) -> Decision | None:
         comparison = self.comparison()
-        return comparison.confirmation if self.has_same_left and comparison.holds else None
+        if not (self.has_same_left and comparison.holds):
+            return None
+        if self.form.needs_rows and not self._has_rows:
+            return unchecked("this order holds only if the samples are row vectors")
+        return comparison.confirmation
+
+    @property
+    def _has_rows(self) -> bool:
+        shapes = (self._scope.declared(node).shape for node in walk(self.sides[-1]) if isinstance(node, Sym))
+        return any(shape and shape.is_vector and shape.rows == ONE for shape in shapes)
 
 
 class NamedFormulas:

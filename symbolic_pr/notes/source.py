@@ -1,7 +1,7 @@
 """A file as formulas, headings and the prose around them, all at their offsets in the file."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -217,6 +217,14 @@ class Source:
         if formula.is_display and first[:1].isupper() and not CUES["refers_back"].match(first):
             return ""
         return first + " " + second if CUES["refers_back"].match(second) else first
+
+    def sentence_end(self, formula: Formula) -> int:
+        """A display ends the sentence that leads up to it."""
+        start = formula.outer.end
+        stop = _SENTENCE_END.search(self.prose, start)
+        end = stop.end() if stop else len(self.prose)
+        first, last = (bisect_left(self.formulas, at, key=lambda f: f.outer.start) for at in (start, end))
+        return next((f.outer.end for f in self.formulas[first:last] if f.is_display), end)
 
     def around(self, formula: Formula, reach: int = 200) -> str:
         return self.prose[max(formula.outer.start - reach, 0) : formula.outer.end + reach]

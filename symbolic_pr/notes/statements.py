@@ -71,7 +71,7 @@ def collect_facts(document: Document, until: Passage | None = None, *, notation:
             display_start = formula.outer.start if any(chain.relations for chain in passage.chains) else -1
         previous_end = formula.outer.end
         if not formula.is_ignored and not is_quoted_as_wrong(document, passage):
-            _add_passage(document, facts, passage, described.get(id(passage)), start)
+            _add_passage(document, facts, passage, described.get(id(passage)), start, is_premise=until is not None)
     return facts
 
 
@@ -84,13 +84,17 @@ def is_quoted_as_wrong(document: Document, passage: Passage) -> bool:
     )
 
 
-def _add_passage(document: Document, facts: Facts, passage: Passage, said: Description | None, start: int) -> None:
+def _add_passage(
+    document: Document, facts: Facts, passage: Passage, said: Description | None, start: int, *, is_premise: bool
+) -> None:
     source, formula = document.source, passage.formula
     is_supposed = bool(CUES["supposition"].search(source.lead_in(formula)))
 
     def add(statement: Statement, span: Span, holds_from: int) -> None:
         is_example = isinstance(statement, Definition) and not variables(statement.value)
         end = facts.case_end(span.start, is_supposed=is_supposed or is_example)
+        if is_example and not is_premise and CUES["place"].search(source.lead_in(formula)):
+            end = min(end, source.sentence_end(formula))
         facts.add(Fact(statement, span, source.line_of(span.start), holds_from, end))
 
     for symbol in subjects(passage) if said else ():

@@ -71,13 +71,21 @@ def _is_transposing_t(nodes: Sequence[Expr], scope: Scope) -> bool:
     )
 
 
+def _follows_from(defined: Call, document: Document, start: int) -> bool:
+    """Whether only a "so" stands between a formula about the function and the chain at `start`."""
+    link = CUES["bare_consequence"].search(document.source.prose, max(start - 200, 0), start)
+    before = link and next((p for p in document.passages if p.formula.outer.end == link.start()), None)
+    return bool(before and defined in before.exprs)
+
+
 def _primed(call: Call, document: Document, scope: Scope) -> Expr:
-    """f'(x) is a derivative if f(x) has been defined and the text speaks of derivatives."""
+    """f'(x) is a derivative if f(x) has been defined, and the text speaks of derivatives or infers it at once."""
     defined = scope.with_arguments(replace(call.head, mark=""))
     start = scope.chain.start
     if set(call.head.mark) != {"'"} or not isinstance(defined, Call) or len(defined.args) != 1 or len(call.args) != 1:
         return call
-    if not CUES["derivative"].search(document.source.prose, max(start - 600, 0), start + 200):
+    is_announced = CUES["derivative"].search(document.source.prose, max(start - 600, 0), start + 200)
+    if not (is_announced or (not call.head.indices and _follows_from(defined, document, start))):
         return call
     variable = call.args[0] if isinstance(call.args[0], Sym) else defined.args[0]
     slope: Expr = replace(defined, args=(variable,), span=None)

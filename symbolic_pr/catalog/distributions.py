@@ -98,7 +98,7 @@ def family_of(name: str, parameters: int) -> Family | None:
     return next((f for f in FAMILIES if name in f.symbols.split() and len(f.letters) == parameters), None)
 
 
-def conventions(family: Family, parameters: Sequence[Expr]) -> list[tuple[list[Expr], str]]:
+def conventions(family: Family, name: str, parameters: Sequence[Expr]) -> list[tuple[list[Expr], str]]:
     """What an author's parameters may stand for, the likeliest first, each with the words that say so."""
     *others, last = parameters
     options: list[tuple[Expr, str]] = [(last, "")]
@@ -106,7 +106,10 @@ def conventions(family: Family, parameters: Sequence[Expr]) -> list[tuple[list[E
         options = [(last**2, ""), (last, "reading σ as a variance")] if last.name == r"\sigma" else options
         is_precision = last.name in _RATES | {r"\beta"}
         options += [(last**-1, "reading the spread as a precision")] * is_precision
-        options += [(last**2, "reading the spread as a deviation")] * (last.name == "s")
+        # A density that is written out shows by itself what an unusual letter stands for.
+        is_unusual = last.name.islower() and not (last.bold or is_precision or last.name in {r"\sigma", "v"})
+        is_deviation = last.name == "s" or (is_unusual and name == DENSITY)
+        options += [(last**2, "reading the spread as a deviation")] * is_deviation
     elif family.has_rate and not (isinstance(last, Sym) and last.name in _RATES):
         options += [(1 / last, "reading the last parameter as a scale")]
     return [([*others, value], remark) for value, remark in options]
@@ -121,7 +124,7 @@ def quantity(family: Family, name: str, parameters: Sequence[Expr], point: Expr 
 
 def under_any_convention(family: Family, name: str, parameters: Sequence[Expr], point: Expr = POINT) -> Expr | None:
     values: list[Expr] = []
-    for meant, remark in conventions(family, parameters):
+    for meant, remark in conventions(family, name, parameters):
         # Only the shapes can tell whether a normal is one of several variables.
         direct = {DENSITY: Func("normal", (point, *meant)), MEAN: meant[0], VARIANCE: meant[-1]}
         value = direct[name] if family is NORMAL and name in direct else quantity(family, name, meant, point)

@@ -41,7 +41,7 @@ def excuses(context: ChainInContext, link: int, comparison: Comparison) -> Itera
         variables(*comparison.views[-1].sides), lambda condition, _: is_two_valued(condition.sides[1])
     ):
         yield from _two_values(comparison)
-    for constant in set(terms_of(comparison.left)) & set(terms_of(comparison.right)) & _CONSTANT_LETTERS:
+    for constant in _added_constants(comparison):
         if all(walk(side).count(constant) == 1 for side in (comparison.left, comparison.right)) and _is_log(context):
             yield f"${to_latex(constant)}$ may be a constant that takes in other terms"
     yield from (f"holds if {proviso}" for proviso, _ in comparison.excuses())
@@ -61,6 +61,14 @@ def excuses(context: ChainInContext, link: int, comparison: Comparison) -> Itera
         yield f"the sides differ by the factor ${to_latex(_nearest(ratio))}$, which does not move their zeros"
     yield from _dropped_terms(context, comparison)
     yield from _other_meanings(context, comparison)
+
+
+def _added_constants(comparison: Comparison) -> list[Expr]:
+    """A usual letter that both sides add, or any plain one that both end with."""
+    left, right = terms_of(comparison.left), terms_of(comparison.right)
+    last = left[-1]
+    is_trailing = last == right[-1] and isinstance(last, Sym) and not (last.indices or last.bold)
+    return [term for term in left if term in right and (term in _CONSTANT_LETTERS or (is_trailing and term == last))]
 
 
 def _nearest(ratio: float) -> Expr:

@@ -66,26 +66,29 @@ class _Trial:
         )
         return BareScope(self.context.scope, dict.fromkeys(positive, frozenset({Trait.DEFINITE})))
 
-    def comparison(self, side: int = -1, written: Expr | None = None) -> Comparison:
+    @cached_property
+    def comparison(self) -> Comparison:
+        return self._compared(-1)
+
+    def _compared(self, side: int, written: Expr | None = None) -> Comparison:
         sense = Sense(Kind.PROPORTIONAL) if self.entry.scale == "direction" and side == -1 else EQUAL
         written = _plain(written or self.sides[side])
         return Comparison(self.expected[side], written, self._scope, attempts=_ATTEMPTS, sense=sense)
 
     def accepts(self, written: Expr) -> bool:
-        return self.comparison(-1, written).holds
+        return self._compared(-1, written).holds
 
     @cached_property
     def has_same_left(self) -> bool:
-        return len(self.sides) == 1 or self.comparison(0).holds
+        return len(self.sides) == 1 or self._compared(0).holds
 
     @cached_property
     def confirmation(self) -> Decision | None:
-        comparison = self.comparison()
-        if not (self.has_same_left and comparison.holds):
+        if not (self.has_same_left and self.comparison.holds):
             return None
         if self.form.needs_rows and not self._has_rows:
             return unchecked("this order holds only if the samples are row vectors")
-        return comparison.confirmation
+        return self.comparison.confirmation
 
     @property
     def _has_rows(self) -> bool:
@@ -114,7 +117,8 @@ class NamedFormulas:
         named, mentioned = self._entries(context, left)
         trials = list(self._trials(context, named, left, sign, value, _LIKELY_BINDINGS))
         others = self._trials(context, mentioned, left, sign, value, _LIKELY_BINDINGS)
-        for trial in _likeliest(trials or list(others)):
+        # Trials are the costliest part of a check, and one in foreign letters of a formula not named hardly ever holds.
+        for trial in _likeliest(trials or [trial for trial in others if trial.binding.strangers < 2]):
             if decision := trial.confirmation:
                 return replace(decision, reason=f"it is {trial.entry.title}: {decision.reason.partition(', where')[0]}")
         if turned := next(self._turned_round(context, named, left, sign, value), None):
@@ -127,7 +131,9 @@ class NamedFormulas:
             return None
         # A premise has settled the roles.
         limit = _LIKELY_BINDINGS if found[0].entry.premise else _ALL_BINDINGS
-        everything = self._trials(context, [*named, *mentioned], left, sign, value, limit)
+        further = self._trials(context, [*named, *mentioned], left, sign, value, limit)
+        # Those that were tried already remember their outcome.
+        everything = (next((old for old in trials if old == trial), trial) for trial in further)
         if rival := next(
             (
                 trial
@@ -222,7 +228,7 @@ class NamedFormulas:
 
     def _slip(self, context: ChainInContext, link: int, suspects: list[_Trial]) -> tuple[_Trial, Repair | None] | None:
         for trial in suspects[:_LIKELY_BINDINGS]:
-            if trial.comparison().suspicion.verdict is not Verdict.REFUTED:
+            if trial.comparison.suspicion.verdict is not Verdict.REFUTED:
                 continue
             value = trial.sides[-1]
             whole = [Edit(value, trial.expected[-1], "formula")] * self._has_premise(trial)
@@ -261,14 +267,14 @@ class NamedFormulas:
             return True
         if trial.binding.strangers > 1 or not trial.has_same_left:
             return False
-        comparison, context = trial.comparison(), trial.context
+        comparison, context = trial.comparison, trial.context
         if trial.entry.scale and comparison.fullest and is_multiple(*comparison.fullest.sides):
             return True
         rivals = map(context.settled, context.chain.members[link + 1].rival_parses())
         return comparison.confirmation is not None or any(trial.accepts(rival) for rival in rivals)
 
     def _accuse(self, context: ChainInContext, link: int, trial: _Trial, repair: Repair | None) -> Decision | None:
-        comparison = trial.comparison()
+        comparison = trial.comparison
         decision = comparison.refutation
         if repair and (decision.verdict is not Verdict.REFUTED or next(comparison.excuses(), None)):
             return None

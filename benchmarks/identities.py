@@ -16,6 +16,8 @@ Judge = Callable[[str], bool | None]
 
 
 def ours(*, with_fixes: bool = False) -> Judge:
+    # SymPy is loaded on demand, and no tool is timed on its imports.
+    import symbolic_pr.algebra.prove  # noqa: F401
     from symbolic_pr.notes.verify import verify_claim
 
     def judge(claim: str) -> bool | None:

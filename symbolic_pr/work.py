@@ -28,6 +28,11 @@ def spend(steps: int) -> None:
         _left.set(left - steps)
 
 
+def steps_spent() -> int:
+    left = _left.get()
+    return 0 if left is None else MAX_STEPS - left
+
+
 @contextmanager
 def limited() -> Iterator[None]:
     token = _left.set(MAX_STEPS)

@@ -1,7 +1,6 @@
 """The questions that the algebra answers."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import sympy
 
@@ -17,8 +16,6 @@ from .scalars import cleared, summands
 _MAX_EXPLICIT_ENTRIES = 100
 
 
-# Under --watch nearly every claim is one that was asked before.
-@lru_cache(maxsize=1024)
 def proves_equal(left: Expr, right: Expr) -> bool:
     """True only if the sides are equal wherever both are defined. False means "don't know"."""
     if left == right:

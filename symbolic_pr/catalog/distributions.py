@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache
 from typing import Any
-
-import sympy
 
 from ..expr.nodes import Call, Expr, Func, Label, Sym, Trait
 from ..expr.walk import substitute
@@ -58,12 +57,12 @@ class Family:
 # The second parameter of a normal is its variance here.
 NORMAL = Family(
     "normal", r"\mathcal{N} N Normal Norm Gauss", "normal|gaussian|正态|高斯", "mu v",
-    lambda stats, mean, variance: stats.Normal("X", mean, sympy.sqrt(variance)), QUANTITIES,
+    lambda stats, mean, variance: stats.Normal("X", mean, variance ** Fraction(1, 2)), QUANTITIES,
 )  # fmt: skip
 FAMILIES = [
     NORMAL,
     Family("log-normal", "LogNormal LogN Lognormal", r"log-?\s?normal|对数正态", "mu v",
-           lambda stats, mean, variance: stats.LogNormal("X", mean, sympy.sqrt(variance)),
+           lambda stats, mean, variance: stats.LogNormal("X", mean, variance ** Fraction(1, 2)),
            (DENSITY, MEAN, VARIANCE, CDF, MODE)),
     Family("exponential", "Exp Expo Exponential", "exponential(?:ly)? d|指数分布", "lambda",
            lambda stats, rate: stats.Exponential("X", rate), (DENSITY, MEAN, VARIANCE, MGF, CDF, ENTROPY), True),

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache
 
 from ..expr.build import total
 from ..expr.nodes import SCALAR, Call, Expr, Func, Integral, Label, Neg, Num, Reduce, Sym, Trait
@@ -12,17 +13,25 @@ from ..proof.decide import decide
 from ..proof.verdict import Counterexample, Decision
 from ..reading.declared import Declared
 from ..reading.readings import Readings
+from .stored import derived, read
 
+_WEIGHT, _OTHER = Sym("weight"), Sym("other")
 _EXAMPLE = (Fraction(8, 10), Fraction(2, 10))
 _NEAR, _FAR = (Fraction(5, 10), Fraction(5, 10)), (Fraction(1, 100), Fraction(99, 100))
 
 
-def term(weight: Expr, other: Expr) -> Expr:
-    """One term of the derived divergence. Most notes have none, so the library is loaded only here."""
-    from ..derivations.kl_divergence import summand
+@cache
+def _derived_term() -> Expr:
+    divergence = read(derived()["kl-divergence.divergence"][0].partition(" = ")[2])
+    assert isinstance(divergence, Reduce)
+    return substitute(
+        transform(divergence.body, lambda node: replace(node, span=None)), {read("p_k"): _WEIGHT, read("q_k"): _OTHER}
+    )
 
-    derived: Expr = summand(weight, other)
-    return derived
+
+def term(weight: Expr, other: Expr) -> Expr:
+    """One term of the derived divergence."""
+    return substitute(_derived_term(), {_WEIGHT: weight, _OTHER: other})
 
 
 def named_arguments(expr: Expr) -> tuple[Expr, ...] | None:

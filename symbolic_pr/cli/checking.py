@@ -5,7 +5,7 @@ import json
 import os
 import sys
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -37,7 +37,14 @@ def check(watch: bool, **options: Any) -> None:
     run = _Run(**options)
     if run.diff and (run.output_format != "text" or run.shown):
         raise InputError("--diff prints a patch and nothing else, so it goes without --format and --show")
-    sys.exit(_watch(run) if watch else run.once(set()))
+    if watch:
+        sys.exit(_watch(run))
+    from ..delegate import side_process
+
+    # With one file, a core would be idle while SymPy loads. Only on Linux is a fork safe.
+    has_idle_core = run.jobs > 1 and len(run.paths) == 1 and run.paths[0].is_file() and sys.platform == "linux"
+    with side_process("symbolic_pr.algebra.prove") if has_idle_core else nullcontext():
+        sys.exit(run.once(set()))
 
 
 @dataclass(frozen=True)

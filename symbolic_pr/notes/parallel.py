@@ -3,12 +3,13 @@
 import multiprocessing
 import signal
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from multiprocessing.connection import Connection
 
+from ..delegate import spare_line
 from ..errors import InputError
 from ..expr.nodes import Expr
 from .check import Checker, Outcome, check_file
@@ -48,7 +49,7 @@ def _from_both_ends(file: NoteFile, keeps_formulas: bool) -> FileResult:
     """A second process judges the sections backwards. This one goes forwards until they meet."""
     checker, context = Checker(file), multiprocessing.get_context("fork")
     inbox, outbox = context.Pipe(duplex=False)
-    helper = context.Process(target=_judge_backwards, args=(checker, outbox, keeps_formulas), daemon=True)
+    helper = context.Process(target=_judge_backwards, args=(checker, outbox, spare_line(), keeps_formulas), daemon=True)
     # None stands for a section that the helper has begun.
     arrived: dict[int, Outcome | None] = {}
 
@@ -68,8 +69,9 @@ def _from_both_ends(file: NoteFile, keeps_formulas: bool) -> FileResult:
             helper.join()
 
 
-def _judge_backwards(checker: Checker, outbox: Connection, keeps_formulas: bool) -> None:
+def _judge_backwards(checker: Checker, outbox: Connection, take_line: Callable[[], None], keeps_formulas: bool) -> None:
     _IGNORE_INTERRUPT()
+    take_line()
     for section in reversed(checker.separable_sections()[1:]):
         outbox.send({section: None})
         outcome = checker.judge(section)

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from ..algebra.prove import only_drops_terms, proves_equal
 from ..errors import Unsupported
 from ..expr.expectation import as_weighted_sums
 from ..expr.nodes import Expr, Sym
@@ -22,6 +21,7 @@ from ..numeric.compare import (
 )
 from ..numeric.samples import Undefined
 from .counterexample import counterexample_at
+from .exact import only_drops_terms, proves_equal
 from .verdict import Decision, Verdict, unchecked
 
 _BESIDE_A_PROOF = 4

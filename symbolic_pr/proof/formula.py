@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..algebra.export import to_sympy
 from ..expr.nodes import Expr
 from ..latex.printer import to_latex
 from ..latex.vocabulary import RELATION_COMMANDS
@@ -32,6 +31,8 @@ class Formula:
         )
 
     def to_sympy(self) -> Any:
+        from ..algebra.export import to_sympy
+
         return to_sympy(self.expr)
 
     def __repr__(self) -> str:

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..algebra.prove import proves_equal
-from ..algebra.signs import is_nonnegative, is_positive
 from ..errors import Unsupported
 from ..expr.build import ln
 from ..expr.expectation import as_weighted_sums
@@ -13,6 +11,7 @@ from ..expr.shapes import UNEQUAL_SHAPES, ShapeError, common_shape
 from ..numeric.compare import is_approximated, points, really_differs
 from .counterexample import counterexample_at
 from .decide import InternalError, decide, mismatched
+from .exact import has_sign, proves_equal
 from .verdict import Decision, Verdict, unchecked
 
 # An inequality can fail in a small corner, so it needs more samples than an identity.
@@ -38,7 +37,7 @@ def decide_at_most(small: Expr, large: Expr, slack: Expr | None = None) -> Decis
         return mismatched(error)
     except Unsupported as obstacle:
         return unchecked(str(obstacle))
-    is_proved = is_nonnegative(slack) and proves_equal(large - small, slack)
+    is_proved = has_sign(slack, strictly=False) and proves_equal(large - small, slack)
     for point in (point for point in tried if not point.agrees and point.values[0] > point.values[1]):
         if (checked := really_differs(point)) and checked.values[0] > checked.values[1]:
             if is_proved:
@@ -70,7 +69,7 @@ def decide_logarithms(old: Rel, new: Rel) -> Decision:
 
 
 def _if_positive(decision: Decision, *factors: Expr) -> Decision:
-    doubts = [decide_at_most(ZERO, factor) for factor in factors if not is_positive(factor)]
+    doubts = [decide_at_most(ZERO, factor) for factor in factors if not has_sign(factor, strictly=True)]
     doubts = [
         replace(d, verdict=Verdict.CONFIRMED) if d.verdict.holds else replace(d, reason="a factor is not positive")
         for d in doubts

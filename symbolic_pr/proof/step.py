@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ..algebra.export import to_sympy
 from ..expr.nodes import Expr, Rel
 from ..latex.printer import to_latex
 from .verdict import Decision, Verdict
@@ -48,6 +47,8 @@ class Step:
         return self.latex if self.link is None else rf"\quad {SIGNS[self.link]} {to_latex(self.value)}"
 
     def to_sympy(self) -> Any:
+        from ..algebra.export import to_sympy
+
         op = self.relation.replace("≐", "=")
         return to_sympy(self.value if self.subject is None else Rel(op, self.subject, self.value))
 

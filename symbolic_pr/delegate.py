@@ -6,6 +6,7 @@ A call gives the same result and costs the same steps in either process.
 import multiprocessing
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import wraps
@@ -17,6 +18,8 @@ from .work import TooMuchWork, limited, spend, steps_spent
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+# Elsewhere a fork is unsafe or missing, and a fresh process takes longer to start than a lecture to check.
+CAN_FORK = sys.platform == "linux"
 # After so many seconds without an answer, a process makes this call and all later ones itself.
 _PATIENCE = 2
 # By process id, since a fork must not speak on its parent's line.
@@ -68,8 +71,13 @@ def spare_line() -> Callable[[], None]:
     return lambda: _lines.update({os.getpid(): line} if line else {})
 
 
-def _serve(slow_module: str, foreign: tuple[Connection, ...], served: tuple[Connection, ...]) -> None:
+def ignore_interrupt() -> None:
+    """Ctrl-C is for the parent to answer."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _serve(slow_module: str, foreign: tuple[Connection, ...], served: tuple[Connection, ...]) -> None:
+    ignore_interrupt()
     for line in foreign:
         line.close()
     import_module(slow_module)

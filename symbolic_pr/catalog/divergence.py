@@ -15,23 +15,22 @@ from ..reading.declared import Declared
 from ..reading.readings import Readings
 from .stored import derived, read
 
-_WEIGHT, _OTHER = Sym("weight"), Sym("other")
 _EXAMPLE = (Fraction(8, 10), Fraction(2, 10))
 _NEAR, _FAR = (Fraction(5, 10), Fraction(5, 10)), (Fraction(1, 100), Fraction(99, 100))
 
 
 @cache
-def _derived_term() -> Expr:
+def _derived_term() -> tuple[Expr, Expr, Expr]:
+    """The term, and its two probabilities."""
     divergence = read(derived()["kl-divergence.divergence"][0].partition(" = ")[2])
     assert isinstance(divergence, Reduce)
-    return substitute(
-        transform(divergence.body, lambda node: replace(node, span=None)), {read("p_k"): _WEIGHT, read("q_k"): _OTHER}
-    )
+    return transform(divergence.body, lambda node: replace(node, span=None)), read("p_k"), read("q_k")
 
 
 def term(weight: Expr, other: Expr) -> Expr:
     """One term of the derived divergence."""
-    return substitute(_derived_term(), {_WEIGHT: weight, _OTHER: other})
+    body, first, second = _derived_term()
+    return substitute(body, {first: weight, second: other})
 
 
 def named_arguments(expr: Expr) -> tuple[Expr, ...] | None:

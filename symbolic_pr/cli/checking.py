@@ -39,10 +39,10 @@ def check(watch: bool, **options: Any) -> None:
         raise InputError("--diff prints a patch and nothing else, so it goes without --format and --show")
     if watch:
         sys.exit(_watch(run))
-    from ..delegate import side_process
+    from ..delegate import CAN_FORK, side_process
 
-    # With one file, a core would be idle while SymPy loads. Only on Linux is a fork safe.
-    has_idle_core = run.jobs > 1 and len(run.paths) == 1 and run.paths[0].is_file() and sys.platform == "linux"
+    # With one file, a core would be idle while SymPy loads.
+    has_idle_core = run.jobs > 1 and len(run.paths) == 1 and run.paths[0].is_file() and CAN_FORK
     with side_process("symbolic_pr.algebra.prove") if has_idle_core else nullcontext():
         sys.exit(run.once(set()))
 

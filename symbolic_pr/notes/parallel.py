@@ -1,15 +1,13 @@
 """Checking on several cores. The results are those of one core."""
 
 import multiprocessing
-import signal
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from multiprocessing.connection import Connection
 
-from ..delegate import spare_line
+from ..delegate import CAN_FORK, ignore_interrupt, spare_line
 from ..errors import InputError
 from ..expr.nodes import Expr
 from .check import Checker, Outcome, check_file
@@ -18,8 +16,6 @@ from .results import FileResult, Link, Side
 
 # Below so many characters in all, starting another process costs more than it saves.
 _WORTH_A_FORK, _WORTH_A_POOL = 4_000, 20_000
-# Ctrl-C is for the parent to answer.
-_IGNORE_INTERRUPT = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
 
 
 def check_each(files: Sequence[NoteFile], workers: int, *, keeps_formulas: bool) -> Iterator[FileResult]:
@@ -28,15 +24,14 @@ def check_each(files: Sequence[NoteFile], workers: int, *, keeps_formulas: bool)
         yield from _in_a_pool(files, min(workers, len(files), 61), keeps_formulas)
         return
     for file in files:
-        # Elsewhere a fork is unsafe or missing, and a fresh process takes longer to start than a lecture to check.
-        is_shared = workers > 1 and len(file.text) > _WORTH_A_FORK and sys.platform == "linux"
+        is_shared = workers > 1 and len(file.text) > _WORTH_A_FORK and CAN_FORK
         yield _from_both_ends(file, keeps_formulas) if is_shared else check_file(file)
 
 
 def _in_a_pool(files: Sequence[NoteFile], workers: int, keeps_formulas: bool) -> Iterator[FileResult]:
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(workers, initializer=_IGNORE_INTERRUPT)
+    pool = ProcessPoolExecutor(workers, initializer=ignore_interrupt)
     try:
         yield from pool.map(partial(_portable_result, keeps_formulas=keeps_formulas), files)
     except BrokenExecutor as error:
@@ -70,7 +65,7 @@ def _from_both_ends(file: NoteFile, keeps_formulas: bool) -> FileResult:
 
 
 def _judge_backwards(checker: Checker, outbox: Connection, take_line: Callable[[], None], keeps_formulas: bool) -> None:
-    _IGNORE_INTERRUPT()
+    ignore_interrupt()
     take_line()
     for section in reversed(checker.separable_sections()[1:]):
         outbox.send({section: None})

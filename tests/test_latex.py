@@ -27,7 +27,15 @@ from symbolic_pr.latex.tokens import Unreadable
         ),
         (r"\hat{\mu}_k", [r"\hat\mu_k", r"\widehat{\mu_k}", r"\boldsymbol{\hat{\mu}}_k"]),
         (r"\begin{bmatrix}1&2\\3&4\end{bmatrix}", [r"\left(\begin{array}{cc}1&2\\3&4\\\end{array}\right)"]),
-        ("1000", ["1{,}000", r"1\,000"]),
+        ("1000", ["1{,}000", r"1\,000", "1\u202f000", "１０００"]),
+        ("1234567.5", ["1{,}234{,}567.5"]),
+        ("0.125 + 1.5 + 1234.567 + 3.1416", ["0{,}125 + 1{,}5 + 1234{,}567 + 3{,}1416"]),
+        (r"\sqrt{6}", [r"\sqrt6", "√6", "√(6)", "sqrt(6)", "√{6}"]),
+        (r"\sqrt{12.5} + \sqrt{2(x+1)}^3", ["√12.5 + √(2(x+1))^3"]),
+        (r"(x+1)^2 \cdot 10^{-13}", ["(x+1)² · 10⁻¹³"]),
+        (r"x_1^2 + x_{i+1} + A^{-T} + x^{(i)}", ["x₁² + xᵢ₊₁ + A⁻ᵀ + x⁽ⁱ⁾"]),
+        (r"\mu x + \mathcal{N} + \mathbb{Z} + \frac12", ["𝜇𝑥 + 𝒩 + ℤ + ½", "µ\u200bｘ + 𝒩 + ℤ + ½"]),
+        ("a - 1", [f"a {dash} 1" for dash in "−‐‑‒–—―﹣－"]),
     ],
 )
 def test_spellings_give_one_tree(plain, spellings):
@@ -51,6 +59,11 @@ def test_reach_and_order(source, printed):
     assert to_latex(parse(source)) == printed
 
 
+def test_a_comma_before_three_digits_has_both_readings():
+    member = read_chains("3{,}142")[0].members[0]
+    assert [member.expr, *member.rival_parses()] == [parse("3142"), parse("3.142")]
+
+
 def test_nodes_know_their_source():
     source = r"2 + \left(x-\mu\right)^T y"
     transpose = next(node for node in walk(parse(source)) if isinstance(node, Transpose))
@@ -59,7 +72,16 @@ def test_nodes_know_their_source():
 
 @pytest.mark.parametrize(
     ("source", "culprit"),
-    [(r"a \oplus b", r"\oplus"), ("(a + b", "("), ("a + b)", ")"), ("a +", "+"), (r"x \pm y", r"\pm"), ("2 3", "3")],
+    [
+        ("√2π", "√"),
+        ("x + ①", "①"),
+        (r"a \oplus b", r"\oplus"),
+        ("(a + b", "("),
+        ("a + b)", ")"),
+        ("a +", "+"),
+        (r"x \pm y", r"\pm"),
+        ("2 3", "3"),
+    ],
 )
 def test_what_cannot_be_read_is_reported_and_never_dropped(source, culprit):
     with pytest.raises(Unreadable) as error:

@@ -120,7 +120,7 @@ class _Commands:
             return [Item("accent", words.ACCENTS[name], self._since(token), (argument,))]
         if name == r"\sqrt":
             degree = _paired(self._optional(token))
-            radicand = _paired(self._argument())
+            radicand = _paired(self._bracket() if self._next_kind() == "(" else self._argument())
             return [Item("sqrt", "", self._since(token), (radicand, degree))]
         if name in {r"\forall", r"\because"}:
             return [Item("text", name[1:], token.span)]
@@ -132,6 +132,16 @@ class _Commands:
         self._take()
         items = self._nested(token, "]")
         self._take()
+        return items
+
+    def _bracket(self) -> list[Item]:
+        """The round bracket that comes next, as in √(x + 1)."""
+        items = [self._take()]
+        depth = 1
+        while depth:
+            unit = self._unit(self._take(), items)
+            depth += sum((item.kind == "(") - (item.kind == ")") for item in unit)
+            items += unit
         return items
 
     def _braced(self, token: Item) -> list[Item]:

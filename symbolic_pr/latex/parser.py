@@ -330,6 +330,9 @@ class _Parser:
         while self._kind() == "digit" and ((at := self.items[self.position].span).start == end or at == first.span):
             item = self._take()
             digits, end = digits + item.text, item.span.end
+        # 3{,}142 is thousands in England and a decimal in Germany.
+        may_be_decimal = self.reach is Reach.TIGHT and digits.count(",") == 1 and "." not in digits
+        digits = digits.replace(",", "." if may_be_decimal else "")
         if digits.count(".") > 1 or not 0 < len(digits.strip(".")) <= MAX_DIGITS:
             raise Unreadable("cannot read this number", Span(first.span.start, end))
         if first.bold and digits == "1":

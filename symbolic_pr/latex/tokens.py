@@ -1,6 +1,7 @@
 """Text to tokens, each with its place in the source."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -39,12 +40,19 @@ def extent(items: tuple[Item, ...] | list[Item]) -> Span:
 
 
 _BARE_NAMES = "|".join(sorted(NAMES - {"const"}, key=len, reverse=True))
+_RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁱʲᵏᵐⁿᵈᵗˣᵀ", "₀₁₂₃₄₅₆₇₈₉₊₋₍₎ᵢⱼₖₗₘₙₜₓ"
+_ALPHABETS = {"DOUBLE-STRUCK": r"\mathbb", "SCRIPT": r"\mathcal", "FRAKTUR": r"\mathfrak", "BLACK-LETTER": r"\mathfrak"}
+_STYLED = ("MATHEMATICAL", *_ALPHABETS)
 _TOKEN = re.compile(
     rf"""
-      (?P<space>\s+|(?<!\d)%[^\n]*|\\\\\[[-\d.]+\s*[a-z]{{2}}\](?P<spaced_row>))
+      (?P<thin_space>(?<=\d)(?:\\,|[\u2009\u202f])(?=\d{{3}}(?!\d)))
+    | (?P<space>[\s\u200b-\u200d\u2060\ufeff]+|(?<!\d)%[^\n]*|\\\\\[[-\d.]+\s*[a-z]{{2}}\](?P<spaced_row>))
     | (?P<text>(?:{"|".join(re.escape(command) for command in sorted(TEXT))})\s*\{{(?P<words>[^{{}}]*)\}})
     | \\(?P<environment>begin|end)\s*\{{(?P<which>[A-Za-z]+)\*?\}}
-    | (?P<thousands>(?<=\d)(?:\{{,\}}|\\,)(?=\d{{3}}(?!\d)))
+    | (?P<grouped>(?<![\d.])[1-9]\d{{0,2}}(?:\{{,\}}\d{{3}})+(?!\d))
+    | (?P<decimal_comma>(?<=\d)\{{,\}}(?=\d))
+    | (?P<script>[{_RAISED}]+|[{_LOWERED}]+)
+    | (?P<root>√(?:(?P<radicand>\d+(?:\.\d+)?|[^\W\d_])(?![\w.(\\])|(?=[({{]))|(?<![A-Za-z])sqrt(?=[({{]))
     | (?P<digit>[0-9]|\.(?=[0-9]|\\(?:overline|bar|dot)(?![a-z])))
     | (?P<name>(?<![A-Za-z])const(?:ant)?(?![A-Za-z])|(?:Cov|Var)(?=\s*(?:\\left)?[(\[])
               |(?<![A-Za-z])(?:{_BARE_NAMES})(?=\s*(?:\\left|\\big)?(?:[(\[|]|\\\{{)|_)
@@ -85,15 +93,25 @@ def _items(match: re.Match[str]) -> Iterator[Item]:
         yield Item("letter", source, span)
     elif match["spaced_row"] is not None:
         yield Item("row", source, span)
-    elif match["space"] or (source in INVISIBLE and not match["thousands"]):
-        return
-    elif match["thousands"]:
+    elif match["thin_space"]:
         yield Item("digit", "", span)
+    elif match["space"] or source in INVISIBLE:
+        return
+    elif match["decimal_comma"]:
+        yield Item("digit", ".", span)
+    elif match["grouped"]:
+        for part in re.finditer(r"\d|\{,\}", source):
+            yield Item("digit", part[0].strip("{}"), Span(span.start + part.start(), span.start + part.end()))
+    elif match["script"]:
+        yield Item("^" if source[0] in _RAISED else "_", "", Span(span.start, span.start))
+        yield from _braced(source, span.start)
+    elif match["root"]:
+        yield Item("command", r"\sqrt", Span(span.start, span.start + 1) if match["radicand"] else span)
+        if match["radicand"]:
+            yield from _braced(match["radicand"], span.start + 1)
     elif match["text"] or match["han"]:
         if words := (match["han"] or match["words"]).strip():
             yield Item("text", words, span)
-    elif source == "ᵀ":
-        yield from (Item("^", source, span), Item("top", source, span))
     elif SIGNS.get(source) == "iint":
         yield from [Item("int", source, span)] * 2
     elif match["environment"]:
@@ -108,5 +126,36 @@ def _items(match: re.Match[str]) -> Iterator[Item]:
         yield Item("relation", RELATIONS.get(source, "≠"), span)
     elif source in SIGNS or source == "%":
         yield Item(SIGNS.get(source, "%"), source, span)
+    elif source[0] == "\\":
+        yield Item("command", source.rstrip("*"), span)
     else:
-        yield Item("command" if source[0] == "\\" else "unknown", source.rstrip("*"), span)
+        yield from _variant(source, span)
+
+
+def _respelled(plain: str, span: Span) -> list[Item]:
+    return [replace(item, span=span) for item in tokenize(plain, Span(0, len(plain)))]
+
+
+def _braced(characters: str, start: int) -> Iterator[Item]:
+    """Raised or lowered characters, or those after √, as one argument."""
+    yield Item("{", "", Span(start, start))
+    for position, character in enumerate(characters, start):
+        plain = "⊤" if character == "ᵀ" else unicodedata.normalize("NFKC", character)
+        span = Span(position, position + 1)
+        yield from [Item("digit", ".", span)] if plain == "." else _respelled(plain, span)
+    yield Item("}", "", Span(start + len(characters), start + len(characters)))
+
+
+def _variant(character: str, span: Span) -> list[Item]:
+    """What Unicode calls a wide, styled or fractional form of plainer characters."""
+    form = unicodedata.decomposition(character).partition(" ")[0]
+    plain, name = unicodedata.normalize("NFKC", character), unicodedata.name(character, "")
+    if form == "<fraction>":
+        return _respelled(r"\frac{{{}}}{{{}}}".format(*plain.split("⁄")), span)
+    if character == "．":
+        return [Item("digit", ".", span)]
+    if form not in {"<wide>", "<small>", "<font>"} or (form == "<font>" and not name.startswith(_STYLED)):
+        return [Item("unknown", character, span)]
+    if alphabet := next((command for style, command in _ALPHABETS.items() if style in name), None):
+        return [Item("letter", f"{alphabet}{{{plain}}}", span)]
+    return [replace(item, bold="BOLD" in name) for item in _respelled(plain, span)]

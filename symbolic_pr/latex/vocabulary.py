@@ -30,7 +30,7 @@ LETTERS = (
     {command: command for command in GREEK}
     | {letter: command for command, letter in GREEK.items()}
     | {"µ": r"\mu", r"\varSigma": r"\Sigma", r"\varLambda": r"\Lambda", r"\varPhi": r"\Phi", "ℝ": r"\mathbb{R}"}
-    | {r"\emptyset": "∅", r"\varnothing": "∅", "∅": "∅", "𝔼": r"\mathbb{E}"}
+    | {r"\emptyset": "∅", r"\varnothing": "∅", "∅": "∅", "𝔼": r"\mathbb{E}", "∆": r"\Delta"}
     # Macros that notes use though they define them elsewhere, if at all.
     | {r"\R": r"\mathbb{R}", r"\Re": r"\mathbb{R}", r"\E": r"\mathbb{E}", r"\P": "P", r"\Prob": "P"}
 )
@@ -44,8 +44,8 @@ RELATIONS = _spellings(
         "≠": r"\ne \neq != ≠",
         "<": r"< \lt \ll",
         ">": r"> \gt \gg",
-        "≤": r"\le \leq \leqslant <= ≤",
-        "≥": r"\ge \geq \geqslant >= ≥",
+        "≤": r"\le \leq \leqslant <= ≤ ⩽ ≦",
+        "≥": r"\ge \geq \geqslant >= ≥ ⩾ ≧",
         "≻": r"\succ",
         "⪰": r"\succeq",
         "∼": r"\sim ∼",
@@ -66,11 +66,11 @@ RELATION_COMMANDS = {
 SIGNS = _spellings(
     {
         "+": "+ ＋",
-        "-": "- − – －",
-        "·": r"\cdot \centerdot \ast \bullet * · ⋅",
+        "-": "- − ‐ ‑ ‒ – — ― ⁃ ˗ ﹘ ﹣ － ➖",
+        "·": r"\cdot \centerdot \ast \bullet * · ⋅ ∙ ∗",
         "×": r"\times ×",
         "⊙": r"\odot ⊙",
-        "/": r"/ \div ÷",
+        "/": r"/ \div ÷ ∕ ⁄",
         ",": ", ， 、",
         ";": "; ；",
         ":": r": ： \colon",

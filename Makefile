@@ -12,19 +12,19 @@ $(READY): pyproject.toml
 
 # The example lecture has planted errors, so exit status 1 is the expected one.
 demo: $(READY)
-	$(BIN)/symbolic-pr check examples/lecture.md -o reports/lecture-check.tex; test $$? -eq 1
-	$(BIN)/symbolic-pr derive gaussian-shared tsne -o reports/demo.tex
+	$(BIN)/symbolic-pr check examples/lecture.md --force -o reports/lecture-check.tex; test $$? -eq 1
+	$(BIN)/symbolic-pr derive gaussian-shared tsne --force -o reports/demo.tex
 	$(BIN)/symbolic-pr solve examples/problems/bayes.toml
 
 catalog: $(READY)
 	$(BIN)/python -m symbolic_pr.catalog.refresh
 
 reports: demo
-	$(BIN)/symbolic-pr check examples/lecture.md -o reports/lecture-check.html >/dev/null; test $$? -eq 1
+	$(BIN)/symbolic-pr check examples/lecture.md --force -o reports/lecture-check.html >/dev/null; test $$? -eq 1
 	chromium --headless --no-sandbox --hide-scrollbars --window-size=1000,830 --screenshot=docs/check.png reports/lecture-check.html
 	for lang in en zh; do for kind in tex pdf; do \
-	  $(BIN)/symbolic-pr derive --all --lang $$lang -o reports/handbook-$$lang.$$kind || exit; done; done
-	for kind in tex pdf; do $(BIN)/symbolic-pr solve $(sort $(wildcard examples/problems/*.toml)) -o reports/exam.$$kind || exit; done
+	  $(BIN)/symbolic-pr derive --all --lang $$lang --force -o reports/handbook-$$lang.$$kind || exit; done; done
+	for kind in tex pdf; do $(BIN)/symbolic-pr solve $(sort $(wildcard examples/problems/*.toml)) --force -o reports/exam.$$kind || exit; done
 
 test: $(READY)
 	$(BIN)/python -m pytest

@@ -1,6 +1,7 @@
 """Check the formulas in pattern recognition lectures, and derive them in closed form.
 
-Each verb imports what it needs when it is called, so that importing the package is instant.
+Each verb imports what it needs when it is called, so that importing the package is instant. Those that have
+a deadline work in another process.
 """
 
 from __future__ import annotations
@@ -24,17 +25,19 @@ __all__ = ["InputError", "check", "derive", "mark", "solve", "verify"]
 
 def check(*paths: str | PathLike[str]) -> CheckResult:
     """Judge every link in files or folders of notes. Raises `InputError` if one cannot be read."""
-    from .notes.check import check_files
-    from .notes.course import note_files
+    from .notes.check import files_to_check
+    from .notes.course import note_files, read_course
+    from .notes.parallel import check_each
+    from .notes.results import CheckResult
 
-    return check_files(note_files(paths))
+    return CheckResult(list(check_each(files_to_check(*read_course(note_files(paths))), keeps_trees=True)))
 
 
 def verify(claim: str, given: str = "") -> Verification:
     """Judge one LaTeX identity. `given` is prose with `$...$` that declares its symbols."""
-    from .notes.verify import verify_claim
+    from .notes.parallel import verify_in_worker
 
-    return verify_claim(claim, given)
+    return verify_in_worker(claim, given)
 
 
 def derive(name: str | PathLike[str]) -> Derivation:
@@ -50,12 +53,21 @@ def derive(name: str | PathLike[str]) -> Derivation:
 def solve(problem: str | PathLike[str] | Mapping[str, Any]) -> Solution:
     """Solve a problem file, or a dictionary with the same keys."""
     from .problems.solve import solve_problem
+    from .workers import run
 
-    return solve_problem(problem)
+    return run(solve_problem, problem)
 
 
 def mark(problem: str | PathLike[str] | Mapping[str, Any], answers: str | PathLike[str] | Mapping[str, Any]) -> Marks:
     """Mark answers to a problem. Each is a TOML file, or a dictionary with the same keys."""
+    from .workers import run
+
+    return run(_marked, problem, answers)
+
+
+def _marked(
+    problem: str | PathLike[str] | Mapping[str, Any], answers: str | PathLike[str] | Mapping[str, Any]
+) -> Marks:
     from .exam.marking import Examiner
 
     examiner = Examiner(problem)

@@ -1,13 +1,14 @@
 """Limits on the work for one formula, problem or answer.
 
-Our own steps are counted, so a slow machine gives the same result. SymPy's cannot be, so a clock stands behind them.
+Our own steps are counted, so a slow machine gives the same result. Those of SymPy and of huge integers cannot be,
+so a deadline stands behind the count. `workers` enforces it; in any other process there is none.
 """
 
-import ctypes
-import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, MutableSequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
+from zlib import crc32
 
 # A step is about one operation on floats.
 MAX_STEPS, MAX_SECONDS = 5_000_000, 15
@@ -17,48 +18,56 @@ _left: ContextVar[int | None] = ContextVar("steps_left", default=None)
 class TooMuchWork(BaseException):
     """Not an `Exception`, which a search or a library would catch before it tries something else."""
 
-    def __str__(self) -> str:
-        return f"it takes more than {self.args[0] if self.args else f'{MAX_SECONDS} s'}"
-
 
 def spend(steps: int) -> None:
     if (left := _left.get()) is not None:
         if steps > left:
-            raise TooMuchWork(f"{MAX_STEPS:,} steps")
+            raise TooMuchWork(f"it takes more than {MAX_STEPS:,} steps")
         _left.set(left - steps)
 
 
-def steps_spent() -> int:
-    left = _left.get()
-    return 0 if left is None else MAX_STEPS - left
-
-
 @contextmanager
-def limited() -> Iterator[None]:
+def limited(subject: object) -> Iterator[None]:
+    """Counts the steps of the block, with the deadline of `timed` behind them."""
     token = _left.set(MAX_STEPS)
     try:
-        with timed():
+        with timed(subject):
             yield
     finally:
         _left.reset(token)
 
 
+@dataclass(frozen=True)
+class Progress:
+    """What a worker is at, in memory that its parent reads: a subject's number or 0, and how often that changed."""
+
+    cells: MutableSequence[int]
+    # The subjects that ended an earlier worker of this task, each with the reason.
+    abandoned: Mapping[int, str]
+
+    def turn_to(self, subject: int) -> None:
+        self.cells[1] += 1
+        self.cells[0] = subject
+
+
+progress: ContextVar[Progress | None] = ContextVar("progress", default=None)
+
+
 @contextmanager
-def timed() -> Iterator[None]:
-    """A timer raises `TooMuchWork` in this thread. Unlike a signal, that works on every system and in every thread."""
-    thread, is_running = ctypes.c_ulong(threading.get_ident()), threading.Lock()
+def timed(subject: object) -> Iterator[None]:
+    """If the block passes its deadline, its task begins again in a new worker, and there this raises `TooMuchWork`.
 
-    def interrupt() -> None:
-        if is_running.acquire(blocking=False):
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(TooMuchWork))
-
-    timer = threading.Timer(MAX_SECONDS, interrupt)
-    timer.daemon = True
-    timer.start()
+    The `repr` of `subject` tells the block from the task's others, and must be the same in every process: a
+    formula's span, say, or an answer's text. A block within a block has its own deadline.
+    """
+    if (shown := progress.get()) is None:
+        yield
+        return
+    number, outer = crc32(repr(subject).encode(errors="replace")) + 1, shown.cells[0]
+    if number in shown.abandoned:
+        raise TooMuchWork(shown.abandoned[number])
+    shown.turn_to(number)
     try:
         yield
     finally:
-        timer.cancel()
-        # If the timer was first, its exception arrives during this wait, and not in what follows.
-        if not is_running.acquire(blocking=False):
-            timer.join()
+        shown.turn_to(outer)

@@ -9,8 +9,13 @@ from symbolic_pr.derivations import LIBRARY
 import symbolic_pr
 from symbolic_pr.proof.words import Language
 from symbolic_pr.report import tex
+from symbolic_pr.report.signature import SIGNATURE
 
 STALE = "run `make reports`"
+
+
+def unsigned(path):
+    return SIGNATURE.sub(b"", path.read_bytes()).decode()
 
 
 def without_residuals(source):
@@ -21,19 +26,19 @@ def without_residuals(source):
 @pytest.mark.parametrize("language", Language)
 def test_the_handbook_is_current(root, language):
     written = tex.derivations_report([symbolic_pr.derive(name) for name in LIBRARY], language)
-    stored = (root / f"reports/handbook-{language}.tex").read_text(encoding="utf-8")
+    stored = unsigned(root / f"reports/handbook-{language}.tex")
     assert without_residuals(written) == without_residuals(stored), STALE
 
 
 def test_the_check_report_is_current(root, monkeypatch):
     monkeypatch.chdir(root)
     written = tex.check_report(symbolic_pr.check("examples/lecture.md"), Language.ENGLISH)
-    assert written == (root / "reports/lecture-check.tex").read_text(encoding="utf-8"), STALE
+    assert written == unsigned(root / "reports/lecture-check.tex"), STALE
 
 
 def test_the_solved_exam_is_current(root):
     solved = [symbolic_pr.solve(path) for path in sorted(root.glob("examples/problems/*.toml"))]
-    stored = (root / "reports/exam.tex").read_text(encoding="utf-8")
+    stored = unsigned(root / "reports/exam.tex")
     assert tex.solutions_report(solved, Language.ENGLISH).splitlines() == stored.splitlines(), STALE
 
 

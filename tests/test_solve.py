@@ -235,7 +235,7 @@ def test_every_wrong_number_is_caught_by_the_numeric_route(kind, root, monkeypat
 
         monkeypatch.setitem(solving.KINDS, kind, replace(honest, solve=faulty))
         with pytest.raises(InputError, match="disagree"):
-            solve(path)
+            solving.solve_problem(path)
 
 
 @pytest.mark.parametrize(

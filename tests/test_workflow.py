@@ -4,7 +4,6 @@ import re
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -12,9 +11,8 @@ from test_check import notes
 
 import symbolic_pr
 from symbolic_pr import work
-from symbolic_pr.notes.check import Checker, check_text
+from symbolic_pr.notes.check import check_text
 from symbolic_pr.notes.codes import CODES
-from symbolic_pr.notes.course import NoteFile
 from symbolic_pr.notes.watch import saves
 from symbolic_pr.report.data import check_data
 
@@ -106,13 +104,6 @@ def course():
     return [f"# Part {n}\n\n{text}\n\n" for n, text in enumerate(texts)]
 
 
-def test_sections_that_are_judged_apart_give_the_same_result(course):
-    file = NoteFile(Path("notes.md"), "".join(course))
-    helper = Checker(file)
-    apart = {section: helper.judge(section) for section in reversed(helper.separable_sections())}
-    assert Checker(file).run(apart.get) == Checker(file).run()
-
-
 def test_workers_and_order_change_nothing(cli, tmp_path, course):
     names = ["a.md", "b.md", "c.md"]
     for n, name in enumerate(names):
@@ -131,13 +122,6 @@ def test_a_formula_past_the_limit_of_work_spares_the_rest(monkeypatch):
     assert [finding.line for finding in result.findings] == [3]
 
 
-def test_the_clock_stops_what_cannot_be_counted(monkeypatch):
-    monkeypatch.setattr(work, "MAX_SECONDS", 0.05)
-    monkeypatch.setattr("symbolic_pr.problems.solve.solved", lambda _: [time.sleep(0.01) for _ in range(10_000)])
-    with pytest.raises(symbolic_pr.InputError, match=r"more than 0\.05 s"):
-        symbolic_pr.solve({"kind": "pca", "covariance": [[1]]})
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -151,15 +135,6 @@ def test_no_patch_removes_more_than_the_slip(cli, tmp_path, text):
     done = cli("check", "notes.tex", "--diff")
     assert done.stdout == ""
     assert "1 of the errors must be mended by hand" in done.stderr
-
-
-@pytest.mark.parametrize("suffix", ["md", "tex"])
-def test_a_report_replaces_a_report_but_no_lecture(cli, tmp_path, suffix):
-    (tmp_path / f"lecture.{suffix}").write_text("$$1 + 1 = 3$$")
-    (tmp_path / "other.md").write_text("$x$")
-    assert cli("check", "-o", f"lecture.{suffix}", "other.md").returncode == 2
-    assert (tmp_path / f"lecture.{suffix}").read_text() == "$$1 + 1 = 3$$"
-    assert len({cli("check", ".", "-o", f"report.{suffix}").stdout for _ in range(2)}) == 1
 
 
 def test_a_name_that_the_system_refuses_is_no_traceback(cli):

@@ -2,10 +2,12 @@
 
 import gc
 import os
+import signal
 import sys
 
 import click
 
+from .. import workers
 from ..errors import InputError
 from .checking import check, verify
 from .solving import derive, exam, mark, new, solve
@@ -25,6 +27,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Trees hold no cycles, and frequent collection costs a tenth of a run.
     gc.set_threshold(1_000_000)
+    workers.allow_forks()
+    # Like Ctrl-C, this unwinds: workers are ended, and nothing stays half-written.
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     try:
         app.main(standalone_mode=False)
     except click.ClickException as error:

@@ -5,7 +5,7 @@ import json
 import os
 import sys
 import time
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,17 @@ import click
 
 from ..errors import InputError
 from ..proof.words import Language
-from .shared import PATH, choice, format_option, language_option, output_option, show, with_progress, write_report
+from .shared import (
+    PATH,
+    choice,
+    force_option,
+    format_option,
+    language_option,
+    output_option,
+    show,
+    with_progress,
+    write_report,
+)
 
 if TYPE_CHECKING:
     from ..notes.results import CheckResult
@@ -23,6 +33,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=PATH)
 @output_option
+@force_option
 @choice("--format", "output_format", ["text", "json", "github", "sarif"], "What to print.", "text")
 @choice("--show", "shown", ["unchecked", "all"], "List these links, each with its reason.")
 @click.option("--diff", is_flag=True, help="Print the verified fixes as a patch.")
@@ -37,20 +48,14 @@ def check(watch: bool, **options: Any) -> None:
     run = _Run(**options)
     if run.diff and (run.output_format != "text" or run.shown):
         raise InputError("--diff prints a patch and nothing else, so it goes without --format and --show")
-    if watch:
-        sys.exit(_watch(run))
-    from ..delegate import CAN_FORK, side_process
-
-    # With one file, a core would be idle while SymPy loads.
-    has_idle_core = run.jobs > 1 and len(run.paths) == 1 and run.paths[0].is_file() and CAN_FORK
-    with side_process("symbolic_pr.algebra.prove") if has_idle_core else nullcontext():
-        sys.exit(run.once(set()))
+    sys.exit(_watch(run) if watch else run.once(set()))
 
 
 @dataclass(frozen=True)
 class _Run:
     paths: tuple[Path, ...]
     output: Path | None
+    force: bool
     output_format: str
     shown: str | None
     diff: bool
@@ -60,7 +65,7 @@ class _Run:
     def once(self, read: set[Path]) -> int:
         """Checks, prints, and gives the exit status. Every file that is read is added to `read`."""
         from ..notes.check import files_to_check
-        from ..notes.course import is_check_report, note_files, read_course
+        from ..notes.course import note_files, read_course
         from ..notes.parallel import check_each
         from ..notes.results import CheckResult
 
@@ -69,14 +74,9 @@ class _Run:
         if self.output:
             from ..report.files import check_target
 
-            check_target(self.output, read)
-            is_notes = (
-                self.output.suffix.lower() in {".md", ".tex"} and self.output.exists() and self.output.stat().st_size
-            )
-            if is_notes and not is_check_report(self.output):
-                raise InputError(f"cannot write {self.output}: it exists, and is not a report of an earlier check")
+            check_target(self.output, read, force=self.force)
         files = files_to_check(named, included)
-        results = check_each(files, self.jobs, keeps_formulas=bool(self.output))
+        results = check_each(files, self.jobs, keeps_trees=bool(self.output))
         result = CheckResult(list(with_progress(results, "Checking", len(files)) if len(files) > 1 else results))
         (self._print_patch if self.diff else self._print)(result)
         write_report(self.output, lambda form: form.check_report(result, self.language))
@@ -138,9 +138,9 @@ def verify(claim: str, given: str, output_format: str) -> None:
 
     CLAIM is in LaTeX, such as '(AB)^T = B^T A^T'.
     """
-    from ..notes.verify import verify_claim
+    from ..notes.parallel import verify_in_worker
     from ..report import data, terminal
 
-    result = verify_claim(claim, given)
+    result = verify_in_worker(claim, given)
     show(output_format, lambda: data.verification_data(result), terminal.verification_lines(result))
     sys.exit(int(not result.verdict.holds))

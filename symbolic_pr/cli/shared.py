@@ -22,6 +22,7 @@ def choice(name: str, key: str, words: Sequence[str], help: str, default: str | 
 
 format_option = choice("--format", "output_format", ["text", "json"], "What to print.", "text")
 output_option = click.option("--output", "-o", type=PATH, help="Write a report: .tex, .pdf, .md or .html.")
+force_option = click.option("--force", is_flag=True, help="Let -o replace a file that symbolic-pr did not write.")
 language_option = click.option(
     "--lang",
     "language",
@@ -38,7 +39,8 @@ def with_progress(items: Iterable[Item], description: str, count: int | None = N
     from rich.console import Console
     from rich.progress import track
 
-    return track(items, description=description, total=count, console=Console(stderr=True), transient=True)
+    # Refreshing by itself, the bar would have a thread, and workers are forked meanwhile.
+    return track(items, description, count, auto_refresh=False, console=Console(stderr=True), transient=True)
 
 
 def write_report(output: Path | None, report: Callable[[ModuleType], str]) -> None:

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
+from .. import workers
 from ..errors import InputError
 from ..proof.words import Language
-from .shared import PATH, format_option, language_option, output_option, show, with_progress, write_report
+from .shared import PATH, force_option, format_option, language_option, output_option, show, with_progress, write_report
 
 
 @click.command()
@@ -15,6 +16,7 @@ from .shared import PATH, format_option, language_option, output_option, show, w
 @click.option("--all", "everything", is_flag=True, help="Run the whole library.")
 @click.option("--list", "list_only", is_flag=True, help="Name the derivations in the library.")
 @output_option
+@force_option
 @format_option
 @language_option
 def derive(
@@ -22,6 +24,7 @@ def derive(
     everything: bool,
     list_only: bool,
     output: Path | None,
+    force: bool,
     output_format: str,
     language: Language,
 ) -> None:
@@ -39,7 +42,7 @@ def derive(
     if bool(names) == everything:
         raise InputError("name some derivations, or pass --all; --list shows them")
     if output:
-        files.check_target(output)
+        files.check_target(output, force=force)
     try:
         results, all_hold = [], True
         for name in with_progress(list(dict.fromkeys(names or LIBRARY)), "Deriving"):
@@ -57,9 +60,10 @@ def derive(
 @click.command()
 @click.argument("problems", nargs=-1, required=True, type=PATH)
 @output_option
+@force_option
 @format_option
 @language_option
-def solve(problems: tuple[Path, ...], output: Path | None, output_format: str, language: Language) -> None:
+def solve(problems: tuple[Path, ...], output: Path | None, force: bool, output_format: str, language: Language) -> None:
     """Write the worked solution of a problem.
 
     Several problem files make one document.
@@ -68,8 +72,8 @@ def solve(problems: tuple[Path, ...], output: Path | None, output_format: str, l
     from ..report import files, solutions
 
     if output:
-        files.check_target(output, problems)
-    results = [solve_problem(path) for path in problems]
+        files.check_target(output, problems, force=force)
+    results = list(workers.run_each(solve_problem, problems))
     lines = [] if output else solutions.lines(results, language)
     show(output_format, lambda: solutions.data(results, language), lines)
     write_report(output, lambda form: form.solutions_report(results, language))
@@ -79,9 +83,12 @@ def solve(problems: tuple[Path, ...], output: Path | None, output_format: str, l
 @click.argument("problem", type=PATH)
 @click.argument("answers", type=PATH)
 @click.option("--output", "-o", type=PATH, help="Write the marks: .csv, .tex, .pdf, .md or .html.")
+@force_option
 @format_option
 @language_option
-def mark(problem: Path, answers: Path, output: Path | None, output_format: str, language: Language) -> None:
+def mark(
+    problem: Path, answers: Path, output: Path | None, force: bool, output_format: str, language: Language
+) -> None:
     """Mark answers, or last year's key.
 
     PROBLEM is a problem file. ANSWERS are one student's (.toml), or a whole class's (.csv).
@@ -90,14 +97,15 @@ def mark(problem: Path, answers: Path, output: Path | None, output_format: str, 
     from ..exam.marking import Examiner
     from ..report import files, marks
 
-    examiner, is_class = Examiner(problem), answers.suffix.lower() != ".toml"
+    examiner, is_class = workers.run(Examiner, problem), answers.suffix.lower() != ".toml"
     if output:
-        files.check_target(output, [problem, answers, *examiner.key.loaded.tables], also=[".csv"])
+        files.check_target(output, [problem, answers, *examiner.key.loaded.tables], also=[".csv"], force=force)
     if is_class:
         students = read_class(answers, examiner)
-        sheets = [examiner.mark(student.answers, student.name) for student in with_progress(students, "Marking")]
+        marked = workers.stream(lambda: (examiner.mark(student.answers, student.name) for student in students))
+        sheets = list(with_progress(marked, "Marking", len(students)))
     else:
-        students, sheets = [Student({"file": answers.name}, {})], [examiner.mark_file(answers)]
+        students, sheets = [Student({"file": answers.name}, {})], [workers.run(examiner.mark_file, answers)]
     show(
         output_format,
         lambda: marks.class_data(students, sheets, language) if is_class else marks.data(sheets[0], language),

@@ -89,8 +89,12 @@ class Examiner:
             right = self.answers[key]
             # The scores are shown in a table of the solution.
             shown = "" if key == "scores" else right.shown
-            with np.errstate(all="ignore"):
-                marks[key] = Mark(*self._judged(key, answer, given.get("axes")), right.label, shown)
+            try:
+                with np.errstate(all="ignore"), timed((key, answer, given.get("axes"))):
+                    judged = self._judged(key, answer, given.get("axes"))
+            except TooMuchWork as error:
+                judged = Grade.UNREADABLE, say(str(error), f"无法识别：{error}")
+            marks[key] = Mark(*judged, right.label, shown)
         return Marks(quoted(title) or self.key.solution.title, marks)
 
     def mark_file(self, path: Path) -> Marks:
@@ -109,9 +113,8 @@ class Examiner:
             is_none = str(answer).strip().casefold() in {"none", "never", "undecided", "无"}
             return (Grade.CORRECT, AGREES) if is_none else (Grade.WRONG, say("the test does not stop", "检验尚未结束"))
         try:
-            with timed():
-                attempt = Attempt(key, answer, self.key, self._right_axes(axes) if key == "scores" else None)
-        except (ValueError, ArithmeticError, RecursionError, TooMuchWork) as error:
+            attempt = Attempt(key, answer, self.key, self._right_axes(axes) if key == "scores" else None)
+        except (ValueError, ArithmeticError, RecursionError) as error:
             return Grade.UNREADABLE, say(str(error), f"无法识别：{error}")
         if attempt.agrees_with(self.key):
             return Grade.CORRECT, AGREES

@@ -52,7 +52,7 @@ def variants(original: Version, seed: str) -> Iterator[Version]:
                 if (name := repr(loaded.problem)) in drawn:
                     repeats += 1
                     continue
-                with in_time():
+                with in_time(name):
                     solution = solved(loaded)
             except TooLong:
                 raise

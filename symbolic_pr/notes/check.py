@@ -1,17 +1,15 @@
 """Checking notes: every link of every formula, in the order of the text."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
-from ..expr.nodes import Expr, Span
+from ..expr.nodes import Span
 from ..proof.decide import InternalError
 from ..proof.verdict import Decision, Verdict, unchecked
 from ..work import TooMuchWork, limited
 from .chain import ChainInContext
-from .course import NoteFile, read_course
+from .course import NoteFile
 from .divergences import Divergences
 from .document import Document, Passage
 from .equations import Equations
@@ -21,15 +19,11 @@ from .named_formulas import NamedFormulas
 from .normal_laws import judge_normal_law
 from .notebook import read_notebook
 from .pen_slips import slips_in
-from .results import CheckResult, FileResult, Finding, Link, Severity, Side
+from .results import FileResult, Severity, Side
 from .scope import Scope
 from .source import Source
 from .statements import collect_facts
 from .worked_numbers import WorkedNumbers
-
-
-def check_files(paths: Iterable[Path]) -> CheckResult:
-    return CheckResult(list(map(check_file, files_to_check(*read_course(paths)))))
 
 
 def files_to_check(named: list[NoteFile], included: list[NoteFile]) -> list[NoteFile]:
@@ -55,15 +49,6 @@ def check_file(file: NoteFile) -> FileResult:
     return Checker(file).run()
 
 
-class Outcome(NamedTuple):
-    """Of one section. It stands wherever it was judged, unless an earlier one settles a `consulted` condition."""
-
-    links: list[Link]
-    findings: list[Finding]
-    settled: list[tuple[Span, tuple[Expr, ...]]]
-    consulted: set[Span]
-
-
 class Checker:
     def __init__(self, file: NoteFile) -> None:
         settings = file.settings
@@ -73,12 +58,8 @@ class Checker:
         self.equations, self.divergences = Equations(self.ledger), Divergences(self.ledger)
         self.named_formulas = NamedFormulas(self.ledger)
         self.worked_numbers = WorkedNumbers(self.ledger)
-        # The numbers of the passages in each section.
-        self.sections: dict[int, list[int]] = defaultdict(list)
-        for number, passage in enumerate(self.document.passages):
-            self.sections[self.facts.section(passage.formula.span.start)].append(number)
 
-    def run(self, judged_elsewhere: Callable[[int], Outcome | None] = lambda _: None) -> FileResult:
+    def run(self) -> FileResult:
         source, ledger = self.document.source, self.ledger
         for span in source.unclosed:
             message = "this formula is never closed, so it was not checked"
@@ -86,35 +67,12 @@ class Checker:
         if not source.formulas:
             message = r"no formulas were found between dollar signs, in \(...\) or \[...\], or in environments"
             ledger.remark(Span(0, 0), Severity.WARNING, "no-formulas", message)
-        for section in self.sections:
-            outcome = judged_elsewhere(section)
-            if outcome is None or any(span in outcome.consulted for span, _ in self.facts.settled):
-                self.judge(section)
-                continue
-            ledger.links += outcome.links
-            ledger.findings += outcome.findings
-            for span, sides in outcome.settled:
-                self.facts.settle(span, sides)
+        for number in range(len(self.document.passages)):
+            self._passage(number)
         for span in self.file.unfollowed:
             message = "no .tex or .sty file of this name was found, so its macros and formulas are not known"
             ledger.remark(span, Severity.NOTE, "missing-input", message)
         return FileResult(str(self.file.path), sorted(ledger.findings, key=lambda f: (f.line, f.column)), ledger.links)
-
-    def separable_sections(self) -> list[int]:
-        """Those that neither cite a formula of another section nor are cited by one."""
-        tied: set[int] = set()
-        for section, numbers in self.sections.items():
-            cited = (s for n in numbers for s in self.document.references.cited_by(self.document.passages[n].formula))
-            others = {self.facts.section(end) for span in cited for end in span} - {section}
-            tied |= {section, *others} if others else set()
-        return [section for section in self.sections if section not in tied]
-
-    def judge(self, section: int) -> Outcome:
-        ledger, facts = self.ledger, self.facts
-        links, findings, settled, facts.consulted = len(ledger.links), len(ledger.findings), len(facts.settled), set()
-        for number in self.sections[section]:
-            self._passage(number)
-        return Outcome(ledger.links[links:], ledger.findings[findings:], facts.settled[settled:], facts.consulted)
 
     def _passage(self, number: int) -> None:
         passage = self.document.passages[number]
@@ -127,10 +85,8 @@ class Checker:
                 for slip in slips_in(self.document, number):
                     self.ledger.accuse(passage, slip.span, slip.code, unchecked(slip.message))
             cited = self.document.references.cited_by(passage.formula)
-            # Many formulas only name something, and are not worth the thread that keeps the time.
-            is_lone = not any(chain.relations for chain in passage.chains) and len(range(*passage.formula.span)) < 60
             try:
-                with nullcontext() if is_lone else limited():
+                with limited(passage.formula.span):
                     for chain in passage.chains:
                         self._chain(ChainInContext(self.document, passage, chain, Scope(self.facts, chain.span, cited)))
             except TooMuchWork as reason:

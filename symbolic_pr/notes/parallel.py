@@ -1,88 +1,45 @@
-"""Checking on several cores. The results are those of one core."""
+"""Checking in workers, where a formula has a deadline. The results do not depend on how many there are."""
 
-import multiprocessing
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from multiprocessing.connection import Connection
 
-from ..delegate import CAN_FORK, ignore_interrupt, spare_line
-from ..errors import InputError
+from .. import workers
 from ..expr.nodes import Expr
-from .check import Checker, Outcome, check_file
+from .check import check_file
 from .course import NoteFile
-from .results import FileResult, Link, Side
-
-# Below so many characters in all, starting another process costs more than it saves.
-_WORTH_A_FORK, _WORTH_A_POOL = 4_000, 20_000
+from .results import FileResult, Side
+from .verify import Verification, verify_claim
 
 
-def check_each(files: Sequence[NoteFile], workers: int, *, keeps_formulas: bool) -> Iterator[FileResult]:
-    """In the order of the files. Only a report needs the trees of the formulas."""
-    if min(workers, len(files)) > 1 and sum(len(file.text) for file in files) > _WORTH_A_POOL:
-        yield from _in_a_pool(files, min(workers, len(files), 61), keeps_formulas)
-        return
-    for file in files:
-        is_shared = workers > 1 and len(file.text) > _WORTH_A_FORK and CAN_FORK
-        yield _from_both_ends(file, keeps_formulas) if is_shared else check_file(file)
+def check_each(files: Sequence[NoteFile], jobs: int | None = None, *, keeps_trees: bool) -> Iterator[FileResult]:
+    """In the order of the files. Without their trees, sides cannot be exported."""
+    return workers.run_each(partial(portable_result, keeps_trees=keeps_trees), files, jobs)
 
 
-def _in_a_pool(files: Sequence[NoteFile], workers: int, keeps_formulas: bool) -> Iterator[FileResult]:
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(workers, initializer=ignore_interrupt)
-    try:
-        yield from pool.map(partial(_portable_result, keeps_formulas=keeps_formulas), files)
-    except BrokenExecutor as error:
-        raise InputError("a worker was ended, perhaps for lack of memory; try --jobs 1") from error
-    finally:
-        pool.shutdown(cancel_futures=True)
+def portable_result(file: NoteFile, *, keeps_trees: bool) -> FileResult:
+    result, settled = check_file(file), partial(_settled, keeps_tree=keeps_trees)
+    links = [replace(link, left=settled(link.left), right=link.right and settled(link.right)) for link in result.links]
+    return replace(result, links=links)
 
 
-def _from_both_ends(file: NoteFile, keeps_formulas: bool) -> FileResult:
-    """A second process judges the sections backwards. This one goes forwards until they meet."""
-    checker, context = Checker(file), multiprocessing.get_context("fork")
-    inbox, outbox = context.Pipe(duplex=False)
-    helper = context.Process(target=_judge_backwards, args=(checker, outbox, spare_line(), keeps_formulas), daemon=True)
-    # None stands for a section that the helper has begun.
-    arrived: dict[int, Outcome | None] = {}
-
-    def judged_elsewhere(section: int) -> Outcome | None:
-        with suppress(EOFError, OSError):
-            while inbox.poll() or (section in arrived and arrived[section] is None):
-                arrived.update(inbox.recv())
-        return arrived.get(section)
-
-    with inbox:
-        with outbox:
-            helper.start()
-        try:
-            return checker.run(judged_elsewhere)
-        finally:
-            helper.kill()
-            helper.join()
+def verify_in_worker(claim: str, given: str) -> Verification:
+    result = workers.run(_portable_verification, claim, given)
+    return replace(result, find_fix=partial(workers.run, _fix, claim, given)) if result.verdict == "refuted" else result
 
 
-def _judge_backwards(checker: Checker, outbox: Connection, take_line: Callable[[], None], keeps_formulas: bool) -> None:
-    ignore_interrupt()
-    take_line()
-    for section in reversed(checker.separable_sections()[1:]):
-        outbox.send({section: None})
-        outcome = checker.judge(section)
-        outbox.send({section: outcome._replace(links=_portable(outcome.links, keeps_formulas))})
+def _portable_verification(claim: str, given: str) -> Verification:
+    result = verify_claim(claim, given)
+    return replace(result, left=_settled(result.left), right=_settled(result.right), find_fix=lambda: None)
 
 
-def _portable_result(file: NoteFile, *, keeps_formulas: bool) -> FileResult:
-    result = check_file(file)
-    return replace(result, links=_portable(result.links, keeps_formulas))
+def _fix(claim: str, given: str) -> str | None:
+    return verify_claim(claim, given).fix
 
 
-def _portable(links: list[Link], keeps_formulas: bool) -> list[Link]:
-    def settled(side: Side) -> Side:
-        return Side(side.source, partial(_same, side.expr if keeps_formulas else None))
-
-    return [replace(link, left=settled(link.left), right=link.right and settled(link.right)) for link in links]
+def _settled(side: Side, *, keeps_tree: bool = True) -> Side:
+    """Without the page that a side would be read from."""
+    return replace(side, read=partial(_same, side.expr if keeps_tree else None))
 
 
 def _same(expr: Expr | None) -> Expr | None:

@@ -45,7 +45,7 @@ class Verification:
 
     @cached_property
     def fix(self) -> str | None:
-        with suppress(TooMuchWork, RecursionError), limited():
+        with suppress(TooMuchWork, RecursionError), limited("fix"):
             return self.find_fix()
         return None
 
@@ -57,7 +57,7 @@ class Verification:
 
 def verify_claim(claim: str, given: str = "") -> Verification:
     try:
-        with limited():
+        with limited("claim"):
             return _verified(_read(claim, given))
     except (TooMuchWork, RecursionError) as obstacle:
         reason = "the formula is nested too deeply" if isinstance(obstacle, RecursionError) else str(obstacle)

@@ -70,9 +70,9 @@ class TooLong(InputError):
 
 
 @contextmanager
-def in_time() -> Iterator[None]:
+def in_time(problem: object) -> Iterator[None]:
     try:
-        with timed():
+        with timed(problem):
             yield
     except TooMuchWork as reason:
         raise TooLong(f"this problem is beyond the solver: {reason}; use fewer numbers or symbols") from None
@@ -90,7 +90,7 @@ def solve_problem(source: str | PathLike[str] | Mapping[str, Any]) -> Solution:
 
 
 def load_and_solve(data: Mapping[str, Any], folder: Path) -> tuple[Loaded, Solution]:
-    with in_time():
+    with in_time(data):
         return (loaded := load(data, folder)), solved(loaded)
 
 

@@ -1,20 +1,19 @@
 """The folder that `exam` writes, whole or not at all."""
 
-import os
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from .. import workers
 from ..errors import InputError
 from ..exam.paper import Setter
 from ..exam.problem_file import as_toml
 from ..proof.words import Language
 from . import moodle, tex
-from .pdf import compile_pdf
+from .pdf import compile_each
 
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
 _OURS = re.compile(r"moodle\.xml|variant-\d\d(/((paper|solutions)\.(tex|pdf|aux|log)|q\d+\.toml))?")
@@ -23,11 +22,11 @@ _OURS = re.compile(r"moodle\.xml|variant-\d\d(/((paper|solutions)\.(tex|pdf|aux|
 def write_exam(
     file: Path, folder: Path, count: int, seed: int, language: Language, *, pdf: bool, force: bool, progress: Progress
 ) -> list[Path]:
-    setter = Setter(file, seed)
-    _check_folder(folder, setter.inputs, force)
+    inputs = workers.run(lambda: Setter(file, seed).inputs)
+    _check_folder(folder, inputs, force)
     papers = []
     files: dict[str, bytes] = {}
-    for paper in progress(setter.papers(count), "Setting", count):
+    for paper in progress(workers.stream(lambda: Setter(file, seed).papers(count)), "Setting", count):
         papers.append(paper)
         texts = {"paper.tex": tex.paper(paper, count, language), "solutions.tex": tex.scheme(paper, count, language)}
         texts |= {f"q{n}.toml": as_toml(item.data) for n, item in enumerate(paper.items, 1) if item.data}
@@ -38,10 +37,9 @@ def write_exam(
         sources = {
             name.removesuffix(".tex") + ".pdf": source for name, source in files.items() if name.endswith(".tex")
         }
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            compiled = list(progress(pool.map(compile_pdf, sources.values()), "Typesetting", len(sources)))
+        compiled = list(progress(compile_each(sources.values()), "Typesetting", len(sources)))
         files |= dict(zip(sources, compiled, strict=True))
-    _check_folder(folder, setter.inputs, force)
+    _check_folder(folder, inputs, force)
     _replace(folder, files)
     return [folder / name for name in sorted(files)]
 

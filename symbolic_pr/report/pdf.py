@@ -4,8 +4,11 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
+from .. import workers
 from ..errors import InputError
 
 _TEX_SECONDS = 300
@@ -16,10 +19,23 @@ _INSTALL = (
 
 
 def compile_pdf(source: bytes) -> bytes:
-    engine = shutil.which("xelatex")
-    if engine is None:
+    return _compiled(source, _engine())
+
+
+def compile_each(sources: Iterable[bytes]) -> Iterator[bytes]:
+    # A worker that is ended cannot tidy up, so its folder lies within one of ours.
+    with tempfile.TemporaryDirectory() as scratch:
+        yield from workers.run_each(partial(_compiled, engine=_engine(), scratch=scratch), sources)
+
+
+def _engine() -> str:
+    if (engine := shutil.which("xelatex")) is None:
         raise InputError(_INSTALL)
-    with tempfile.TemporaryDirectory() as folder:
+    return engine
+
+
+def _compiled(source: bytes, engine: str, scratch: str | None = None) -> bytes:
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
         Path(folder, "report.tex").write_bytes(source)
         command = [engine, "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "report.tex"]
         # The contents appear on the second run, and may push the pages that they name.

@@ -10,7 +10,7 @@ from .words import Word
 
 
 def _is_member(expr: Expr) -> bool:
-    return isinstance(expr, Sym) and Trait.BASIS in expr.traits
+    return isinstance(expr, Sym) and Trait.BASIS in expr.traits and len(expr.positions) == 1
 
 
 def indices_of_pair(inner: Word) -> tuple[Expr, Expr] | None:
@@ -38,7 +38,7 @@ def _eigenvalue(expr: Expr) -> tuple[Reduce, Expr, Sym] | None:
 
 
 def power(base: Expr, exponent: Expr) -> Expr | None:
-    if (found := _eigenvalue(base)) is None:
+    if (found := _eigenvalue(base)) is None or mentions(exponent, found[0].index):
         return None
     whole, value, member = found
     return replace(whole, body=Mul((Pow(value, exponent), member, Transpose(member))))

@@ -30,7 +30,7 @@ from ..expr.nodes import (
     as_expr,
 )
 from ..expr.shapes import shape_of
-from ..expr.walk import fresh_index, rational, rename_bound, substitute, walk
+from ..expr.walk import fresh_index, is_complex, rational, rename_bound, substitute, walk
 
 _SLOPES: dict[str, Callable[[Expr, Expr], Expr]] = {
     "exp": lambda x, y: y,
@@ -53,7 +53,19 @@ def gradient(body: Expr, variable: Expr, through: Sequence[Definition] = ()) -> 
     """The chain rule runs `through` the definitions, whose names stay in the result where they can."""
     if not isinstance(variable, Sym):
         raise Unsupported("the algebra differentiates only by a symbol")
+    if variable.traits & {Trait.COUNT, Trait.INDEX}:
+        raise Unsupported("a whole number has no derivative")
     return _Reverse(variable, through).pull(body, ONE)
+
+
+def is_euclidean(norm: Func) -> bool:
+    """A matrix has several norms, so it needs the F."""
+    shape = shape_of(norm.args[0])
+    return norm.args[1:] == (Label("F"),) or (not norm.args[1:] and ONE in shape)
+
+
+def _is_smooth(norm: Func) -> bool:
+    return is_euclidean(norm) and not is_complex(norm)
 
 
 class _Reverse:
@@ -93,12 +105,20 @@ class _Reverse:
                 return self._product(top, Pow(bottom, Neg(ONE)), weight)
             case Pow(base, exponent):
                 return self._power(expr, base, exponent, weight)
+            case Reduce(_, _, _, lower, upper, conditions) if any(
+                self._varies(part) for part in (lower, upper, *conditions) if part
+            ):
+                raise Unsupported("the range of a sum depends on the variable")
             case Reduce("sum"):
                 inner = rename_bound(expr, fresh_index(expr, weight, self.variable))
                 return replace(inner, body=self.pull(inner.body, weight))
             case Reduce("prod") if shape_of(expr).is_scalar:
                 return self.pull(replace(expr, op="sum", body=ln(expr.body)), Mul((weight, expr)))
-            case Integral(body, over, lower, upper) if lower and upper:
+            case Integral(_, Sym() as over, lower, upper) if lower and upper:
+                if over in walk(weight, self.variable, lower, upper):
+                    over = replace(over, name=fresh_index(expr, weight, self.variable).name)
+                    expr = replace(expr, variable=over, body=substitute(expr.body, {expr.variable: over}))
+                body = expr.body
                 inside = self.pull(body, weight)
                 ends = [self.pull(end, Mul((weight, substitute(body, {over: end})))) for end in (upper, lower)]
                 return total([ZERO if inside == ZERO else replace(expr, body=inside), ends[0], negated(ends[1])])
@@ -120,7 +140,7 @@ class _Reverse:
         power = rational(exponent)
         if power == -1:
             return self.pull(base, Neg(Mul((whole.T, weight, whole.T))))
-        if power == 2 and isinstance(base, Func) and base.name == "norm" and base.args[1:] in ((), (Label("F"),)):
+        if power == 2 and isinstance(base, Func) and base.name == "norm" and _is_smooth(base):
             return self.pull(base.args[0], Mul((as_expr(2), weight, base.args[0])))
         if shape_of(base).is_scalar:
             by_base = self.pull(base, Mul((weight, exponent, Pow(base, exponent - 1))))
@@ -137,10 +157,10 @@ class _Reverse:
                 return self.pull(arg, weight if shape.is_scalar else Mul((weight, Identity(shape.rows))))
             case "det", _:
                 return self.pull(arg, Mul((weight, expr, Pow(arg, Neg(ONE)).T)))
-            case "norm", () | (Label("F"),):
+            case "norm", _ if _is_smooth(expr):
                 return self.pull(arg, Mul((weight, 1 / expr, arg)))
             case "log", (base,):
                 return self.pull(ln(arg) / ln(base), weight)
-            case name, _ if name in _SLOPES and shape.is_scalar:
+            case name, _ if name in _SLOPES and shape.is_scalar and not (name == "abs" and is_complex(arg)):
                 return self.pull(arg, Mul((weight, _SLOPES[name](arg, expr))))
         raise Unsupported(f"the algebra has no rule for the derivative of {expr.name}")

@@ -14,7 +14,7 @@ import sympy
 from ..errors import Unsupported
 from ..expr.build import INFINITY, MINUS_INFINITY, PI, absolute, exp, normal_cdf, product, scalar, sqrt, total
 from ..expr.nodes import ONE, ZERO, Call, Expr, Integral, Neg, Reduce, Sym, Trait
-from ..expr.walk import map_children, mentions, rename_bound, substitute, walk
+from ..expr.walk import free_symbols, is_complex, map_children, mentions, rename_bound, substitute, walk
 from . import normal
 from .scalars import Scalar
 from .sums import numbered, unused_index
@@ -23,17 +23,27 @@ if TYPE_CHECKING:
     from .normal import Algebra, Form
 
 _MAX_MOMENT = 12
+_INTEGRABLE = {Trait.DENSITY, Trait.DECAYING}
 
 
 def integral(algebra: Algebra, expr: Integral) -> Form:
     if expr.lower is None or expr.upper is None or not isinstance(expr.variable, Sym):
         raise Unsupported("the algebra has no rule for an indefinite integral")
+    finite = [end for end, edge in ((expr.lower, MINUS_INFINITY), (expr.upper, INFINITY)) if end != edge]
+    if INFINITY in walk(*finite) or not expr.variable.shape.is_scalar:
+        raise Unsupported("the algebra has no rule for this range of integration")
+    if any(mentions(end, expr.variable) for end in finite):
+        raise Unsupported("the variable of an integral stands in its own limits")
     variable = _variable("loose", expr)
     expr = rename_bound(expr, variable)
     parts = []
-    for term, _ in algebra.monomials(algebra.form(expr.body)):
+    monomials = list(algebra.monomials(algebra.form(expr.body)))
+    for term, word in monomials:
+        if any(mentions(letter.base, variable) for letter in word):
+            raise Unsupported("the algebra has no rule for the integral of a matrix that varies")
         inside = sympy.Mul(*(f for f in sympy.Mul.make_args(term) if algebra.scalars.depends_on(f, variable)))
-        parts.append(normal.scaled(_of_term(algebra, expr, variable, inside), term / inside))
+        value = _of_term(algebra, expr, variable, inside, is_alone=len(monomials) == 1)
+        parts.append(algebra.multiply(value, {word: term / inside}))
     return normal.added(parts)
 
 
@@ -42,9 +52,11 @@ def _variable(prefix: str, expr: Integral) -> Sym:
     return scalar(numbered(prefix, expr).name, *[Trait.POSITIVE] * is_positive)
 
 
-def _of_term(algebra: Algebra, expr: Integral, variable: Sym, term: Scalar) -> Form:
+def _of_term(algebra: Algebra, expr: Integral, variable: Sym, term: Scalar, *, is_alone: bool) -> Form:
     expr = replace(expr, body=algebra.scalars.tree(term))
-    for rule in (_around_sum, _gaussian, _substituted):
+    # The terms of ∫(f(x + 1) - f(x))dx may diverge one by one, and then a shift changes the whole.
+    converges = is_alone or any(isinstance(n, Call) and n.head.traits & _INTEGRABLE for n in walk(expr.body))
+    for rule in (_around_sum, _gaussian, _substituted) if converges else (_around_sum, _gaussian):
         if (rewritten := rule(algebra, expr, variable, term)) is not None:
             return algebra.form(rewritten)
     ends = (expr.lower, expr.upper)
@@ -125,6 +137,8 @@ def _substituted(algebra: Algebra, expr: Integral, variable: Sym, _term: Scalar)
         or variable in arguments
         or not (line := _affine(algebra, algebra.scalar(arguments[0]), variable, 1))
     ):
+        return None
+    if not set(free_symbols(arguments[0])) <= set(free_symbols(expr.body)) or is_complex(arguments[0]):
         return None
     ends = (expr.lower, expr.upper)
     if ends != (MINUS_INFINITY, INFINITY) and not (ends == (ZERO, INFINITY) and line[0] == 0 and line[1].is_positive):

@@ -8,7 +8,7 @@ from functools import reduce
 import sympy
 
 from ..errors import Unsupported
-from ..expr.build import INFINITY, det, product, total, trace
+from ..expr.build import det, product, total, trace
 from ..expr.nodes import (
     ONE,
     Add,
@@ -34,11 +34,11 @@ from ..expr.nodes import (
     Transpose,
 )
 from ..expr.shapes import shape_of
-from ..expr.walk import map_children, rational
+from ..expr.walk import is_complex, is_func, map_children, rational, walk
 from ..latex.printer import to_latex
 from ..work import spend
-from . import bases, integrals, sums, words
-from .derivative import gradient
+from . import bases, integrals, ranges, sums, words
+from .derivative import gradient, is_euclidean
 from .scalars import CONSTANTS, Scalar, Scalars, assumptions, summands, times
 from .words import Letter, Word
 
@@ -68,9 +68,14 @@ class Algebra:
         self._steps = 0
         # The dimensions in which an orthonormal basis has been met.
         self.basis_sizes: set[Expr] = set()
+        self.has_written_deltas = False
+        # The range that each free index has been taken to lie in.
+        self.free_ranges: dict[Expr, tuple[Expr, Expr | None]] = {}
         self.inner_products: dict[Scalar, Word] = {}
 
     def is_zero(self, expr: Expr) -> bool:
+        ranges.require_forward(self, expr)
+        self.has_written_deltas |= any(is_func(node, "delta") for node in walk(expr))
         return all(map(self.scalars.is_zero, self.form(expr).values()))
 
     def form(self, expr: Expr) -> Form:
@@ -80,7 +85,9 @@ class Algebra:
         return known
 
     def scalar(self, expr: Expr) -> Scalar:
-        return self.form(expr).get((), sympy.S.Zero)
+        if any(form := self.form(expr)):
+            raise Unsupported("a matrix stands where the algebra needs a number")
+        return form.get((), sympy.S.Zero)
 
     def monomials(self, form: Form) -> Iterator[tuple[Scalar, Word]]:
         for word in sorted(form, key=words.order):
@@ -133,7 +140,7 @@ class Algebra:
                 return self._power(base, self.scalar(exponent))
             case Func():
                 return self._function(expr)
-            case Reduce() if expr.upper != INFINITY:
+            case Reduce():
                 return sums.reduction(self, expr)
             case Integral():
                 return integrals.integral(self, expr)
@@ -147,9 +154,9 @@ class Algebra:
             case Mul(factors) if all(shape_of(factor).is_scalar for factor in factors):
                 return sympy.Mul(*map(self._factored, factors))
             case Div(top, bottom):
-                return self._factored(top) / self._factored(bottom)
+                return self._factored(top) * self.scalars.power(self._factored(bottom), _MINUS)
             case Pow(base, exponent) if (power := rational(exponent)) and power.denominator == 1 and abs(power) < 50:
-                return self._factored(base) ** int(power)
+                return _defined(self._factored(base) ** int(power))
         return self.scalars.as_product(self.scalar(expr))
 
     def _with_canonical_indices(self, symbol: Sym) -> Sym:
@@ -163,11 +170,14 @@ class Algebra:
         """A scalar or matrix that is not taken apart, with the traits of `like`."""
         shape = shape_of(tree)
         if shape.is_scalar:
-            return {(): self.scalars.atom(tree, **(assumptions(like) if like else {}))}
+            known = {"complex": True} if is_complex(tree) and not isinstance(tree, Sym | Call) else {}
+            return {(): self.scalars.atom(tree, **(known or (assumptions(like) if like else {})))}
+        _require_real(tree)
         return {(Letter(to_latex(tree), tree, shape, like.traits if like else frozenset()),): _UNIT}
 
     def _entry(self, array: Sym, positions: tuple[Expr, ...]) -> Form:
-        if array.traits & {Trait.SYMMETRIC, Trait.DEFINITE, Trait.DIAGONAL}:
+        is_square = array.shape.rows == array.shape.columns
+        if is_square and array.traits & {Trait.SYMMETRIC, Trait.DEFINITE, Trait.DIAGONAL}:
             positions = tuple(sorted(positions, key=to_latex))
         return self.opaque(Entry(array, positions))
 
@@ -233,7 +243,7 @@ class Algebra:
                 raise Unsupported("a matrix is zero")
             lead = version[max(version, key=words.order)]
             lead = _UNIT if lead.is_Add else lead
-            tree = self.tree(scaled(version, 1 / lead), shape)
+            _require_real(tree := self.tree(scaled(version, 1 / lead), shape))
             choices.append((to_latex(tree), transposed, lead, tree if isinstance(tree, Add | Mul) else Mul((tree,))))
         name, transposed, lead, tree = min(choices, key=lambda choice: choice[:2])
         is_symmetric = choices[0][2:] == choices[1][2:]
@@ -283,7 +293,7 @@ class Algebra:
                 return _constant(self._determinant(self.form(first), shape))
             case "sqrt":
                 return self._power(first, sympy.S.Half)
-            case "norm" if expr.args[1:] in ((), (Label("F"),)):
+            case "norm" if is_euclidean(expr) and not is_complex(first):
                 square = Transpose(first) * first if shape.columns == ONE else trace(Mul((first, Transpose(first))))
                 return _constant(self.scalars.power(self.scalar(square), sympy.S.Half))
             case "delta":
@@ -336,7 +346,10 @@ class Algebra:
 
     def _derivative(self, body: Expr, variable: Expr) -> Form:
         def resolved(expr: Expr) -> Expr:
-            return self.canonical(expr) if isinstance(expr, Derivative) else map_children(expr, resolved)
+            # A sum goes as a whole, or its index would pass for a free one.
+            if isinstance(expr, Derivative | Reduce) and any(isinstance(node, Derivative) for node in walk(expr)):
+                return self.canonical(expr)
+            return map_children(expr, resolved)
 
         body, shape = resolved(body), shape_of(body)
         if shape.is_scalar:
@@ -363,10 +376,19 @@ class Algebra:
         raise Unsupported("the algebra has no rule for this derivative of a vector")
 
 
-def _constant(value: Scalar) -> Form:
+def _defined(value: Scalar) -> Scalar:
     if value.has(sympy.nan, sympy.zoo):
         raise Unsupported("the algebra met a value that is undefined")
-    return {(): value} if value != 0 else {}
+    return value
+
+
+def _constant(value: Scalar) -> Form:
+    return {(): value} if _defined(value) != 0 else {}
+
+
+def _require_real(matrix: Expr) -> None:
+    if is_complex(matrix):
+        raise Unsupported("the algebra has no rule for complex matrices")
 
 
 def _plain_product(form: Form) -> tuple[Word, Scalar] | None:
@@ -382,6 +404,6 @@ def _has_roots(letter: Letter) -> bool:
 
 
 def _is_square(inner: Word) -> bool:
-    """Whether a product is xᵀx or xᵀΣx. Like any denominator, it is taken not to vanish."""
+    """Whether a product is xᵀx or xᵀΣx. It can be zero, but an identity that holds elsewhere holds there."""
     half = len(inner) // 2
     return inner == words.flipped(inner) and (len(inner) % 2 == 0 or _has_roots(inner[half]))

@@ -6,9 +6,10 @@ import sympy
 
 from ..errors import Unsupported
 from ..expr.build import delta
-from ..expr.nodes import Expr, Matrix, Num, Pow, Reduce, Rel, Sym
+from ..expr.nodes import Call, Derivative, Entry, Expr, Func, Integral, Matrix, Num, Operator, Pow, Reduce, Rel, Sym
 from ..expr.shapes import shape_of
-from ..expr.walk import rational, transform, walk
+from ..expr.walk import is_complex, map_children, rational, transform, walk
+from .derivative import is_euclidean
 from .export import to_sympy
 from .normal import Algebra
 from .scalars import cleared, summands
@@ -49,9 +50,31 @@ def _entries_cancel(difference: Expr) -> bool:
         return False
     if is_symbolic and any(m.width > 3 for m in matrices):
         return False
-    value = to_sympy(difference, explicit=True)
+    value = to_sympy(_with_distinct_names(difference), explicit=True)
     entries = value if isinstance(value, sympy.MatrixBase) else [value]
     return all(entry == 0 or cleared(sympy.expand_log(entry, factor=False)) == 0 for entry in entries)
+
+
+def _with_distinct_names(expr: Expr) -> Expr:
+    """SymPy's names are meant for reading: x₁ and x⁽¹⁾ share one, and so do p(x, y) and p(x | y)."""
+    algebra, names = Algebra(), dict[Expr, Sym]()
+
+    def named(node: Expr) -> Expr:
+        match node:
+            case Derivative():
+                return named(algebra.canonical(node))
+            case Sym() | Call():
+                like = node.head if isinstance(node, Call) else node
+                return names.setdefault(node, Sym(f"s{len(names)}s", shape=like.shape, traits=like.traits))
+            case Entry(_, positions) if not all((rational(position) or 0) >= 1 for position in positions):
+                raise Unsupported("an entry has no fixed place")
+            case Func("norm") if not is_euclidean(node) or is_complex(node):
+                raise Unsupported("the algebra has no rule for this norm")
+            case Integral() | Operator() | Func("E"):
+                raise Unsupported("the algebra has no rule for this among explicit matrices")
+        return map_children(node, named)
+
+    return named(expr)
 
 
 def only_drops_terms(before: Expr, after: Expr, index: Sym) -> bool:

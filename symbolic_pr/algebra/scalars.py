@@ -69,12 +69,11 @@ class Scalars:
             self.trees[self.symbols[tree]] = tree
         return self.symbols[tree]
 
-    def kind(self, value: Scalar) -> Sym:
+    def kind(self, value: Scalar, *, keeps_sign: bool = True) -> Sym:
         """A nameless symbol with the traits that a sum or integral of such values has."""
         is_complex = value.has(sympy.I) or not all(atom.is_real for atom in value.free_symbols)
-        return Sym(
-            "", traits=frozenset({Trait.COMPLEX} if is_complex else {Trait.POSITIVE} if value.is_positive else ())
-        )
+        is_positive = keeps_sign and value.is_positive
+        return Sym("", traits=frozenset({Trait.COMPLEX} if is_complex else {Trait.POSITIVE} if is_positive else ()))
 
     def depends_on(self, value: Scalar, symbol: Sym) -> bool:
         return any(symbol in free_symbols(self.trees[atom]) for atom in value.free_symbols)
@@ -101,6 +100,9 @@ class Scalars:
         return sign * bracket
 
     def power(self, base: Scalar, exponent: Scalar) -> Scalar:
+        # An atom that SymPy knows as positive may be a square or an empty sum, and 0⁰ is not 0.
+        if base == 0 and not (exponent.is_Number and exponent >= 0):
+            raise Unsupported("the algebra met a power of zero that may be undefined")
         if exponent.is_Rational:
             bits = sum(number.p.bit_length() + number.q.bit_length() for number in base.atoms(sympy.Rational))
             if max(abs(exponent.p), exponent.q) > MAX_EXPONENT or bits * abs(exponent) > _MAX_BITS:
@@ -131,7 +133,9 @@ class Scalars:
 
     def log(self, value: Scalar) -> Scalar:
         """Wherever the logarithm of a real product is defined, it is the sum of those of the factors' sizes."""
-        if value == 0 or not all(atom.is_real for atom in value.atoms()):
+        if value.is_nonpositive:
+            raise Unsupported("the algebra met the logarithm of a number that is not positive")
+        if not all(atom.is_real for atom in value.atoms()):
             return sympy.log(value)
         logarithms = []
         for factor in sympy.Mul.make_args(self.as_product(value)):
@@ -149,6 +153,9 @@ class Scalars:
             return sympy.Add(*map(sympy.conjugate, summands(args[0])))
         if name == "abs" and not args[0].is_real:
             return self.power(times(args[0], self.function("conj", args)), sympy.S.Half)
+        if name in {"floor", "ceiling"} and args[0].free_symbols and not args[0].is_integer:
+            # A step tells a square that is zero from one that is positive, which SymPy's atoms do not.
+            return self.atom(Func(name, (self.tree(args[0]),)), integer=True)
         if name == "Phi" and (args[0] == 0 or args[0].could_extract_minus_sign()):
             return 1 - FUNCTIONS[name](-args[0]) if args[0] != 0 else sympy.S.Half
         if name in {"max", "min"} and len(args) == 2:

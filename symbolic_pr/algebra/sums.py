@@ -17,18 +17,17 @@ import sympy
 from ..errors import Unsupported
 from ..expr.build import index as new_index
 from ..expr.build import product, total
-from ..expr.nodes import ONE, ZERO, Expr, Func, Neg, Pow, Reduce, Rel, Shape, Sym, Trait, as_expr
+from ..expr.nodes import ONE, ZERO, Derivative, Expr, Func, Neg, Pow, Reduce, Rel, Shape, Sym, Trait, as_expr
 from ..expr.shapes import shape_of
-from ..expr.walk import map_children, mentions, rational, rename_bound, substitute, walk
+from ..expr.walk import is_func, map_children, mentions, rational, rename_bound, substitute, walk
 from ..latex.printer import to_latex
-from . import bases, normal
+from . import bases, normal, ranges
 from .scalars import Scalar, summands
 from .words import Word, word_tree
 
 if TYPE_CHECKING:
     from .normal import Algebra, Form
 
-UNNAMED_COUNT = Sym("items", traits=frozenset({Trait.COUNT}))
 _MAX_WRITTEN_OUT = 60
 _MAX_DEPTH, _MAX_OFFSET = 5, 3
 _SERIAL = count()
@@ -58,6 +57,8 @@ def lift(word: Word, wrap: Callable[[Expr], Expr]) -> Reduce | None:
 
 
 def reduction(algebra: Algebra, expr: Reduce) -> Form:
+    if ranges.is_endless(expr):
+        raise Unsupported("the algebra has no rule for an infinite range")
     if expr.op in {"max", "min"}:
         return _extremum(algebra, expr)
     if (terms := _written_out(expr)) is not None:
@@ -68,7 +69,7 @@ def reduction(algebra: Algebra, expr: Reduce) -> Form:
         return algebra.form(from_one)
     binders: list[Reduce] = []
     body: Expr = expr
-    while isinstance(body, Reduce) and body.op == "sum" and not (_written_out(body) or _from_one(algebra, body)):
+    while isinstance(body, Reduce) and body.op == "sum" and _stays_whole(algebra, body):
         binders.append(rename_bound(body, unused_index()))
         body = binders[-1].body
     shape = shape_of(body)
@@ -76,10 +77,16 @@ def reduction(algebra: Algebra, expr: Reduce) -> Form:
     return normal.added(_simplest_order(algebra, binders, term, word, shape) for term, word in monomials)
 
 
+def _stays_whole(algebra: Algebra, expr: Reduce) -> bool:
+    return not ranges.is_endless(expr) and _written_out(expr) is None and _from_one(algebra, expr) is None
+
+
 def _written_out(expr: Reduce) -> list[Expr] | None:
     first, last = (None if limit is None else rational(limit) for limit in (expr.lower, expr.upper))
     if first is None or last is None or expr.conditions or last - first > _MAX_WRITTEN_OUT:
         return None
+    if first.denominator != 1 or last.denominator != 1 or last < first - 1:
+        raise Unsupported("the range of a sum is not whole, or runs backwards")
     return [substitute(expr.body, {expr.index: as_expr(value)}) for value in range(int(first), int(last) + 1)]
 
 
@@ -87,6 +94,14 @@ def _from_one(algebra: Algebra, expr: Reduce) -> Expr | None:
     """A sum in terms of sums from one to a limit without an offset, if it is not one itself."""
     if expr.lower is None or expr.upper is None or expr.conditions:
         return None
+    first = algebra.scalar(expr.lower)
+    if _is_widened(algebra, expr) and any(is_func(n, "delta") or isinstance(n, Derivative) for n in walk(expr.body)):
+        # A free index may lie in the part that would be cut off.
+        return None
+    if first.is_Number and first < 1:
+        if not first.is_Integer or -first > _MAX_WRITTEN_OUT:
+            raise Unsupported("the algebra has no rule for this lower limit")
+        return replace(expr, lower=as_expr(int(first)), upper=ZERO) + replace(expr, lower=ONE)
     if expr.lower != ONE:
         return replace(expr, lower=ONE) - replace(expr, lower=ONE, upper=algebra.canonical(expr.lower - 1))
     offset, rest = algebra.scalar(expr.upper).as_coeff_Add()
@@ -96,6 +111,14 @@ def _from_one(algebra: Algebra, expr: Reduce) -> Expr | None:
     edge = range(1, offset + 1) if offset > 0 else range(offset + 1, 1)
     terms = total(substitute(expr.body, {expr.index: end + int(step)}) for step in edge)
     return total([replace(expr, upper=end), terms if offset > 0 else Neg(terms)])
+
+
+def _is_widened(algebra: Algebra, expr: Reduce) -> bool:
+    """Whether the range holds 1, …, n and more, as that from 0 to n + 1 does."""
+    if expr.lower is None or expr.upper is None:
+        return False
+    first, (offset, rest) = algebra.scalar(expr.lower), algebra.scalar(expr.upper).as_coeff_Add()
+    return bool((first - 1).is_nonpositive and offset >= 0 and (first != 1 or offset > 0) and rest != 0)
 
 
 def _extremum(algebra: Algebra, expr: Reduce) -> Form:
@@ -118,13 +141,14 @@ def _product(algebra: Algebra, expr: Reduce) -> Form:
     """A product of positive numbers is the exponential of a sum, so the rules for sums serve it too."""
     if not shape_of(expr.body).is_scalar:
         raise Unsupported("the algebra has no rule for a product of many matrices")
+    expr = rename_bound(expr, unused_index())
     body = algebra.scalar(expr.body)
     if body.is_positive:
         return algebra.form(Func("exp", (replace(expr, op="sum", body=Func("ln", (expr.body,))),)))
     if not algebra.scalars.depends_on(body, expr.index):
         return algebra.form(Pow(expr.body, replace(expr, op="sum", body=ONE)))
-    named = rename_bound(expr, numbered("bound", algebra.canonical(expr.body)))
-    return algebra.opaque(map_children(named, algebra.canonical))
+    named = rename_bound(expr, numbered("bound", algebra.canonical(expr.body), *expr.conditions))
+    return algebra.opaque(map_children(named, algebra.canonical), algebra.scalars.kind(body))
 
 
 def _simplest_order(algebra: Algebra, binders: list[Reduce], term: Scalar, word: Word, shape: Shape) -> Form:
@@ -173,21 +197,25 @@ def _orders(binders: list[Reduce]) -> Iterator[list[Reduce]]:
 def _collapsed(algebra: Algebra, binders: list[Reduce], term: Scalar, word: Word, shape: Shape) -> Expr | None:
     """Σ_k δ_ki f(k) is f(i). A free index is taken to lie in the range, as the samples make it."""
     for factor in sympy.Mul.make_args(term):
-        delta = algebra.scalars.trees.get(factor.as_base_exp()[0])
-        if not (isinstance(delta, Func) and delta.name == "delta"):
+        base, exponent = factor.as_base_exp()
+        delta = algebra.scalars.trees.get(base)
+        if not (is_func(delta, "delta") and exponent.is_positive):
             continue
         for summed, other in (delta.args, delta.args[::-1]):
             binder = next((b for b in binders if b.index == summed), None)
-            if binder is None or not (_spans_basis(algebra, binder) or _covers(binder, other, binders)):
-                continue
             rest = [b for b in binders if b is not binder]
+            if binder is None or mentions(other, summed) or any(mentions(ranges.length(b), summed) for b in rest):
+                continue
+            if not (_spans_basis(algebra, binder) or _covers(algebra, binder, other, binders)):
+                continue
             body = algebra.term_tree(term / factor, word, shape)
             if binder.conditions and not rest:
                 if any(condition.op != "≠" for condition in binder.conditions):
                     continue
                 body = product([*(ONE - Func("delta", (c.left, c.right)) for c in binder.conditions), body])
-            elif binder.conditions:
-                rest[-1] = replace(rest[-1], conditions=(*rest[-1].conditions, *binder.conditions))
+            elif rest:
+                conditions = tuple(condition for b in binders for condition in b.conditions)
+                rest = [*(replace(b, conditions=()) for b in rest[:-1]), replace(rest[-1], conditions=conditions)]
             # Part by part, because `other` may be the index of one of the remaining sums.
             collapse = partial(substitute, values={summed: other})
             return _nested([map_children(replace(b, body=ONE), collapse) for b in rest], collapse(body))
@@ -195,16 +223,24 @@ def _collapsed(algebra: Algebra, binders: list[Reduce], term: Scalar, word: Word
 
 
 def _spans_basis(algebra: Algebra, binder: Reduce) -> bool:
-    return binder.lower == ONE and binder.upper in algebra.basis_sizes
+    """A δ that came from φ_iᵀφ_j has both its indices in the range of the basis."""
+    return binder.lower == ONE and binder.upper in algebra.basis_sizes and not algebra.has_written_deltas
 
 
-def _covers(binder: Reduce, other: Expr, binders: list[Reduce]) -> bool:
+def _covers(algebra: Algebra, binder: Reduce, other: Expr, binders: list[Reduce]) -> bool:
     if not (isinstance(other, Sym) and Trait.INDEX in other.traits):
         return False
     if twin := next((b for b in binders if b.index == other), None):
         return (twin.lower, twin.upper) == (binder.lower, binder.upper)
     is_whole = binder.lower in (None, ONE) and (binder.upper is None or _is_count(binder.upper))
-    return is_whole and not other.name.startswith(("open", "bound"))
+    if not (is_whole or _is_widened(algebra, binder)) or other.name.startswith(("open", "bound")):
+        return False
+    if mentions(ranges.length(binder), other) or any(mentions(ranges.length(binder), b.index) for b in binders):
+        return False
+    limits = (binder.lower or ONE, binder.upper)
+    if algebra.free_ranges.setdefault(other, limits) != limits:
+        raise Unsupported("a free index would have to lie in two ranges")
+    return True
 
 
 def _is_count(expr: Expr) -> bool:
@@ -220,8 +256,7 @@ def _bind(algebra: Algebra, binder: Reduce, term: Scalar, word: Word, shape: Sha
     word_inside = word if any(mentions(letter.base, binder.index) for letter in word) else ()
     outside = {() if word_inside else word: term / inside}
     if inside == 1 and not word_inside and not binder.conditions:
-        size = UNNAMED_COUNT if binder.upper is None else binder.upper + 1 - (binder.lower or ONE)
-        return algebra.multiply(algebra.form(size), outside)
+        return algebra.multiply(algebra.form(ranges.length(binder)), outside)
     body = product([algebra.scalars.tree(inside), word_tree(word_inside)])
     if (contracted := bases.completed(replace(binder, body=body))) is not None:
         return algebra.multiply(algebra.form(contracted), outside)
@@ -236,7 +271,8 @@ def _bind(algebra: Algebra, binder: Reduce, term: Scalar, word: Word, shape: Sha
         tree = Reduce(
             "sum", name, product([algebra.scalars.tree(rest), word_tree(part_word)]), lower, upper, conditions
         )
-        parts.append(normal.scaled(algebra.opaque(tree, None if part_word else algebra.scalars.kind(rest)), number))
+        kind = algebra.scalars.kind(rest, keeps_sign=bool(algebra.scalar(ranges.length(tree)).is_nonnegative))
+        parts.append(normal.scaled(algebra.opaque(tree, None if part_word else kind), number))
     return normal.added(
         normal.scaled({inner or outer: a}, b)
         for inner, a in normal.added(parts).items()

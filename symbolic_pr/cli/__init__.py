@@ -10,7 +10,8 @@ import click
 from .. import workers
 from ..errors import InputError
 from .checking import check, verify
-from .solving import derive, exam, mark, new, solve
+from .deriving import derive
+from .solving import exam, mark, new, solve
 
 app = click.Group(
     "symbolic-pr",

@@ -17,11 +17,11 @@ from symbolic_pr.latex.printer import to_latex
 from symbolic_pr.notes.chain import ChainInContext
 from symbolic_pr.notes.check import check_file, source_of
 from symbolic_pr.notes.comparison import Comparison
-from symbolic_pr.notes.course import NoteFile, note_files, read_course
 from symbolic_pr.notes.document import Document
 from symbolic_pr.notes.edits import edits
 from symbolic_pr.notes.repair import Repair, written_out
 from symbolic_pr.notes.scope import Scope
+from symbolic_pr.notes.source.course import NoteFile, read_course
 from symbolic_pr.notes.statements import collect_facts
 
 KINDS = ("transpose", "ratio", "inverse", "sign", "factor", "index", "order")
@@ -95,7 +95,7 @@ def listed(file: NoteFile) -> list[tuple[str, str]]:
 def main() -> None:
     paths = [argument for argument in sys.argv[1:] if argument != "--misses"]
     # The text of a notebook is not its file, so an edit has no place there.
-    files = [file for file in read_course(note_files(paths))[0] if file.path.suffix != ".ipynb"]
+    files = [file for file in read_course(paths).files if file.path.suffix != ".ipynb"]
     with ProcessPoolExecutor() as pool:
         results = [outcome for found in pool.map(listed, files) for outcome in found]
     if not results:

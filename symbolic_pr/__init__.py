@@ -25,12 +25,14 @@ __all__ = ["InputError", "check", "derive", "mark", "solve", "verify"]
 
 def check(*paths: str | PathLike[str]) -> CheckResult:
     """Judge every link in files or folders of notes. Raises `InputError` if one cannot be read."""
-    from .notes.check import files_to_check
-    from .notes.course import note_files, read_course
     from .notes.parallel import check_each
     from .notes.results import CheckResult
+    from .notes.source.course import read_course
 
-    return CheckResult(list(check_each(files_to_check(*read_course(note_files(paths))), keeps_trees=True)))
+    course = read_course(paths)
+    if course.unreadable:
+        raise InputError("\n".join(course.unreadable))
+    return CheckResult(list(check_each(course.files, keeps_trees=True)))
 
 
 def verify(claim: str, given: str = "") -> Verification:

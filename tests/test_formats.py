@@ -5,6 +5,7 @@ import json
 import pytest
 
 import symbolic_pr
+from symbolic_pr.notes.source.course import read_course
 from symbolic_pr.textfile import read_text
 
 WRONG_SQUARE = r"$$\sq{a + b} = a^2 + ab + b^2$$"
@@ -106,3 +107,46 @@ def test_bad_settings_are_refused(tmp_path, settings, cause):
 def test_a_short_text_in_utf_8_is_not_taken_for_another_encoding(tmp_path):
     (tmp_path / "short.csv").write_text(text := 'name,weights\nJosé Müller,"(−1, 2, 0)"\n', encoding="utf-8")
     assert read_text(tmp_path / "short.csv") == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encodings"),
+    [
+        ("Karhunen–Loève", ["cp1252", "utf-8", "utf-8-sig", "utf-16"]),
+        ("naïve Bayes, by Cramér–Rao: $x$", ["cp1252", "utf-16-le"]),
+        ("设 $x$ 为向量", ["gb18030", "utf-8", "utf-16"]),
+        ("其中$Z_1$", ["gb18030", "utf-8"]),
+    ],
+)
+def test_short_texts_are_decoded(tmp_path, text, encodings):
+    for encoding in encodings:
+        (tmp_path / "short.md").write_bytes(text.encode(encoding))
+        assert read_text(tmp_path / "short.md") == text
+
+
+def test_an_unreadable_file_does_not_stop_the_others(tmp_path, cli):
+    (tmp_path / "a.ipynb").write_text("{")
+    (tmp_path / "b.md").write_text("$$2 + 2 = 5$$")
+    (tmp_path / "c.tex").write_bytes(b"%PDF-1.4\n\0\0")
+    done = cli("check", ".", "gone.md", "--format", "json")
+    data = json.loads(done.stdout)
+    assert (done.returncode, [len(file["findings"]) for file in data["files"]], len(data["unreadable"])) == (2, [1], 3)
+    assert all(name in done.stderr for name in ("a.ipynb", "c.tex", "gone.md"))
+
+
+def test_plots_do_not_count_toward_the_size_limit_and_text_does(tmp_path):
+    plot = "A" * 6_000_000
+    cells = [{"cell_type": "code", "source": [], "outputs": [{"data": {"image/png": plot}}]}]
+    (tmp_path / "a.ipynb").write_text(json.dumps({"cells": cells}))
+    (tmp_path / "b.md").write_text(f"![](data:image/png;base64,{plot})")
+    (tmp_path / "c.md").write_text(plot)
+    found = read_course([tmp_path])
+    assert [file.path.name for file in found.files] == ["a.ipynb", "b.md"]
+    assert "larger than 5 MB" in found.unreadable[0]
+
+
+@pytest.mark.parametrize("command", [r"\input own", r"\subfile{own}", r"\import{./}{own}", r"\documentclass[a4]{own}"])
+def test_other_ways_to_take_in_a_file(tmp_path, command):
+    (tmp_path / ("own.cls" if "class" in command else "own.tex")).write_text(r"\newenvironment{eq}{\[}{\]}")
+    (tmp_path / "main.tex").write_text(command + "\n" + r"\begin{eq} 1 + 1 = 2 \end{eq}")
+    assert [link.verdict for link in symbolic_pr.check(tmp_path / "main.tex").links] == ["proved"]

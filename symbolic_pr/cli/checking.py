@@ -64,23 +64,28 @@ class _Run:
 
     def once(self, read: set[Path]) -> int:
         """Checks, prints, and gives the exit status. Every file that is read is added to `read`."""
-        from ..notes.check import files_to_check
-        from ..notes.course import note_files, read_course
         from ..notes.parallel import check_each
         from ..notes.results import CheckResult
+        from ..notes.source.course import read_course
 
-        named, included = read_course(note_files(self.paths))
-        read.update(path for file in (*named, *included) for path in (file.path, *file.settings.files))
+        course = read_course(self.paths)
+        files = course.files
+        read.update(course.paths)
+        if not files:
+            raise InputError("\nsymbolic-pr: ".join(course.unreadable))
         if self.output:
             from ..report.files import check_target
 
             check_target(self.output, read, force=self.force)
-        files = files_to_check(named, included)
         results = check_each(files, self.jobs, keeps_trees=bool(self.output))
-        result = CheckResult(list(with_progress(results, "Checking", len(files)) if len(files) > 1 else results))
+        result = CheckResult(
+            list(with_progress(results, "Checking", len(files)) if len(files) > 1 else results), course.unreadable
+        )
         (self._print_patch if self.diff else self._print)(result)
         write_report(self.output, lambda form: form.check_report(result, self.language))
-        return int(result.has_errors)
+        for failure in course.unreadable:
+            click.echo(f"symbolic-pr: {failure}", err=True)
+        return 2 if course.unreadable else int(result.has_errors)
 
     def _print(self, result: "CheckResult") -> None:
         from ..proof.verdict import Verdict

@@ -9,7 +9,6 @@ from ..proof.decide import InternalError
 from ..proof.verdict import Decision, Verdict, unchecked
 from ..work import TooMuchWork, limited
 from .chain import ChainInContext
-from .course import NoteFile
 from .divergences import Divergences
 from .document import Document, Passage
 from .equations import Equations
@@ -17,32 +16,18 @@ from .ledger import Ledger
 from .links import LinkJudge
 from .named_formulas import NamedFormulas
 from .normal_laws import judge_normal_law
-from .notebook import read_notebook
 from .pen_slips import slips_in
-from .results import FileResult, Severity, Side
+from .results import FileResult, Link, Severity, Side
 from .scope import Scope
 from .source import Source
+from .source.course import NoteFile, source_of
 from .statements import collect_facts
 from .worked_numbers import WorkedNumbers
-
-
-def files_to_check(named: list[NoteFile], included: list[NoteFile]) -> list[NoteFile]:
-    """Every file is read before any is checked, so that a bad one fails at once."""
-    for notebook in (file for file in named if file.path.suffix.lower() == ".ipynb"):
-        source_of(notebook)
-    # An included file of macros is not expected to have formulas.
-    return [*named, *(file for file in included if source_of(file).formulas)]
 
 
 def check_text(text: str, path: str = "notes.md") -> FileResult:
     """The suffix of `path` says whether the text is Markdown, TeX, a notebook or plain."""
     return check_file(NoteFile(Path(path), text))
-
-
-def source_of(file: NoteFile) -> Source:
-    suffix = file.path.suffix.lower()
-    text, origins = read_notebook(file.text, str(file.path)) if suffix == ".ipynb" else (file.text, [])
-    return Source(text, suffix, file.settings.macros | file.macros, origins)
 
 
 def check_file(file: NoteFile) -> FileResult:
@@ -64,6 +49,9 @@ class Checker:
         for span in source.unclosed:
             message = "this formula is never closed, so it was not checked"
             ledger.remark(span, Severity.WARNING, "unclosed-formula", message)
+        for span, reason in source.skipped:
+            side = Side(" ".join(source.text[slice(*span)].split()))
+            ledger.links.append(Link(source.line_of(span.start), Verdict.UNCHECKED, reason, True, side, span=span))
         if not source.formulas:
             message = r"no formulas were found between dollar signs, in \(...\) or \[...\], or in environments"
             ledger.remark(Span(0, 0), Severity.WARNING, "no-formulas", message)
@@ -84,7 +72,7 @@ class Checker:
             with self._guarded(passage):
                 for slip in slips_in(self.document, number):
                     self.ledger.accuse(passage, slip.span, slip.code, unchecked(slip.message))
-            cited = self.document.references.cited_by(passage.formula)
+            cited = self.document.source.cited_by(passage.formula)
             try:
                 with limited(passage.formula.span):
                     for chain in passage.chains:

@@ -13,7 +13,6 @@ from ..latex.vocabulary import EXPECTATION
 from ..reading.calls import function_key, is_surely_function
 from ..reading.declared import kin
 from .lexicon import CUES
-from .references import References
 from .source import Formula, Source
 
 
@@ -38,7 +37,6 @@ class Document:
         calls = (node for passage in self.passages for node in walk(*passage.exprs) if isinstance(node, Call))
         # The letters that are surely functions somewhere.
         self.functions = {function_key(call.head) for call in calls if is_surely_function(call)}
-        self.references = References(source)
         self.operators = self._operators()
 
     def passage_at(self, position: int) -> Passage | None:

@@ -7,8 +7,8 @@ from functools import partial
 from .. import workers
 from ..expr.nodes import Expr
 from .check import check_file
-from .course import NoteFile
 from .results import FileResult, Side
+from .source.course import NoteFile
 from .verify import Verification, verify_claim
 
 

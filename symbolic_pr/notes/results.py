@@ -107,7 +107,10 @@ class FileResult:
 
 @dataclass(frozen=True)
 class CheckResult:
+    """`unreadable` says of each further file why it was not checked."""
+
     files: list[FileResult]
+    unreadable: list[str] = field(default_factory=list)
 
     @property
     def findings(self) -> list[Finding]:
@@ -129,6 +132,8 @@ class CheckResult:
         parts = [_counted(severities[severity], severity) for severity in shown]
         parts += [f"{verdicts[verdict]} {verdict}" for verdict in (Verdict.PROVED, Verdict.CONFIRMED)]
         parts += [_counted(verdicts[Verdict.DEFINITION], "definition"), f"{verdicts[Verdict.UNCHECKED]} unchecked"]
+        if self.unreadable:
+            parts.append(f"{_counted(len(self.unreadable), 'file')} not read")
         return " · ".join(parts)
 
     def _repr_markdown_(self) -> str:

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..latex.macros import Macro, definitions
+from ..latex.macros import Macro
 from ..textfile import read_text
-from .source import Source, without_comments
+from .source import Source
+from .source.definitions import all_definitions
+from .source.tex import without_comments
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ def _settings(table: dict[str, Any], path: Path) -> Settings:
     files = [path.parent / name for name in names]
     if other := next((file for file in files if file.suffix.lower() not in {".tex", ".sty", ".md"}), None):
         raise InputError(f"{path}: {other.name} is not a .tex, .sty or .md file of macros")
-    found = (defined for file in files for defined in definitions(without_comments(read_text(file))))
+    found = (defined for file in files for defined in all_definitions(without_comments(read_text(file))))
     return Settings("\n\n".join(sentences), {defined.name: defined.macro for defined in found}, (path, *files))
 
 

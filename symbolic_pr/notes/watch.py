@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError
-from .course import is_check_report, note_files
+from .source.course import is_check_report, note_files
 
 _PAUSE = 0.25
 Stamps = dict[Path, tuple[int, int]]
@@ -31,8 +31,9 @@ def _stamps(named: Sequence[Path], read: set[Path]) -> Stamps:
     for folder in {path.parent for path in read}:
         beside = (path for pattern in ("*.tex", "*.sty", "symbolic-pr.toml") for path in folder.glob(pattern))
         paths.update(path for path in beside if not is_check_report(path))
-    with suppress(InputError):
-        paths.update(note_files(named))
+    for name in named:
+        with suppress(InputError, OSError):
+            paths.update(note_files(name))
     for path in paths:
         with suppress(OSError):
             stamps[path] = ((status := path.stat()).st_mtime_ns, status.st_size)

@@ -37,7 +37,7 @@ def check_data(result: CheckResult) -> dict[str, Any]:
         }
         for file in result.files
     ]
-    return {"files": files}
+    return {"files": files, "unreadable": result.unreadable}
 
 
 def verification_data(result: Verification) -> dict[str, Any]:

@@ -44,7 +44,7 @@ def _link(link: Link, language: Language) -> str:
 
 
 def check_report(result: CheckResult, language: Language) -> str:
-    from ..notes.course import CHECK_REPORT
+    from ..notes.source.course import CHECK_REPORT
 
     blocks = [f"<!-- {CHECK_REPORT} -->", f"**{result.summary}**"]
     for file in result.files:

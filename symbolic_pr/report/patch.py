@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..notes.results import FileResult, Finding
+from ..notes.source.course import MAX_BYTES_WITH_PLOTS
 from ..textfile import read_saved
 from .files import from_here
 
@@ -20,8 +21,8 @@ def patch(file: FileResult) -> tuple[bytes, int]:
     fixes = [finding for finding in file.findings if finding.is_fixable]
     if not fixes:
         return b"", 0
-    saved = read_saved(Path(file.path))
-    if saved.encoding.startswith("utf_16"):
+    saved = read_saved(Path(file.path), MAX_BYTES_WITH_PLOTS)
+    if saved.encoding.startswith("utf-16"):
         raise InputError(f"a patch cannot change {file.path}, which is in UTF-16; save it as UTF-8")
     starts, text = [0, *(end.end() for end in _LINE_END.finditer(saved.text))], saved.text
     edits = sorted(filter(None, (_edit(finding, text, starts[finding.line - 1]) for finding in fixes)), reverse=True)
@@ -29,7 +30,7 @@ def patch(file: FileResult) -> tuple[bytes, int]:
     for start, end, fix in edits:
         if end <= limit:
             text, limit, made = text[:start] + fix + text[end:], start, made + 1
-    old, new = (BytesIO(saved.mark + t.encode(saved.encoding)).readlines() for t in (saved.text, text))
+    old, new = (BytesIO(saved.encoded(t)).readlines() for t in (saved.text, text))
     # A tab tells `patch` where a name with spaces ends.
     name = fsencode(from_here(file.path).as_posix()) + b"\t" * (" " in file.path)
     lines = diff_bytes(unified_diff, old, new, b"a/" + name, b"b/" + name)

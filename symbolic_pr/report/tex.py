@@ -87,7 +87,7 @@ def _document(title: str, template: str, language: Language, **values: object) -
 
 
 def check_report(result: CheckResult, language: Language) -> str:
-    from ..notes.course import CHECK_REPORT
+    from ..notes.source.course import CHECK_REPORT
 
     return _document(phrases.CHECK, "check.tex.j2", language, result=result).replace("\n", f"\n% {CHECK_REPORT}\n", 1)
 

@@ -5,9 +5,11 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from ..errors import InputError
+from ...errors import InputError
 
-_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+# The cells of other kinds that a reader sees as notes, or that define macros.
+_ALSO_READ = {"code": re.compile(r"\A%%(?:latex|markdown)\s"), "raw": re.compile(r"\\(?:newcommand|def|begin)\b")}
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,11 @@ def read_notebook(saved: str, path: str) -> tuple[str, list[Origin]]:
     origins: list[Origin] = []
     try:
         for number, cell in enumerate(json.loads(_STRING.sub(numbered, saved))["cells"], 1):
-            if cell["cell_type"].endswith(":markdown"):
-                pieces = [cell["source"]] if isinstance(cell["source"], str) else cell["source"]
-                for line, row in _rows(pieces):
-                    rows.append(row)
-                    origins.append(Origin(line, number))
+            kind, source = cell["cell_type"].partition(":")[2], cell.get("source", [])
+            lines = _rows([source] if isinstance(source, str) else source)
+            if kind == "markdown" or (kind in _ALSO_READ and _ALSO_READ[kind].search("\n".join(r for _, r in lines))):
+                rows += (row for _, row in lines)
+                origins += (Origin(line, number) for line, _ in lines)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"cannot read {path}: it is not a Jupyter notebook of format 4") from error
     return "\n".join(rows), origins or [Origin(1, 1)]

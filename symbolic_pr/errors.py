@@ -7,3 +7,7 @@ class InputError(Exception):
 
 class Unsupported(Exception):
     """A formula was read but cannot be worked with. The message says why."""
+
+
+class Misfit(Unsupported):
+    """Shapes do not fit at the sizes that were tried."""

@@ -24,13 +24,18 @@ class Trait(StrEnum):
     """What is assumed of a symbol. Each value completes the phrase "x is ..."."""
 
     POSITIVE = "positive"
+    NONNEGATIVE = "not negative"
     PROBABILITY = "a probability"
+    INTEGER = "an integer"
+    BINARY = "0 or 1"
+    SIGN = "-1 or 1"
     COMPLEX = "complex"
     COUNT = "a positive integer"
     INDEX = "an index"
     INVERTIBLE = "invertible"
     SYMMETRIC = "symmetric"
     DEFINITE = "positive definite"
+    SEMIDEFINITE = "positive semidefinite"
     DIAGONAL = "diagonal"
     ORTHONORMAL_COLUMNS = "orthonormal in its columns"
     ORTHONORMAL_ROWS = "orthonormal in its rows"
@@ -39,6 +44,7 @@ class Trait(StrEnum):
     RANDOM = "random"
     INDEPENDENT = "independent of the other random symbols"
     OBSERVED = "dependent on an observation"
+    STANDARDISED = "of mean zero and unit variance"
     ONES = "all ones"
     DENSITY = "a density in its first argument"
     DECAYING = "a function that vanishes quickly at infinity"
@@ -192,6 +198,13 @@ class Label(Expr):
     """A subscript that is part of a name, as in S_w, and not an index."""
 
     text: str
+
+
+@node
+class Quoted(Expr):
+    """A formula that is only shown. Nothing looks inside it."""
+
+    formula: object
 
 
 Family = tuple[str, tuple[str, ...], str, tuple[str | None, ...], int]

@@ -169,6 +169,13 @@ def _function_shape(expr: Func, same: SameSize) -> Shape:
             return Shape(shape_of(first, same).rows, ONE)
         case "E":
             return shape_of(first, same)
+        case "named":
+            return shape_of(expr.args[1], same)
+        case "kronecker":
+            sizes = zip(shape_of(first, same), shape_of(expr.args[1], same), strict=True)
+            return Shape(
+                *(second if size == ONE else size if second == ONE else size * second for size, second in sizes)
+            )
         case "cases":
             return common_shape(expr.args[::2], "one case is {} and another {}", same)
         case "conj" | "hadamard":

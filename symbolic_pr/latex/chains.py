@@ -1,6 +1,7 @@
 """A display as chains of members joined by relations: a = b ≈ c."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -44,6 +45,19 @@ class Member:
     def problem(self) -> Unreadable | None:
         return self._parsed if isinstance(self._parsed, Unreadable) else None
 
+    def read(self, reach: Reach = Reach.USUAL) -> Expr | None:
+        """The tree, with opaque parts where it cannot be read. None if nothing stands here, or it ends in a sign."""
+        if reach not in self._trees:
+            try:
+                self._trees[reach] = parse_items(self.items, self.span, reach, keeps_going=True)
+            except Unreadable:
+                self._trees[reach] = None
+        return self._trees[reach]
+
+    @cached_property
+    def _trees(self) -> dict[Reach, Expr | None]:
+        return {}
+
     def rival_parses(self) -> list[Expr]:
         """Other trees, where no bracket says how far a logarithm, slash or sum reaches."""
         rivals = []
@@ -72,9 +86,11 @@ class Chain:
         return Span(self.members[0].span.start, self.members[-1].span.end)
 
 
-def read_chains(text: str, span: Span | None = None, macros: Macros | None = None) -> list[Chain]:
+def read_chains(
+    text: str, span: Span | None = None, macros: Macros | None = None, words: Collection[str] = ()
+) -> list[Chain]:
     """Split the formula at `span`. Raises `Unreadable` only when its braces make splitting impossible."""
-    items = group(tokenize(text, span or Span(0, len(text)), macros))
+    items = group(tokenize(text, span or Span(0, len(text)), macros, words))
     return _attach_lists([_chain(piece, lead) for lead, piece in _statements(_without_remarks(items))])
 
 

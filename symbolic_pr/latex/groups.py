@@ -13,7 +13,7 @@ from .tokens import Item, Unreadable, extent
 
 MAX_NESTING = 40
 _CLOSERS = {")": "(", "]": "[", r"\}": r"\{", "⟩": "⟨", "⌋": "⌊", "⌉": "⌈"}
-_OPERAND_ENDS = {"name", "letter", "digit", "text", "'", "!", "infinity", "dots"}
+_OPERAND_ENDS = {"macro", "name", "letter", "digit", "text", "'", "!", "infinity", "dots"}
 _BAR_STOPS = {"relation", ",", ";", "mid"}
 _CASE_WORD = re.compile(
     r"\W*(?:if|when|for|otherwise|else|elsewhere|o\.?w|若|当|如果|时|其[他它]|否则)?\W*", re.IGNORECASE
@@ -124,7 +124,12 @@ class _Commands:
             return [Item("sqrt", "", self._since(token), (radicand, degree))]
         if name in {r"\forall", r"\because"}:
             return [Item("text", name[1:], token.span)]
-        return [replace(token, kind="unknown")]
+        if name in words.UNREAD_SIGNS:
+            return [replace(token, kind="unknown")]
+        arguments = []
+        while self._next_kind() == "{" and self.tokens[self.position].span.start == self._since(token).end:
+            arguments.append(_paired(self._argument()))
+        return [Item("macro", name, self._since(token), tuple(filter(None, arguments)))]
 
     def _optional(self, token: Item) -> list[Item]:
         if self._next_kind() != "[":
@@ -230,6 +235,8 @@ def _unpunctuated(items: list[Item]) -> tuple[Item, ...]:
 def _in_font(command: str, items: list[Item]) -> list[Item]:
     if command in words.ALPHABETS:
         alphabet = words.ALPHABETS[command]
+        if len(items) > 1 and all(item.kind == "letter" and item.text.isupper() for item in items):
+            items = [replace(items[0], text="".join(item.text for item in items), span=extent(items))]
         return [
             replace(item, kind="letter", text=f"{alphabet}{{{item.text}}}") if item.text.isalnum() else item
             for item in items

@@ -39,9 +39,10 @@ from .tokens import Item, Unreadable, extent
 from .vocabulary import CONSTANT_WORDS, EXPECTATION, FUNCTIONS, INDICATORS, OPERATORS, STATISTICS
 
 MAX_DIGITS = 300
+UNNAMED_INDEX = Sym("?")
 Items = tuple[Item, ...]
 _BRACKETS = {"()", "[]", r"\{\}"}
-_PRODUCT_SIGNS = {"·": "dot", "×": "times", "⊙": "hadamard"}
+_PRODUCT_SIGNS = {"·": "dot", "×": "times", "⊙": "hadamard", "⊗": "kronecker"}
 _ENDS_RUN = {None, "+", "-", "/", *_PRODUCT_SIGNS}
 _SEPARATORS = {",": ",", "∩": ",", ";": ";", "|": "|", "mid": "|", "‖": "‖"}
 _MARKS = {"prime": "'", "'": "'", "·": "*", "star": "*", "+": "+", "-": "-", "dagger": "+"}
@@ -55,10 +56,11 @@ class Reach(Enum):
     WIDE = auto()
 
 
-def parse_items(items: Items, span: Span, reach: Reach = Reach.USUAL) -> Expr:
+def parse_items(items: Items, span: Span, reach: Reach = Reach.USUAL, *, keeps_going: bool = False) -> Expr:
+    """With `keeps_going`, a term that cannot be read becomes the function `opaque` of its spelling and symbols."""
     if not items:
         raise Unreadable("something is missing here", span)
-    parser = _Parser(items, reach)
+    parser = _Parser(items, reach, keeps_going)
     try:
         expr = parser.sum()
     except RecursionError:
@@ -81,8 +83,8 @@ def _is_differential(item: Item) -> bool:
 
 
 class _Parser:
-    def __init__(self, items: Items, reach: Reach) -> None:
-        self.items, self.reach, self.position = items, reach, 0
+    def __init__(self, items: Items, reach: Reach, keeps_going: bool) -> None:
+        self.items, self.reach, self.keeps_going, self.position = items, reach, keeps_going, 0
         self.open_integrals = 0
 
     # Cursor
@@ -101,7 +103,7 @@ class _Parser:
         return altered(node, span=extent(self.items[start : self.position]))
 
     def _inner(self, items: Items, around: Item) -> Expr:
-        return parse_items(items, around.span, self.reach)
+        return parse_items(items, around.span, self.reach, keeps_going=self.keeps_going)
 
     def _scripts(self) -> dict[str, Item]:
         scripts: dict[str, Item] = {}
@@ -126,14 +128,28 @@ class _Parser:
     # Sums and products
 
     def sum(self) -> Expr:
-        start, terms = self.position, [self._signed()]
+        start, terms = self.position, [self._summand()]
         while self._kind() in {"+", "-"}:
-            term, last = self._signed(), terms[-1]
+            term, last = self._summand(), terms[-1]
             if self.reach is Reach.WIDE and isinstance(last, Reduce) and mentions(term, last.index):
                 terms[-1] = _taking_in(last, term)
             else:
                 terms.append(term)
         return terms[0] if len(terms) == 1 else self._placed(Add(tuple(terms)), start)
+
+    def _summand(self) -> Expr:
+        start, open_integrals = self.position, self.open_integrals
+        try:
+            return self._signed()
+        except Unreadable as problem:
+            first = start + (self.items[start].kind in {"+", "-"}) if start < len(self.items) else start
+            if not self.keeps_going or first == len(self.items):
+                raise
+            self.position, self.open_integrals = first + 1, open_integrals
+            while self._kind() not in {None, "+", "-"} and not self._at_differential():
+                self.position += 1
+            term = opaque(self.items[first : self.position], str(problem))
+            return self._placed(Neg(term), start) if self.items[start].kind == "-" else term
 
     def _signed(self) -> Expr:
         start = self.position
@@ -269,6 +285,8 @@ class _Parser:
             return Transpose(base)
         if spelled[1:] == ["T"] and content[0].kind == "-":
             return Transpose(Pow(base, Neg(ONE)))
+        if spelled[1:] == ["T"] and _MARKS.get(content[0].kind) == "*":
+            return Transpose(Func("conj", (base,)))
         if len(content) == 1 and _MARKS.get(content[0].kind) in {"'", "*"}:
             return Func("prime" if _MARKS[content[0].kind] == "'" else "conj", (base,))
         return Pow(base, self._inner(content, script))
@@ -286,6 +304,10 @@ class _Parser:
                 return Const("const")
             case "letter" | "name" | "text":
                 return self._symbol(Sym(item.text, bold=item.bold))
+            case "macro" if self.keeps_going:
+                arguments = tuple(self._related(part, item) for part in item.parts)
+                head = Sym(item.text, span=item.span)
+                return Call(head, arguments, (",",) * (len(arguments) - 1)) if arguments else self._symbol(head)
             case "accent":
                 return self._accented(item)
             case "infinity" | "dots":
@@ -363,6 +385,8 @@ class _Parser:
         if item.kind == r"\{\}" and below and any(part.kind == "relation" for part in below[0].parts[0]):
             self._scripts()
             return Func("set", (*self._listed(item), Const("dots")))
+        if self.keeps_going and item.kind != "brace" and _is_condition(item.parts[0]):
+            return Func("indicator", (self._related(item.parts[0], item),))
         if len(split_at(item.parts[0], ",")) == 1:
             return self._inner(item.parts[0], item)
         entries = self._listed(item)
@@ -388,6 +412,15 @@ class _Parser:
                 symbol = replace(symbol, indices=(*symbol.indices, *self._indices(item)))
             elif content and all(part.kind in _MARKS for part in content):
                 symbol = replace(symbol, mark=symbol.mark + "".join(_MARKS[part.kind] for part in content))
+            elif (
+                len(content) == 2
+                and (content[1].kind == "top" or content[1].text in {"T", "2"})
+                and _is_mark(content[0])
+            ):
+                # The two scripts of x^{(i)T} and w^{*T} share their braces.
+                rest = (replace(item, parts=((part,),)) for part in content)
+                self.items = (*self.items[: self.position - 1], *rest, *self.items[self.position :])
+                self.position -= 1
             elif [part.kind for part in content] in (["()"], ["[]"], ["text"], ["name"]) and _is_tag(content[0]):
                 inside = content[0] if content[0].parts else item
                 symbol = replace(symbol, upper=(*symbol.upper, *self._listed(inside)))
@@ -407,6 +440,8 @@ class _Parser:
         if symbol.name in STATISTICS and self._bracket_begins_operand():
             return Call(symbol, (self._run(),))
         is_named = symbol.name in {*STATISTICS, *INDICATORS, "P", "Pr", r"\mathbb{P}"} or _is_word(symbol.name)
+        is_named |= symbol.name.startswith(r"\mathcal") and self._kind() == r"\{\}"
+        is_named |= symbol.name in {"H", "h", "D", "I"} and self._kind() == "[]" and not _is_sum(self._peek_inside())
         if not powers and (self._kind() == "()" or (is_named and self._kind() in _BRACKETS)):
             return self._call(self._placed(symbol, start), self._take())
         if self._kind() == "()" and _are_arguments(self._peek_inside()):
@@ -527,9 +562,16 @@ class _Parser:
 
     def _reduction(self, item: Item) -> Expr:
         scripts = self._scripts()
-        if "_" not in scripts:
+        if "_" not in scripts and not self.keeps_going:
             raise Unreadable("a sum or product that names no index", item.span)
-        ranges = _ranges(self._listed(scripts["_"]), self._script(scripts.get("^")), scripts["_"].span)
+        under = scripts.get("_", item)
+        conditions = (
+            tuple(replace(part, kind=",") if part.kind in {":", ";"} else part for part in under.parts[0])
+            if under.parts
+            else ()
+        )
+        written = self._listed(replace(under, parts=(conditions,))) if conditions else (UNNAMED_INDEX,)
+        ranges = _ranges(written, self._script(scripts.get("^")), under.span)
         body = self._signed() if self._kind() == "-" else self._term()
         outside: list[Expr] = []
         if item.kind == "prod" and self.reach is not Reach.WIDE:
@@ -612,6 +654,8 @@ class _Parser:
         body = body.arg if flipped and isinstance(body, Transpose) else body
         if variable is None and item.kind == "nabla" and isinstance(body, Call) and len(body.args) == 1:
             variable = body.args[0]
+        if variable is None and item.kind == "nabla" and order is None and self.keeps_going:
+            return Call(Sym("∇"), (Transpose(body) if flipped else body,))
         if variable is None or (order is not None and rational(order) != 2):
             raise Unreadable("a derivative that does not name its variable and order", item.span)
         gradient = Derivative(body if order is None else Derivative(body, variable), variable)
@@ -638,6 +682,37 @@ def _is_sample_number(symbol: Sym, items: Items) -> bool:
     return is_position and (len(items) == 1 or ([i.kind for i in items[1:2]] in (["-"], ["+"]) and len(items) == 3))
 
 
+def _is_sum(items: Items) -> bool:
+    return any(item.kind in {"+", "-"} for item in items)
+
+
+def _is_condition(items: Items) -> bool:
+    kinds = [item.kind for item in items]
+    return kinds.count("relation") == 1 and not set(kinds) & {",", ":", "|", "mid"}
+
+
+def _is_mark(item: Item) -> bool:
+    return _MARKS.get(item.kind) in {"*", "'"} or (item.kind in {"()", "[]"} and _is_tag(item))
+
+
+def opaque(items: Items, problem: str) -> Func:
+    """What is left of unreadable items: their spelling with a gap for each letter, the problem, and the letters."""
+    letters: list[Expr] = []
+
+    def spelled(part: Items) -> str:
+        pieces, position = [], 0
+        while position < len(part):
+            item, length = part[position], 1
+            if item.kind == "letter":
+                length += [following.kind for following in part[position + 1 : position + 2]] == ["_"]
+                letters.append(parse_items(part[position : position + length], item.span, keeps_going=True))
+            pieces.append("□" if item.kind == "letter" else f"{item.kind}{item.text}{list(map(spelled, item.parts))}")
+            position += length
+        return " ".join(pieces)
+
+    return Func("opaque", (Label(spelled(items)), Label(problem), *letters), span=extent(items))
+
+
 def _is_word(name: str) -> bool:
     return len(name) > 1 and not name.startswith("\\")
 
@@ -657,13 +732,15 @@ def _ranges(written: tuple[Expr, ...], upper: Expr | None, span: Span) -> list[R
         match part:
             case Sym() | Mul() if all(isinstance(factor, Sym) for factor in factors_of(part)):
                 ranges += [Reduce("", f, ONE) for f in factors_of(part) if isinstance(f, Sym)]
-            case Rel("=", Sym() as index, lower) if upper is not None:
+            case Rel("=", Sym() as index, lower) if upper is not None or (isinstance(lower, Num) and not ranges):
                 ranges = [r if r.lower else replace(r, lower=lower) for r in (*ranges, Reduce("", index, ONE))]
             case Rel("≤", Rel("≤", lower, Sym() as index), last):
                 ranges.append(Reduce("", index, ONE, lower, last))
             case Rel("≤", Rel("<", Rel("≤", lower, Sym() as first), Sym() as second), last):
                 ranges += [Reduce("", first, ONE, lower, last)]
                 ranges += [Reduce("", second, ONE, lower, last, (Rel(">", second, first),))]
+            case Rel() if ranges and any(mentions(part, bounds.index) for bounds in ranges):
+                ranges[-1] = replace(ranges[-1], conditions=(*ranges[-1].conditions, part))
             case Rel(op, Sym() as index, _) if op in {"≠", "<", ">", "≤", "≥", "∈"}:
                 ranges = ranges or [Reduce("", index, ONE)]
                 ranges[-1] = replace(ranges[-1], conditions=(*ranges[-1].conditions, part))

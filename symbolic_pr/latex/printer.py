@@ -26,6 +26,7 @@ from ..expr.nodes import (
     Num,
     Operator,
     Pow,
+    Quoted,
     Reduce,
     Rel,
     Shape,
@@ -40,7 +41,7 @@ _CONSTANTS = {
     "pi": r"\pi", "e": r"\mathrm{e}", "i": r"\mathrm{i}", "infinity": r"\infty", "dots": r"\cdots",
     "const": r"\text{const}",
 }  # fmt: skip
-_INFIX = {"dot": r"\cdot", "times": r"\times", "hadamard": r"\odot"}
+_INFIX = {"dot": r"\cdot", "times": r"\times", "hadamard": r"\odot", "kronecker": r"\otimes"}
 _ENCLOSING = {"abs": "|", "bars": "|", "det": "|", "norm": r"\|"}
 _BUILT_IN = {"lg", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan", "max", "min"}
 _SEPARATORS = {",": ", ", ";": "; ", "|": r" \mid ", "‖": r" \,\|\, "}
@@ -80,6 +81,8 @@ def to_latex(expr: Expr) -> str:
             return r"\mid " if text == "|" else _name(text)
         case Sym():
             return _symbol(expr)
+        case Quoted(Expr() as formula):
+            return to_latex(formula)
         case Identity():
             return r"\mathbf{I}"
         case Call(head, args, separators):
@@ -136,7 +139,7 @@ def describe_shape(shape: Shape) -> str:
         return "a number"
     size = rf"${to_latex(shape.rows)} \times {to_latex(shape.columns)}$"
     kind = "column vector" if shape.columns == ONE else "row vector" if shape.rows == ONE else "matrix"
-    return f"a {kind} ({size})"
+    return f"a {kind}" if "?" in size else f"a {kind} ({size})"
 
 
 def _script(sign: str, text: str) -> str:
@@ -163,7 +166,8 @@ def _symbol(symbol: Sym) -> str:
         text = rf"\{accent}{{{text}}}"
     if symbol.indices:
         text += _script("_", _indices(symbol.indices))
-    marks = "^{" + symbol.mark.replace("'", r"\prime") + "}" if symbol.mark else ""
+    mark = re.sub(r"[^'*+\-\d]+", lambda word: _name(word[0]), symbol.mark).replace("'", r"\prime ").strip()
+    marks = f"^{{{mark}}}" if mark else ""
     if symbol.upper:
         text += f"^{{({', '.join(map(to_latex, symbol.upper))})}}"
         return f"{{{text}}}{marks}" if marks else text

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from ..expr.nodes import Span
@@ -43,6 +43,7 @@ _BARE_NAMES = "|".join(sorted(NAMES - {"const"}, key=len, reverse=True))
 _RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁱʲᵏᵐⁿᵈᵗˣᵀ", "₀₁₂₃₄₅₆₇₈₉₊₋₍₎ᵢⱼₖₗₘₙₜₓ"
 _ALPHABETS = {"DOUBLE-STRUCK": r"\mathbb", "SCRIPT": r"\mathcal", "FRAKTUR": r"\mathfrak", "BLACK-LETTER": r"\mathfrak"}
 _STYLED = ("MATHEMATICAL", *_ALPHABETS)
+_WORD = re.compile(r"(?<![A-Za-z])[A-Za-z]{2,}")
 _TOKEN = re.compile(
     rf"""
       (?P<thin_space>(?<=\d)(?:\\,|[\u2009\u202f])(?=\d{{3}}(?!\d)))
@@ -65,8 +66,8 @@ _TOKEN = re.compile(
 )
 
 
-def tokenize(text: str, span: Span, macros: Macros | None = None) -> list[Item]:
-    """The tokens that a macro stands for all have the place of its call."""
+def tokenize(text: str, span: Span, macros: Macros | None = None, words: Collection[str] = ()) -> list[Item]:
+    """The tokens that a macro stands for all have the place of its call. Each of `words` is one name."""
     if span.end - span.start > MAX_FORMULA_CHARACTERS:
         raise Unreadable(f"the formula is longer than {MAX_FORMULA_CHARACTERS:,} characters", span)
     items: list[Item] = []
@@ -80,6 +81,9 @@ def tokenize(text: str, span: Span, macros: Macros | None = None) -> list[Item]:
                 raise Unreadable(str(reason), Span(*match.span())) from None
             call = Span(match.start(), position)
             items += (replace(item, span=call) for item in tokenize(expansion, Span(0, len(expansion))))
+        elif words and match[0].isalpha() and (word := _WORD.match(text, match.start(), span.end)) and word[0] in words:
+            items.append(Item("name", word[0], Span(*word.span())))
+            position = word.end()
         else:
             items += _items(match)
         if len(items) > MAX_FORMULA_CHARACTERS:

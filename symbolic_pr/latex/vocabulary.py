@@ -52,6 +52,7 @@ RELATIONS = _spellings(
         "∝": r"\propto ∝",
         "∈": r"\in ∈",
         "∉": r"\notin",
+        "⊥": r"\perp ⊥",
         "⊂": r"\subset \subseteq",
         "→": r"\to \rightarrow \longrightarrow \mapsto →",
         "↔": r"\leftrightarrow \longleftrightarrow",
@@ -60,7 +61,7 @@ RELATIONS = _spellings(
 RELATION_COMMANDS = {
     ":=": r"\mathrel{:=}", "←": r"\leftarrow", "≈": r"\approx", "≠": r"\ne", "≤": r"\le", "≥": r"\ge",
     "≻": r"\succ", "⪰": r"\succeq", "∼": r"\sim", "∝": r"\propto", "∈": r"\in", "∉": r"\notin", "⊂": r"\subset",
-    "→": r"\to", "↔": r"\leftrightarrow", "=": "=", "<": "<", ">": ">",
+    "⊥": r"\perp", "→": r"\to", "↔": r"\leftrightarrow", "=": "=", "<": "<", ">": ">",
 }  # fmt: skip
 
 SIGNS = _spellings(
@@ -70,6 +71,7 @@ SIGNS = _spellings(
         "·": r"\cdot \centerdot \ast \bullet * · ⋅ ∙ ∗",
         "×": r"\times ×",
         "⊙": r"\odot ⊙",
+        "⊗": r"\otimes ⊗",
         "/": r"/ \div ÷ ∕ ⁄",
         ",": ", ， 、",
         ";": "; ；",
@@ -125,7 +127,7 @@ FUNCTIONS = _spellings(
         "ln": "ln", "log": "log", "lg": "lg", "exp": "exp", "sin": "sin", "cos": "cos", "tan": "tan",
         "sinh": "sinh", "cosh": "cosh", "tanh": "tanh", "arcsin": "arcsin", "arccos": "arccos", "arctan": "arctan",
         "tr": "tr Tr trace Trace", "det": "det Det", "diag": "diag Diag", "erf": "erf", "erfc": "erfc",
-        "cot": "cot", "sec": "sec",
+        "cot": "cot", "sec": "sec", "digamma": "digamma",
     }
 )  # fmt: skip
 OPERATORS = frozenset({"max", "min", "sup", "inf", "lim", "arg", "argmax", "argmin"})
@@ -155,15 +157,22 @@ ACCENTS = _spellings(
         "ddot": r"\ddot", "check": r"\check",
     }
 )  # fmt: skip
+# Commands that are no symbol, so that what stands around them is no product.
+UNREAD_SIGNS = _commands(
+    "pm mp circ oplus ominus setminus backslash mod bmod pmod vee lor neg lnot exists bot not bigcup bigcap bigoplus "
+    "bigotimes oint iiint circledast sqcup supset supseteq prec preceq cong ni models vdash Leftarrow Longleftarrow "
+    "uparrow downarrow xrightarrow xleftarrow nless ngtr gtrless lessgtr lesssim gtrsim cancel bcancel xcancel sout"
+)
 FRACTIONS = _commands("frac dfrac tfrac cfrac")
 BINOMIALS = _commands("binom dbinom tbinom")
 SIZES = _commands("left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm")
 INVISIBLE = _commands(
     ", ; : ! > displaystyle textstyle scriptstyle limits nolimits nonumber notag hline small thinspace enspace "
-    "allowbreak xspace"
+    "allowbreak xspace normalsize footnotesize scriptsize tiny large Large LARGE hfill medspace thickspace "
+    "negthinspace scriptscriptstyle qedhere centering"
 ) | {"\\ ", "\\\n", "~"}
-INVISIBLE_WITH_ARGUMENT = _commands("label tag hspace vspace phantom hphantom vphantom color")
-TRANSPARENT = _commands("boxed underline mathrel mathbin mathord smash ensuremath")
+INVISIBLE_WITH_ARGUMENT = _commands("label tag eqref ref hspace vspace phantom hphantom vphantom color")
+TRANSPARENT = _commands("boxed mathclap mathllap mathrlap lefteqn underline mathrel mathbin mathord smash ensuremath")
 MATRIX_ENVIRONMENTS = frozenset({"matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "smallmatrix"})
 DISPLAY_ENVIRONMENTS = frozenset(
     {"equation", "align", "alignat", "flalign", "eqnarray", "gather", "multline", "displaymath", "math"}

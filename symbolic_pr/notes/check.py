@@ -5,24 +5,20 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..expr.nodes import Span
-from ..proof.decide import InternalError
 from ..proof.verdict import Decision, Verdict, unchecked
 from ..work import TooMuchWork, limited
-from .chain import ChainInContext
-from .divergences import Divergences
-from .document import Document, Passage
-from .equations import Equations
-from .ledger import Ledger
-from .links import LinkJudge
-from .named_formulas import NamedFormulas
-from .normal_laws import judge_normal_law
-from .pen_slips import slips_in
+from .judging.links import Judge, Judged
+from .model.page import Page, Passage
+from .model.reader import Model
+from .model.setting import Setting
+from .policy import Policy
+from .prose.mood import Mood
 from .results import FileResult, Link, Severity, Side
-from .scope import Scope
+from .rules import FORMULA_RULES, LINK_RULES
+from .sides import side_of
 from .source import Source
 from .source.course import NoteFile, source_of
-from .statements import collect_facts
-from .worked_numbers import WorkedNumbers
+from .suspicion import Suspicion
 
 
 def check_text(text: str, path: str = "notes.md") -> FileResult:
@@ -31,103 +27,100 @@ def check_text(text: str, path: str = "notes.md") -> FileResult:
 
 
 def check_file(file: NoteFile) -> FileResult:
-    return Checker(file).run()
+    return _Checker(file).run()
 
 
-class Checker:
+def model_of(file: NoteFile) -> Model:
+    settings = file.settings
+    return Model(
+        Page(source_of(file)), Page(Source(settings.notation, ".txt", settings.macros)) if settings.notation else None
+    )
+
+
+class _Checker:
     def __init__(self, file: NoteFile) -> None:
-        settings = file.settings
-        notation = Document(Source(settings.notation, ".txt", settings.macros)) if settings.notation else None
-        self.file, self.document = file, Document(source_of(file))
-        self.facts, self.ledger = collect_facts(self.document, notation=notation), Ledger(self.document)
-        self.equations, self.divergences = Equations(self.ledger), Divergences(self.ledger)
-        self.named_formulas = NamedFormulas(self.ledger)
-        self.worked_numbers = WorkedNumbers(self.ledger)
+        self.file, self.model = file, model_of(file)
+        self.source, self.judge = self.model.page.source, Judge()
+        self.policy = Policy(self.source)
+        self.links: list[Link] = []
 
     def run(self) -> FileResult:
-        source, ledger = self.document.source, self.ledger
+        source, remark = self.source, self.policy.remark
         for span in source.unclosed:
-            message = "this formula is never closed, so it was not checked"
-            ledger.remark(span, Severity.WARNING, "unclosed-formula", message)
+            remark(span, Severity.WARNING, "unclosed-formula", "this formula is never closed, so it was not checked")
         for span, reason in source.skipped:
             side = Side(" ".join(source.text[slice(*span)].split()))
-            ledger.links.append(Link(source.line_of(span.start), Verdict.UNCHECKED, reason, True, side, span=span))
+            self.links.append(Link(source.line_of(span.start), Verdict.UNCHECKED, reason, True, side, span=span))
         if not source.formulas:
             message = r"no formulas were found between dollar signs, in \(...\) or \[...\], or in environments"
-            ledger.remark(Span(0, 0), Severity.WARNING, "no-formulas", message)
-        for number in range(len(self.document.passages)):
-            self._passage(number)
+            remark(Span(0, 0), Severity.WARNING, "no-formulas", message)
+        for passage in self.model.page.passages:
+            self._passage(passage)
         for span in self.file.unfollowed:
             message = "no .tex or .sty file of this name was found, so its macros and formulas are not known"
-            ledger.remark(span, Severity.NOTE, "missing-input", message)
-        return FileResult(str(self.file.path), sorted(ledger.findings, key=lambda f: (f.line, f.column)), ledger.links)
+            remark(span, Severity.NOTE, "missing-input", message)
+        return FileResult(
+            str(self.file.path), sorted(self.policy.findings, key=lambda f: (f.line, f.column)), self.links
+        )
 
-    def _passage(self, number: int) -> None:
-        passage = self.document.passages[number]
-        if passage.formula.is_ignored:
-            self._whole(passage, unchecked("a comment asks to ignore it"))
-        elif passage.problem:
-            self._whole(passage, unchecked(str(passage.problem)))
-        else:
-            with self._guarded(passage):
-                for slip in slips_in(self.document, number):
-                    self.ledger.accuse(passage, slip.span, slip.code, unchecked(slip.message))
-            cited = self.document.source.cited_by(passage.formula)
-            try:
-                with limited(passage.formula.span):
-                    for chain in passage.chains:
-                        self._chain(ChainInContext(self.document, passage, chain, Scope(self.facts, chain.span, cited)))
-            except TooMuchWork as reason:
-                self._whole(passage, unchecked(str(reason)))
-
-    def _whole(self, passage: Passage, decision: Decision) -> None:
-        span = passage.formula.span
-        self.ledger.link(passage, span, decision, Side(" ".join(self.document.source.math[slice(*span)].split())))
-
-    def _chain(self, context: ChainInContext) -> None:
-        with self._guarded(context.passage):
-            (self._links if context.chain.relations else self._expression)(context)
+    def _passage(self, passage: Passage) -> None:
+        if passage.formula.is_ignored or passage.problem:
+            return self._whole(passage, unchecked(str(passage.problem or "a comment asks to ignore it")))
+        page = self.model.page
+        with self._guarded(passage):
+            for suspicion in (suspicion for rule in FORMULA_RULES for suspicion in rule(page, passage)):
+                self.policy.weigh([suspicion], is_quoted=page.mood(passage) is Mood.QUOTED)
+        for setting in self.model.settings[passage.number]:
+            with self._guarded(passage), limited(setting.chain.span):
+                (self._chain if setting.chain.relations else self._expression)(setting)
+        return None
 
     @contextmanager
     def _guarded(self, passage: Passage) -> Iterator[None]:
         """One formula must never stop the rest, whatever goes wrong in it."""
         try:
             yield
+        except TooMuchWork as reason:
+            self._whole(passage, unchecked(str(reason)))
         except RecursionError:
             self._whole(passage, unchecked("the formula is nested too deeply"))
         except Exception as fault:
-            kind = "" if isinstance(fault, InternalError) else f"{type(fault).__name__}: "
-            self._whole(passage, unchecked(f"internal error, please report it: {kind}{fault}"))
+            self._whole(passage, unchecked(f"internal error, please report it: {type(fault).__name__}: {fault}"))
 
-    def _expression(self, context: ChainInContext) -> None:
-        member = context.chain.members[0]
-        is_words = all(item.kind == "text" for item in member.items)
-        decision = self.divergences.judge(context, 0)
-        if decision is None and member.problem and context.passage.formula.is_display and not is_words:
-            decision = unchecked(str(member.problem))
-        if decision:
-            self.ledger.link(context.passage, member.span, decision, self.ledger.side(context, 0, 0))
-        else:
-            self.divergences.note_quotation(context)
+    def _whole(self, passage: Passage, decision: Decision) -> None:
+        span = passage.formula.span
+        self._link(passage, span, decision, Side(" ".join(self.source.math[slice(*span)].split())))
 
-    def _links(self, context: ChainInContext) -> None:
-        chain, ledger, judge = context.chain, self.ledger, LinkJudge(context, self.ledger)
-        named: dict[int, Decision] = {}
-        for member in range(len(chain.members)):
-            if not named and (decision := self.divergences.judge(context, member)):
-                named[max(member - 1, 0)] = decision
-                judge.blamed |= {member} if decision.verdict is Verdict.REFUTED else set()
-        for link, relation in enumerate(chain.relations):
-            decision = named.get(link) or judge_normal_law(context, link, ledger) or judge.judge(link)
-            is_open = decision.verdict in {Verdict.DEFINITION, Verdict.UNCHECKED} and not judge.blamed and not named
-            worked = self.worked_numbers.judge(context, link, is_open=is_open)
-            decision = worked or (self.named_formulas.judge(context, link) if is_open else None) or decision
-            if decision.verdict.holds or decision.verdict is Verdict.REFUTED:
-                self.facts.settle(chain.span, tuple(filter(None, context.members[link : link + 2])))
-            left, right = (ledger.side(context, link, offset) for offset in (0, 1))
-            place = chain.members[link + 1].span
-            if link == len(chain.relations) - 1 and decision.verdict in {Verdict.DEFINITION, Verdict.UNCHECKED}:
-                is_definition = context.comparison(link) is not None and context.defines_name(link)
-                if followed := self.equations.follow(context, link, is_definition=is_definition):
-                    decision = followed[1]
-            ledger.link(context.passage, place, decision, left, relation.text, right)
+    def _link(
+        self, passage: Passage, at: Span, decision: Decision, left: Side, relation: str = "", right: Side | None = None
+    ) -> None:
+        line, is_display = self.source.line_of(at.start), passage.formula.is_display
+        self.links.append(Link(line, decision.verdict, decision.reason, is_display, left, relation, right, at))
+
+    def _expression(self, setting: Setting) -> None:
+        member = setting.chain.members[0]
+        if (
+            member.problem
+            and setting.passage.formula.is_display
+            and not all(item.kind == "text" for item in member.items)
+        ):
+            self._link(setting.passage, member.span, unchecked(str(member.problem)), Side(setting.text(member.span)))
+
+    def _chain(self, setting: Setting) -> None:
+        blamed: set[int | None] = set()
+        for link in self.judge.chain(setting):
+            claim, decision = link.claim, link.standing.decision
+            if claim.first in blamed and not link.standing.holds:
+                decision = unchecked("the formula before it is wrong")
+            elif not link.standing.holds and (
+                found := self.policy.weigh(_suspicions(link), is_quoted=setting.mood is Mood.QUOTED)
+            ):
+                decision = found[1]
+                blamed.add(found[0].member)
+            self._link(
+                setting.passage, claim.members[1].span, decision, side_of(link, 0), claim.relation, side_of(link, 1)
+            )
+
+
+def _suspicions(link: Judged) -> Iterator[Suspicion]:
+    return (suspicion for rule in LINK_RULES for suspicion in rule(link))

@@ -5,38 +5,63 @@ import tomllib
 from dataclasses import dataclass
 from importlib.resources import files
 
-from ..expr.nodes import SCALAR, Shape, Trait
-from ..reading.declared import COLUMN, MATRIX, ROW, SQUARE
+from ..expr.nodes import ONE, SCALAR, Shape, Sym, Trait
 
+# Sizes that are still unknown. Each symbol gets its own copies.
+ANY_SIZE, OTHER_SIZE = Sym("?"), Sym("??")
+COLUMN, ROW = Shape(ANY_SIZE, ONE), Shape(ONE, ANY_SIZE)
+MATRIX, SQUARE = Shape(ANY_SIZE, OTHER_SIZE), Shape(ANY_SIZE, ANY_SIZE)
 _DATA = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text(encoding="utf-8"))
 _SHAPES = {"scalar": SCALAR, "column": COLUMN, "row": ROW, "matrix": MATRIX, "square": SQUARE}
 
 
-def _compiled(pattern: str, *, whole_words: bool = False) -> re.Pattern[str]:
-    pattern = pattern.replace("\n", "")
+def _compiled(pattern: str) -> re.Pattern[str]:
     # ASCII word boundaries let an English word stand next to Chinese.
-    return re.compile(f"(?:{pattern})(?![a-z])" if whole_words else pattern, re.IGNORECASE | re.ASCII)
+    return re.compile(pattern.replace("\n", ""), re.IGNORECASE | re.ASCII)
 
 
 @dataclass(frozen=True)
 class Term:
-    """An `unmodelled` term assumes something that samples cannot be made to meet."""
+    """The fields are explained in lexicon.toml."""
 
-    pattern: re.Pattern[str]
-    shape: Shape | None
-    traits: frozenset[Trait]
-    unmodelled: bool
+    shape: Shape | None = None
+    traits: frozenset[Trait] = frozenset()
+    equations: tuple[str, ...] = ()
+    is_unread: bool = False
+    resets: bool = False
+    is_constant: bool = False
 
 
 TERMS = [
     Term(
-        _compiled(term["words"], whole_words=True),
         _SHAPES.get(term.get("shape")),
         frozenset(Trait[name] for name in term.get("traits", ())),
-        term.get("unmodelled", False),
+        tuple(term.get("equations", ())),
+        term.get("unread", False),
+        term.get("resets", False),
+        term.get("constant", False),
     )
     for term in _DATA["term"]
 ]
-ANY_TERM = _compiled("|".join(term["words"] for term in _DATA["term"]), whole_words=True)
-WORDS = {name: _compiled(pattern, whole_words=True) for name, pattern in _DATA["words"].items()}
-CUES = {name: _compiled(pattern) for name, pattern in _DATA["cues"].items()}
+# A group `t3` is the fourth term, and any other is named after its kind of word.
+WORD = _compiled(
+    "|".join(
+        f"(?P<{name}>{words})(?:(?![a-z])|(?<![a-z]))"
+        for name, words in [
+            *((f"t{n}", term["words"]) for n, term in enumerate(_DATA["term"])),
+            *_DATA["words"].items(),
+        ]
+    )
+    + r"|(?P<other>[a-z]+|\S)"
+)
+
+
+class _Cues(dict[str, re.Pattern[str]]):
+    """Each is compiled when it is first needed."""
+
+    def __missing__(self, name: str) -> re.Pattern[str]:
+        self[name] = _compiled(_DATA["cues"][name])
+        return self[name]
+
+
+CUES = _Cues()

@@ -1,34 +1,40 @@
-"""Judging one claim, which is meant as an identity under what is given."""
+"""Judging one claim: a page of one sentence, whose formula is asserted and whose prose is all that is assumed."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import chain, islice
 
-from ..errors import InputError
-from ..expr.definitions import is_probability
-from ..expr.nodes import SCALAR, ZERO, Call, Expr, Integral, Label, Sym
-from ..expr.walk import is_func, transform, walk
+from ..errors import InputError, Unsupported
+from ..expr.nodes import Call, Sym
+from ..expr.walk import free_symbols, walk
 from ..latex.printer import to_latex
-from ..latex.vocabulary import STATISTICS
-from ..proof.verdict import Counterexample, Decision, Verdict, unchecked
-from ..reading.calls import may_hide_function
-from ..reading.usage import written
+from ..proof.decide import mismatched
+from ..proof.verdict import Counterexample, Decision, Verdict, unchecked, weakest
 from ..work import TooMuchWork, limited
-from .blame import find_blame
-from .chain import ChainInContext
-from .comparison import Comparison
-from .document import Document
-from .inequalities import ORDER_SIGNS, judge_inequality
-from .ledger import Ledger
+from .judging.bounds import decide_order
+from .judging.equality import MOST_STRAIN
+from .judging.links import EQUALITIES, Judge, Judged
+from .model.chance import is_statistic
+from .model.conventions import Assumption
+from .model.definitions import is_probability
+from .model.facts import Constraint, Drawn, Naming, Unread
+from .model.fitting import NEEDLESS
+from .model.page import Page
+from .model.reader import Model
+from .model.setting import Setting
+from .model.statements import ORDER
+from .model.view import View
+from .repair.search import repairs, written
 from .results import Side
-from .scope import Scope
+from .rules.shape import misfit
+from .rules.wrong_number import wrong_number
+from .sides import side_of
 from .source import Source
-from .statements import collect_facts
 
 _DELIMITERS = (("$$", "$$"), ("$", "$"), (r"\[", r"\]"), (r"\(", r"\)"))
-_UNDERSTOOD = {"f", "g", "h", r"\Gamma", *STATISTICS}
-_WORST_FIRST = (Verdict.REFUTED, Verdict.UNCHECKED, Verdict.CONFIRMED, Verdict.PROVED)
+_ANY_FUNCTION = {"f", "g", "h"}
 
 
 @dataclass(frozen=True)
@@ -58,31 +64,21 @@ class Verification:
 def verify_claim(claim: str, given: str = "") -> Verification:
     try:
         with limited("claim"):
-            return _verified(_read(claim, given))
+            links = Judge().chain(read_claim(claim, given))
+            decisions = [_decided(link) for link in links]
     except (TooMuchWork, RecursionError) as obstacle:
         reason = "the formula is nested too deeply" if isinstance(obstacle, RecursionError) else str(obstacle)
         left, _, right = claim.partition("=")
         return Verification(Verdict.UNCHECKED, reason, None, Side(left.strip()), Side(right.strip()))
+    decision = weakest(decisions)
+    link = links[decisions.index(decision)]
+    find_fix = partial(_mended, link) if decision.verdict is Verdict.REFUTED else lambda: None
+    return Verification(
+        decision.verdict, decision.reason, decision.counterexample, side_of(link, 0), side_of(link, 1), find_fix
+    )
 
 
-def _verified(context: ChainInContext) -> Verification:
-    decisions = [_judge(context, link) for link in range(len(context.chain.relations))]
-    link = min(range(len(decisions)), key=lambda n: _WORST_FIRST.index(decisions[n].verdict))
-    decision, ledger = decisions[link], Ledger(context.document)
-    left, right = (ledger.side(context, link, offset) for offset in (0, 1))
-    result = Verification(decision.verdict, decision.reason, decision.counterexample, left, right)
-    return replace(result, find_fix=partial(_mended, context, link)) if decision.verdict is Verdict.REFUTED else result
-
-
-def _mended(context: ChainInContext, link: int) -> str | None:
-    blame = find_blame(context, link) if context.comparison(link) else None
-    if blame is None or blame.repair is None or blame.is_trivial:
-        return None
-    text, whole, repair = context.document.source.text, context.passage.formula.span, blame.repair
-    return (text[whole.start : repair.span.start] + repair.text + text[repair.span.end : whole.end]).strip()
-
-
-def _read(claim: str, given: str) -> ChainInContext:
+def read_claim(claim: str, given: str) -> Setting:
     """The claim is read as the display that follows the given prose."""
     claim = claim.strip()
     for opener, closer in _DELIMITERS:
@@ -92,90 +88,120 @@ def _read(claim: str, given: str) -> ChainInContext:
         raise InputError(
             'what is given names no symbol; put its mathematics between dollar signs, as in "$A$ is symmetric"'
         )
-    prefix = given.strip() + "\n\n\\["
-    document = Document(Source(f"{prefix}{' '.join(claim.split())} \\]", ".txt"))
-    passage = document.passages[-1] if document.passages else None
-    if passage is None or passage.formula.outer.end != len(document.source.text):
+    page = Page(Source(f"{given.strip()}\n\n.\n\n\\[{' '.join(claim.split())} \\]", ".txt"), is_given=True)
+    passage = page.passages[-1] if page.passages else None
+    if passage is None or passage.formula.outer.end != len(page.source.text):
         raise InputError("the claim is not one formula")
     if passage.problem:
         raise InputError(f"cannot read the claim: {passage.problem}")
     if len(passage.chains) != 1 or not passage.chains[0].relations:
         raise InputError("the claim must be one equation, such as (AB)^T = B^T A^T; conditions go in --given")
-    chain = passage.chains[0]
-    facts = collect_facts(document, until=passage)
-    return ChainInContext(document, passage, chain, Scope(facts, chain.span), has_premises=True)
+    return Model(page).settings[-1][0]
 
 
-def _judge(context: ChainInContext, link: int) -> Decision:
-    comparison = context.comparison(link)
-    if comparison is None:
-        problem = next(filter(None, (member.problem for member in context.chain.members[link : link + 2])), None)
-        if problem is None and context.chain.relations[link].text in ORDER_SIGNS:
-            return _inequality(context, link)
-        return unchecked(str(problem or "only equations and inequalities between two formulas are checked"))
-    if comparison.confirmation:
-        return comparison.confirmation
-    decision = comparison.refutation
-    if decision.verdict is not Verdict.REFUTED:
-        return decision
-    if comparison.approximate and not comparison.is_arithmetic:
-        return unchecked("approximations are not checked")
-    if doubt := _doubt(context, comparison):
+def _decided(link: Judged) -> Decision:
+    """Nothing but what is given can excuse a claim, so one that does not hold is refuted if it was understood."""
+    claim, standing = link.claim, link.standing
+    if standing.holds:
+        return standing.decision
+    if claim.relation not in EQUALITIES | ORDER:
+        return unchecked("only equations and inequalities between two formulas are checked")
+    if not claim.is_readable:
+        return standing.decision
+    if claim.relation == "≈":
+        verified = next((suspicion.verify() for suspicion in wrong_number(link)), None)
+        return verified.decision if verified else unchecked("approximations are checked only to their printed digits")
+    view = _fullest(link)
+    if doubt := _doubt(link, view):
         return unchecked(doubt)
-    for proviso, symbols in comparison.excuses():
-        # What is given is all that is assumed of a declared symbol.
-        if not symbols or not any(context.scope.declarations(_untyped(symbol)) for symbol in symbols):
-            return unchecked(f"holds if {proviso}")
-        return replace(decision, reason=f"{decision.reason}; it would hold if {proviso}")
-    return decision
+    if view.typing.strain >= MOST_STRAIN:
+        errors = [strain.error for strain in view.typing.likeliest.strains if strain.cost != NEEDLESS]
+        return mismatched(errors[0]) if errors and errors[0] and all(errors) else unchecked("its shapes are not clear")
+    if view.obstacle:
+        return unchecked(view.obstacle)
+    if claim.relation in ORDER:
+        return decide_order(view, ascends=claim.relation in "<≤", strictly=claim.relation in "<>")
+    decision = view.decide()
+    if decision.verdict is not Verdict.REFUTED or not standing.view:
+        return decision
+    # What is given is all that is assumed of a declared symbol.
+    scope = claim.setting.scope
+    is_declared = all(any(scope.declarations(symbol)) for side in claim.sides for symbol in free_symbols(side))
+    is_laid_out = any(Assumption.LAYOUT in rival.options and rival.seems_to_hold for rival in claim.rivals(view))
+    if is_declared and not is_laid_out:
+        return decision.saying(
+            f"{decision.reason}; it {standing.decision.reason.replace('holds', 'would hold').removeprefix('it ')}"
+        )
+    return standing.decision
 
 
-def _inequality(context: ChainInContext, link: int) -> Decision:
-    decision, (left, right) = judge_inequality(context, link), context.members[link : link + 2]
-    assert left is not None and right is not None
-    comparison = Comparison(left, right, context.scope, has_premises=True)
-    doubt = _doubt(context, comparison) if decision.verdict is Verdict.REFUTED else None
-    return unchecked(doubt) if doubt else decision
-
-
-def _doubt(context: ChainInContext, comparison: Comparison) -> str | None:
-    if comparison.suspicion.mismatch and not any(isinstance(n, Call) for n in walk(comparison.left, comparison.right)):
-        return None
-    if fact := comparison.reliance(strictly=False):
-        stated = " ".join(context.document.source.text[slice(*fact.span)].strip("$").split())
-        return f"it may rely on what is given of ${stated}$, which random values cannot be made to meet"
-    left, right = (
-        {n for n in walk(side) if isinstance(n, Call) and is_probability(n)} for side in comparison.views[-1].sides
+def _fullest(link: Judged) -> View:
+    """With all that is given of its symbols."""
+    claim, scope = link.claim, link.claim.setting.scope
+    facts = [fact for facts in scope.facts.filed.values() for fact in facts if fact.span != scope.span]
+    names = tuple(
+        dict.fromkeys(
+            fact
+            for fact in facts
+            if isinstance(fact, Naming)
+            and isinstance(fact.definition.name, Sym | Call)
+            and not is_statistic(fact.definition.name)
+        )
     )
-    notation = comparison.fullest.notation if comparison.fullest else None
-    if left != right and not (notation and notation.is_joint):
-        return "it is not known how these probabilities are related"
-    if (
-        notation
-        and notation.integrals_as_sums
-        and any(isinstance(n, Integral) for n in walk(*comparison.views[-1].sides))
-    ):
-        return "it does not follow by linearity, and its integrals cannot be evaluated"
-    if any(is_func(node, "drawn") for node in walk(*comparison.views[-1].sides)):
-        return "it does not follow from the mean and variance alone"
-    for call in written(comparison.views[-1].sides):
-        if isinstance(call, Call) and not is_probability(call) and call.head.name not in _UNDERSTOOD:
+    view = claim.views[-1].but(names=tuple(dict.fromkeys((*claim.views[-1].names, *names))))
+    constraints = list(dict.fromkeys(fact for fact in facts if isinstance(fact, Constraint)))
+    keys = {symbol.family for side in view.unfolded for symbol in free_symbols(side)}
+    for _ in constraints:
+        keys |= {
+            symbol.family
+            for fact in constraints
+            if not keys.isdisjoint(s.family for s in free_symbols(fact.relation))
+            for symbol in free_symbols(fact.relation)
+        }
+    return view.but(
+        premises=tuple(
+            fact for fact in constraints if not keys.isdisjoint(s.family for s in free_symbols(fact.relation))
+        )
+    )
+
+
+def _doubt(link: Judged, view: View) -> str | None:
+    """Why a difference may not be real."""
+    scope, nodes = link.claim.setting.scope, walk(*view.unfolded)
+    symbols = [node for node in nodes if isinstance(node, Sym)]
+    for symbol in symbols:
+        if unread := next(iter(scope.recent(Unread, symbol.name)), None):
+            return f"it may rely on what is given, of which {unread.words} was not understood"
+        if scope.description(symbol).is_unread or scope.description(Sym(symbol.name)).is_unread:
+            return f"it may rely on what is given of ${to_latex(symbol)}$, which was not understood"
+        if scope.recent(Drawn, symbol.family) and any(map(is_statistic, nodes)):
+            return f"it may rely on the distribution of ${to_latex(symbol)}$"
+    named = {id(node.args[0]) for node in nodes if getattr(node, "name", "") == "named"}
+    for call in (node for node in nodes if isinstance(node, Call) and id(node) not in named):
+        if call.head.name not in _ANY_FUNCTION and not is_statistic(call) and not is_probability(call):
             return f"it is not known what the function ${to_latex(call.head)}$ is"
-    if head := may_hide_function(
-        [comparison.left, comparison.right], context.document.functions, context.scope.declared
-    ):
-        return f"${to_latex(head)}$ may be a function"
-    return None
+    try:
+        _ = view.typing
+    except Unsupported as obstacle:
+        return str(obstacle)
+    return next(
+        iter(view.lowering.doubts),
+        "it is not known how its conditions change the averages" if view.lowering.chance.is_formal else None,
+    )
 
 
-def _untyped(symbol: Sym) -> Sym:
-    """A typed symbol as the parser gave it."""
-
-    def plain(node: Expr) -> Expr:
-        if isinstance(node, Label):
-            return ZERO if node.text == "0" else Sym(node.text) if len(node.text) == 1 else node
-        return replace(node, shape=SCALAR, traits=frozenset()) if isinstance(node, Sym) else node
-
-    result = transform(symbol, plain)
-    assert isinstance(result, Sym)
-    return result
+def _mended(link: Judged) -> str | None:
+    claim, view = link.claim, _fullest(link)
+    patches = (verified.patch for rule in (misfit, wrong_number) for s in rule(link) if (verified := s.verify()))
+    if claim.relation in EQUALITIES and not view.obstacle:
+        found = (
+            repair
+            for side in (1, 0)
+            for repair in repairs(view, view.sides, side)
+            if repair.sides[0] != repair.sides[1]
+        )
+        patches = chain(patches, (written(claim, view, repair, view.seems_to_hold_for) for repair in islice(found, 3)))
+    source = claim.setting.page.source
+    given = source.text[: claim.setting.passage.formula.outer.start].rstrip().removesuffix(".")
+    fixes = (patch.applied(source.text, claim.setting.passage.formula.span).strip() for patch in patches if patch)
+    return next((fix for fix in fixes if verify_claim(fix, given).verdict.holds), None)

@@ -1,140 +1,173 @@
-"""The two number systems that a formula is evaluated in: NumPy's floats and mpmath's long ones."""
+"""The two number systems that a formula is evaluated in: NumPy's floats and mpmath's long ones.
+
+A value is an array whose last three axes are worlds, rows and columns. Each bound variable adds an axis in front.
+Outside its domain a value is NaN, so one bad world does not spoil the batch.
+"""
 
 import math
-import operator
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from fractions import Fraction
-from functools import cache, reduce
-from typing import Any, Protocol
+from functools import cache
+from typing import Any
 
-import mpmath
 import numpy as np
 
 from ..work import spend
-from .samples import Exact, Undefined
 
 Value = Any
-"""A number, or a two-dimensional array of numbers."""
-
 _SINGULAR = 1e10
 # mpmath never overflows, so exp(exp(x)) would not end.
-MAX_ARGUMENT = 1e300
+_MAX_ARGUMENT = 1e300
 
 
-class Arithmetic(Hashable, Protocol):
-    step: Value
-    """Of finite differences."""
-    nodes: int
-    """Of an integral, for each unit of the transformed variable."""
-    digits: int
+def _or_nan(function: Callable[[float], float]) -> Callable[[Value], Value]:
+    def guarded(number: float) -> float:
+        try:
+            return function(number)
+        except (ValueError, OverflowError, TypeError):
+            return math.nan
 
-    def number(self, value: Fraction) -> Value: ...
-    def taken(self, value: Value) -> Value: ...
-    def array(self, values: Exact) -> Value: ...
-    def constant(self, name: str) -> Value: ...
-    def function(self, name: str, value: Value) -> Value: ...
-    def inverse(self, matrix: Value) -> Value: ...
-    def determinant(self, matrix: Value) -> Value: ...
-    def eigen(self, matrix: Value, *, symmetric: bool) -> tuple[Value, Value]: ...
+    return np.vectorize(guarded, otypes=[float])
 
 
-class Floats:
-    step, nodes, digits = 1e-5, 64, 15
+_SPECIAL = {name: _or_nan(getattr(math, name)) for name in ("gamma", "erf", "erfc")}
 
-    def taken(self, value: Value) -> Value:
-        """From another arithmetic."""
-        converted = np.asarray(value, dtype=complex)
-        return (converted if converted.imag.any() else converted.real)[()]
+
+class Arithmetic:
+    """NumPy's floats."""
+
+    # Of finite differences.
+    step: Value = 2e-4
+    cost = 1
 
     def number(self, value: Fraction) -> Value:
-        return float(value)
-
-    def array(self, values: Exact) -> Value:
-        return values.astype(float)
+        return np.full((1, 1, 1), float(value) if abs(value) < _MAX_ARGUMENT else math.nan)
 
     def constant(self, name: str) -> Value:
-        return {"pi": np.pi, "e": np.e, "i": 1j}[name]
+        return np.full((1, 1, 1), {"pi": np.pi, "e": np.e, "i": 1j}[name])
 
-    def function(self, name: str, value: Value) -> Value:
-        if name not in {"gamma", "erf", "erfc"}:
-            return getattr(np, name)(value)
-        return np.vectorize(getattr(math, name))(value) if np.ndim(value) else getattr(math, name)(value)
+    def lifted(self, floats: Value) -> Value:
+        return floats
 
-    def inverse(self, matrix: Value) -> Value:
-        inverse = np.linalg.inv(matrix)
-        if abs(matrix).max() * abs(inverse).max() > _SINGULAR:
-            raise Undefined
-        return inverse
+    def floats(self, value: Value) -> Value:
+        return value
 
-    def determinant(self, matrix: Value) -> Value:
+    def function(self, name: str, value: Value, *, is_complex: bool = False) -> Value:
+        if name in _SPECIAL:
+            return _SPECIAL[name](np.where(np.imag(value) == 0, np.real(value), np.nan))
+        return getattr(np, name)(value + 0j if is_complex and name in {"log", "sqrt"} else value)
+
+    def power(self, base: Value, exponent: Value, *, is_complex: bool = False) -> Value:
+        return (base + 0j if is_complex else base) ** exponent
+
+    def quotient(self, top: Value, bottom: Value) -> Value:
+        return top / np.where(bottom == 0, np.nan, bottom)
+
+    def inverse(self, matrices: Value) -> Value:
+        is_bad = self.determinant(matrices) == 0
+        inverse = np.linalg.inv(np.where(is_bad | ~_finite(matrices), np.eye(matrices.shape[-1]), matrices))
+        return np.where(is_bad | ~(largest(matrices) * largest(inverse) < _SINGULAR), np.nan, inverse)
+
+    def determinant(self, matrices: Value) -> Value:
+        found = np.linalg.det(matrices)[..., None, None]
         # Rounding must not make a singular matrix look regular to a logarithm.
-        return np.linalg.det(matrix) if np.linalg.matrix_rank(matrix) == len(matrix) else 0.0
+        bound = np.linalg.norm(matrices, axis=-1, keepdims=True).prod(axis=-2, keepdims=True)
+        return np.where(abs(found) < 1e-14 * bound, 0, found)
 
-    def eigen(self, matrix: Value, *, symmetric: bool) -> tuple[Value, Value]:
-        values, vectors = np.linalg.eigh(matrix) if symmetric else np.linalg.eig(matrix)
-        return values, vectors
+    def eigen(self, matrices: Value, *, is_symmetric: bool) -> tuple[Value, Value]:
+        """Eigenvalues in a row, ascending if the matrices are symmetric, and eigenvectors in columns."""
+        is_usable = _finite(matrices)
+        values, vectors = (np.linalg.eigh if is_symmetric else np.linalg.eig)(np.where(is_usable, matrices, 0))
+        return np.where(is_usable, values[..., None, :], np.nan), vectors
 
 
-class LongFloats:
+class LongFloats(Arithmetic):
     """mpmath in a context of its own, since its default precision is global."""
 
+    cost = 60
+
     def __init__(self, digits: int) -> None:
+        import mpmath
+
         self.context = mpmath.mp.clone()
-        self.context.dps = self.digits = digits
-        self.nodes = 64 + 2 * digits
-        self.step = self.context.mpf(10) ** -(digits // 4)
+        self.context.dps = digits
+        self.step = self.context.mpf(10) ** -(digits // 6)
 
     def number(self, value: Fraction) -> Value:
-        return self.context.mpf(value.numerator) / value.denominator
-
-    def taken(self, value: Value) -> Value:
-        return np.frompyfunc(self.context.convert, 1, 1)(value)
-
-    def array(self, values: Exact) -> Value:
-        return np.vectorize(self.number, otypes=[object])(values)
+        return np.full((1, 1, 1), self.context.mpf(value.numerator) / value.denominator, dtype=object)
 
     def constant(self, name: str) -> Value:
-        return +{"pi": self.context.pi, "e": self.context.e, "i": self.context.j}[name]
+        return np.full((1, 1, 1), +getattr(self.context, "j" if name == "i" else name), dtype=object)
 
-    def function(self, name: str, value: Value) -> Value:
-        if name not in {"log", "sqrt"} and not isinstance(value, np.ndarray) and abs(value) > MAX_ARGUMENT:
-            raise Undefined
-        return np.frompyfunc(getattr(self.context, name.replace("arc", "a")), 1, 1)(value)
+    def lifted(self, floats: Value) -> Value:
+        return np.frompyfunc(self.context.convert, 1, 1)(np.asarray(floats).astype(object))
 
-    def inverse(self, matrix: Value) -> Value:
-        return np.array(self.context.inverse(self._matrix(matrix, 8)).tolist(), dtype=object)
+    def floats(self, value: Value) -> Value:
+        converted = value.astype(complex)
+        return converted if converted.imag.any() else converted.real
 
-    def determinant(self, matrix: Value) -> Value:
-        return self.context.mpf(1) * self.context.det(self._matrix(matrix, 3))
+    def function(self, name: str, value: Value, *, is_complex: bool = False) -> Value:
+        return self._each(getattr(self.context, name.replace("arc", "a")), is_complex or name == "exp", value)
 
-    def eigen(self, matrix: Value, *, symmetric: bool) -> tuple[Value, Value]:
-        values, vectors = (self.context.eigsy if symmetric else self.context.eig)(self._matrix(matrix, 100))
-        return np.array(list(values), dtype=object), np.array(vectors.tolist(), dtype=object)
+    def power(self, base: Value, exponent: Value, *, is_complex: bool = False) -> Value:
+        return self._each(self.context.power, is_complex, base, exponent)
 
-    def _matrix(self, matrix: Value, cost: int) -> Value:
-        spend(cost * len(matrix) ** 3)
-        return self.context.matrix(matrix.tolist())
+    def quotient(self, top: Value, bottom: Value) -> Value:
+        return top / np.where(bottom == 0, self.context.nan, bottom)
+
+    def _each(self, function: Callable[..., Value], is_complex: bool, *values: Value) -> Value:
+        def guarded(*numbers: Value) -> Value:
+            try:
+                result = function(*numbers) if abs(numbers[-1]) < _MAX_ARGUMENT else self.context.nan
+            except (ArithmeticError, ValueError):
+                return self.context.nan
+            return result if is_complex or not result.imag or numbers[0].imag else self.context.nan
+
+        return np.frompyfunc(guarded, len(values), 1)(*values)
+
+    def inverse(self, matrices: Value) -> Value:
+        return self._each_matrix(lambda matrix: (matrix**-1).tolist(), matrices, matrices.shape[-2:])
+
+    def determinant(self, matrices: Value) -> Value:
+        return self._each_matrix(lambda matrix: self.context.mpf(1) * self.context.det(matrix), matrices, (1, 1))
+
+    def eigen(self, matrices: Value, *, is_symmetric: bool) -> tuple[Value, Value]:
+        def stacked(matrix: Value) -> list[Value]:
+            values, vectors = (self.context.eigsy if is_symmetric else self.context.eig)(matrix)
+            return [list(values), *vectors.tolist()]
+
+        size = matrices.shape[-1]
+        spend(30 * matrices.size * size)
+        both = self._each_matrix(stacked, matrices, (size + 1, size))
+        return both[..., :1, :], both[..., 1:, :]
+
+    def _each_matrix(self, function: Callable[[Value], Value], matrices: Value, shape: tuple[int, ...]) -> Value:
+        spend(8 * matrices.size * matrices.shape[-1])
+        results = np.full((*matrices.shape[:-2], *shape), self.context.nan, dtype=object)
+        for place in np.ndindex(matrices.shape[:-2]):
+            if _finite(self.floats(matrices[place])):
+                try:
+                    results[place] = function(self.context.matrix(matrices[place].tolist()))
+                except ZeroDivisionError:
+                    continue
+        return results
 
 
-def collapsed(array: Value) -> Value:
-    return array[0, 0] if array.shape == (1, 1) else array
+def largest(value: Value) -> Value:
+    return abs(value).max(axis=(-2, -1), keepdims=True)
 
 
-def multiply(left: Value, right: Value) -> Value:
-    if isinstance(left, np.ndarray):
-        if left.dtype == object and isinstance(right, np.ndarray):
-            spend(left.size * right.shape[1])
-        return collapsed(left @ right) if isinstance(right, np.ndarray) else left * right
-    return right * left
+def is_number(value: Value) -> bool:
+    return bool(value.shape[-2:] == (1, 1))
 
 
-def combined(
-    op: str, terms: list[Value], arithmetic: Arithmetic, times: Callable[[Value, Value], Value] = multiply
-) -> Value:
-    if op in {"max", "min"}:
-        return reduce(np.maximum if op == "max" else np.minimum, terms)
-    return reduce(operator.add if op == "sum" else times, terms, arithmetic.number(Fraction(op == "prod")))
+def transposed(value: Value) -> Value:
+    return value.swapaxes(-2, -1)
 
 
-FLOATS = Floats()
+def _finite(matrices: Value) -> Value:
+    return np.isfinite(matrices).all(axis=(-2, -1), keepdims=True)
+
+
+FLOATS = Arithmetic()
 long_floats = cache(LongFloats)

@@ -1,193 +1,168 @@
-"""Whether two formulas take the same values, and a small counterexample if they do not."""
+"""Two formulas side by side in a batch of worlds, and the recheck of a difference at high precision."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..errors import Unsupported
+from ..errors import Misfit
 from ..expr.build import INFINITY
-from ..expr.expectation import as_weighted_sums
-from ..expr.nodes import Derivative, Expr, Integral, Num, Operator, Reduce, Sym
-from ..expr.walk import free_symbols, is_complex, is_func, open_indices, walk
-from .arithmetic import FLOATS, Arithmetic, Value, long_floats
-from .evaluate import Evaluator
-from .samples import Sample, Undefined
+from ..expr.nodes import ORTHOGONAL, ZERO, Derivative, Expr, Integral, Operator, Reduce, Rel, Sym, Trait
+from ..expr.walk import children, is_complex, is_func, terms_of, walk
+from .arithmetic import Value, is_number, largest, long_floats
+from .evaluate import Frame
+from .premises import meeting
+from .world import POSITIVE_WORLDS, Style, Worlds, free_integers
 
-SAMPLES = 10
 RECHECK_DIGITS = 60
-# Plain arithmetic is evaluated only once, and can afford more.
+# Plain arithmetic is evaluated in one world only, and can afford more.
 ARITHMETIC_DIGITS = 400
-INTEGRAL_DIGITS = 20
-_FEWEST_SAMPLES = 3
-# The first four samples cover every sign.
-_SCREENED = 4
-_TRIES, _HOPELESS = 90, 20
-_FLOAT_TOLERANCE = 1e-7
+_ROUNDED_IN_FLOATS = {*ORTHOGONAL, Trait.BASIS, Trait.STANDARDISED, Trait.SEMIDEFINITE}
 
 
-@dataclass(frozen=True)
-class Point:
-    """Some formulas evaluated at one sample."""
-
-    exprs: Sequence[Expr]
-    evaluator: Evaluator
-    values: list[Value]
-
-    @property
-    def gap(self) -> Value:
-        return _size(self.values[0] - self.values[1])
-
-    @property
-    def scale(self) -> Value:
-        return max(map(_size, self.values))
-
-    @property
-    def residual(self) -> float:
-        return float(self.gap / max(self.scale, 1))
-
-    @property
-    def agrees(self) -> bool:
-        return self.residual <= _FLOAT_TOLERANCE
-
-    def at_precision(self, digits: int) -> "Point":
-        return _point(self.exprs, self.evaluator.sample, long_floats(digits))
+def tolerance_for(*exprs: Expr) -> float:
+    """The relative difference that floats may leave between equal sides."""
+    nodes = walk(*exprs)
+    if any(isinstance(node, Integral) for node in nodes):
+        is_rough = sum(isinstance(node, Integral) for node in nodes) > 1 and max(map(_nesting, exprs)) > 1
+        return (
+            1e-3 if is_rough or any(getattr(n, "name", getattr(n, "op", "")) in {"max", "min"} for n in nodes) else 1e-6
+        )
+    if any(isinstance(node, Operator | Derivative) or is_func(node, "digamma") for node in nodes):
+        return 1e-5 if max(map(_nesting, exprs)) > 1 else 1e-6
+    return 1e-9
 
 
-def _size(value: Value) -> Value:
-    return abs(value).max() if isinstance(value, np.ndarray) else abs(value)
-
-
-def _point(exprs: Sequence[Expr], sample: Sample, arithmetic: Arithmetic) -> Point:
-    evaluator = Evaluator(sample, arithmetic, allow_complex=is_complex(*exprs))
-    return Point(exprs, evaluator, [evaluator.evaluate(expr) for expr in exprs])
-
-
-@lru_cache(maxsize=64)
-def _float_point(exprs: tuple[Expr, ...], number: int) -> Point:
-    """Remembered, because a verdict is asked for right after the same sides were screened."""
-    return _point(exprs, Sample(exprs, number), FLOATS)
-
-
-def points(*exprs: Expr, wanted: int = SAMPLES) -> Iterator[Point]:
-    """The formulas at samples inside their domain. Too few such samples is `Unsupported`, never a pass."""
-    exprs = tuple(map(as_weighted_sums, exprs))
-    is_closed = not any(map(free_symbols, exprs))
-    found = 0
-    for number in range(1 if is_closed else _TRIES):
-        with suppress(Undefined):
-            yield _float_point(exprs, number)
-            found += 1
-        if found == wanted:
-            return
-        if number == _HOPELESS and not found:
-            break
-    if found < (1 if is_closed else min(wanted, _FEWEST_SAMPLES)):
-        raise Unsupported("it is undefined or too large at the values that were tried")
+def _nesting(expr: Expr) -> int:
+    return isinstance(expr, Integral | Derivative) + max(map(_nesting, children(expr)), default=0)
 
 
 def is_approximated(*exprs: Expr) -> bool:
-    """Whether there is an integral, a limit or an infinite sum, for which many digits cost too much."""
+    """Whether there is an integral, a limit or an infinite sum, which more digits do not make more exact."""
     return any(
-        isinstance(node, Integral | Operator) or (isinstance(node, Reduce) and node.upper == INFINITY)
+        isinstance(node, Integral)
+        or (isinstance(node, Operator) and node.name != "at")
+        or (isinstance(node, Reduce) and node.upper == INFINITY)
         for node in walk(*exprs)
     )
 
 
-def untried_case(tried: Sequence[Point]) -> bool:
-    """Whether a formula by cases has one that no sample reached."""
-    taken = {case for point in tried for case in point.evaluator.cases_taken}
-    formulas = (node for node in walk(*tried[0].exprs) if is_func(node, "cases"))
-    return any((node, number) not in taken for node in formulas for number in range(len(node.args[::2])))
+@dataclass(frozen=True)
+class Trial:
+    """Worlds that meet some premises, in which formulas are compared."""
+
+    frame: Frame
+    is_met: Value
+    tolerance: float
+    has_premises: bool = False
+
+    @classmethod
+    def of(cls, worlds: Worlds, exprs: Sequence[Expr], premises: Sequence[Rel] = ()) -> "Trial":
+        moved, is_met = meeting(worlds, premises)
+        return cls(Frame(moved), is_met, max(tolerance_for(*exprs), 1e-8 if premises else 0), bool(premises))
+
+    def compare(self, left: Expr, right: Expr) -> "Comparison":
+        """Raises `Unsupported` if a side cannot be evaluated."""
+        with np.errstate(all="ignore"):
+            first, second = self.frame.value(left), self.frame.value(right)
+            if first.shape[-2:] != second.shape[-2:] and ZERO not in (left, right):
+                raise Misfit("the sides have different shapes")
+            gap = abs(first - second).max(axis=(-2, -1))
+            terms = [self.frame.value(term) for side in (left, right) for term in terms_of(side)]
+            scale = sum(abs(term).max(axis=(-2, -1)) for term in terms) + (ZERO in (left, right))
+            residual = np.where(gap == 0, 0, gap / scale)
+        is_valid = self.is_met & np.isfinite(residual).reshape(-1)
+        return Comparison(self, left, right, np.broadcast_to(residual.reshape(-1), is_valid.shape), is_valid)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`residual` is the relative difference in each world, and a world is valid if both sides are defined in it."""
+
+    trial: Trial
+    left: Expr
+    right: Expr
+    residual: Value
+    is_valid: Value
+
+    @cached_property
+    def differs(self) -> Value:
+        return self.is_valid & (self.residual > self.trial.tolerance)
+
+    @property
+    def seems_to_hold(self) -> bool:
+        """Where symbols are positive, if it is defined there. A screen for searches, and never a verdict."""
+        for part in (slice(POSITIVE_WORLDS), slice(None)):
+            if (valid := int(self.is_valid[part].sum())) >= 2:
+                return int(self.differs[part].sum()) * 4 <= valid
+        return bool(self.is_valid.any() and not self.differs.any())
+
+    def recheck(self, place: int, digits: int = RECHECK_DIGITS) -> "Witness | None":
+        """A real difference stays the same when the precision doubles; rounding does not."""
+        sides, worlds = (self.left, self.right), self.trial.frame.worlds.only([place])
+        is_rough = is_approximated(*sides)
+        coarse = Witness.at(worlds, sides, 20 if is_rough else digits)
+        traits = {trait for node in walk(*sides) if isinstance(node, Sym) for trait in node.traits}
+        is_rounded = is_rough or self.trial.has_premises or bool(traits & _ROUNDED_IN_FLOATS)
+        if not coarse.gap > (
+            self.trial.tolerance * max(coarse.scale, 1e-3) if is_rounded else coarse.scale / 10 ** (digits // 2)
+        ):
+            return None
+        if is_rough:
+            return coarse if self.differs[place] else None
+        fine = Witness.at(worlds, sides, 2 * digits)
+        return fine if abs(fine.gap - coarse.gap) * 1000 < fine.gap else None
+
+
+@dataclass(frozen=True)
+class Witness:
+    """Two sides in one world, in long floats."""
+
+    frame: Frame
+    sides: tuple[Expr, Expr]
+    values: tuple[Value, Value]
+
+    @classmethod
+    def at(cls, world: Worlds, sides: tuple[Expr, Expr], digits: int) -> "Witness":
+        frame = Frame(world, long_floats(digits))
+        frame.inputs = {}
+        left, right = (frame.evaluate(side) for side in sides)
+        return cls(frame, sides, (left.reshape(left.shape[-2:]), right.reshape(right.shape[-2:])))
+
+    @cached_property
+    def gap(self) -> Value:
+        gaps = abs(self.values[0] - self.values[1]).ravel()
+        return max(gaps) if all(gap == gap for gap in gaps) else 0
+
+    @cached_property
+    def scale(self) -> Value:
+        return max(largest(value).item() for value in self.values)
+
+
+def worlds_for(
+    exprs: Sequence[Expr], count: int, variation: int = 0, style: Style = Style.MODERATE, least: int = 3
+) -> Worlds:
+    """In variation 0 all sizes are the same. In the others they differ, in another order each time."""
+    counts, indices = free_integers(*exprs)
+    least = max(least, len(indices))
+    order = (
+        np.random.default_rng(variation).permutation(len(counts) + 1) if variation > 3 else np.arange(len(counts) + 1)
+    )
+    steps = 0 * order if variation == 0 else order[::-1] if variation == 3 else order
+    # Many sizes come round again, or the arrays would grow large.
+    sizes = {size: least + int(step) % 4 for size, step in zip(counts, steps, strict=False)}
+    usual = least + int(steps[-1]) % 2
+    return Worlds(count, sizes, indices, style, variation, usual, is_complex=is_complex(*exprs))
 
 
 def value_at(expr: Expr, values: Mapping[Any, Value], sizes: Mapping[Sym, int] | None = None) -> Value:
     """The value in floats at given values of all the symbols, which have numbers as indices."""
-    evaluator = Evaluator(Sample([expr], 0), FLOATS, allow_complex=is_complex(expr))
-    evaluator.inputs, evaluator.bound = dict(values), dict(sizes or {})
-    result = evaluator.evaluate(expr)
-    if missing := evaluator.inputs.keys() - values.keys():
-        raise ValueError(f"no value is given for {missing}")
-    return result
-
-
-@lru_cache(maxsize=1024)
-def seems_equal(left: Expr, right: Expr) -> bool:
-    """A quick screen in floats, for searches. It never gives a verdict."""
-    tolerance = 1e-3 if any(isinstance(node, Derivative) for node in walk(left, right)) else _FLOAT_TOLERANCE
-    try:
-        return all(point.residual <= tolerance for point in points(left, right, wanted=_SCREENED))
-    except Unsupported:
-        return False
-
-
-def really_differs(point: Point) -> Point | None:
-    """Recheck with mpmath. A real difference stays the same when the precision doubles; rounding does not."""
-    with suppress(Undefined):
-        return recheck(point)
-    return None
-
-
-def recheck(point: Point) -> Point | None:
-    """As `really_differs`, but raises `Undefined` if mpmath cannot tell."""
-    digits = RECHECK_DIGITS if point.evaluator.inputs else ARITHMETIC_DIGITS
-    if is_approximated(*point.exprs):
-        digits = INTEGRAL_DIGITS
-    coarse = point.at_precision(digits)
-    if coarse.gap * 10 ** (digits - 8) <= coarse.scale:
-        return None
-    fine = point.at_precision(2 * digits)
-    return fine if abs(fine.gap - coarse.gap) * 1000 < fine.gap else None
-
-
-def simplest_difference(left: Expr, right: Expr) -> Point | None:
-    """A rechecked difference at small whole numbers, where there is one."""
-    for number in range(24):
-        with suppress(Undefined):
-            point = _point((left, right), Sample((left, right), number, small=True), FLOATS)
-            if not point.agrees and (checked := really_differs(point)):
-                return checked
-    return None
-
-
-def agrees_when_rounded(left: Expr, right: Expr, literals: Sequence[Num], slack: Fraction = Fraction(1, 2)) -> bool:
-    """Whether moving each literal by `slack` of its last printed place can close the gap."""
-    left, right = as_weighted_sums(left), as_weighted_sums(right)
-    for point in points(left, right, wanted=_SCREENED):
-        difference = point.values[0] - point.values[1]
-        room = 1e-12 * point.scale
-        for literal in literals:
-            evaluator = Evaluator(point.evaluator.sample, FLOATS, allow_complex=point.evaluator.allow_complex)
-            evaluator.shifted_literals = {literal.span: slack / 10**literal.places}
-            with suppress(Undefined):
-                room = room + abs(evaluator.evaluate(left) - evaluator.evaluate(right) - difference)
-        if np.any(abs(difference) > room * 1.0001):
-            return False
-    return True
-
-
-def constant_ratio(top: Expr, bottom: Expr, *, tolerance: float = 0.02) -> float | None:
-    """The number c with top ≈ c · bottom at every sample. The usual tolerance allows for rounded coefficients."""
-    try:
-        pairs = [[np.ravel(value) for value in point.values] for point in points(top, bottom, wanted=_SCREENED)]
-    except Unsupported:
-        return None
-    if any(len(above) != len(below) for above, below in pairs):
-        return None
-    above, below = (np.concatenate(side) for side in zip(*pairs, strict=True))
-    if np.iscomplexobj(above) or np.iscomplexobj(below) or _size(below) < 1e-9 or _size(above) < 1e-9:
-        return None
-    ratio = float((above / _size(below)) @ (below / _size(below)) / np.sum((below / _size(below)) ** 2))
-    return ratio if _size(above - ratio * below) <= tolerance * _size(above) else None
-
-
-def is_multiple(top: Expr, bottom: Expr) -> bool:
-    return constant_ratio(top, bottom, tolerance=_FLOAT_TOLERANCE) is not None
-
-
-def free_indices(*exprs: Expr) -> list[Sym]:
-    return list(dict.fromkeys(index for expr in exprs for index in open_indices(expr)))
+    frame = Frame(Worlds(1, sizes or {}, (), is_complex=is_complex(expr)))
+    frame.bound |= {symbol: np.atleast_2d(value)[None] * 1.0 for symbol, value in values.items()}
+    frame.inputs = {}
+    result = frame.evaluate(expr)
+    if frame.inputs:
+        raise ValueError(f"no value is given for {list(frame.inputs)}")
+    return result.item() if is_number(result) else result.reshape(result.shape[-2:])

@@ -1,54 +1,26 @@
-"""The value of a formula at a sample. Derivatives are finite differences, never the symbolic rules."""
+"""The value of a formula in a batch of worlds. Nothing here knows a rule of the algebra."""
 
-import math
+from __future__ import annotations
+
 import operator
-from collections.abc import Callable, Iterator
-from fractions import Fraction
-from functools import lru_cache, reduce
-from random import Random
+from collections.abc import Callable, Hashable, Mapping
+from functools import reduce
+from typing import Any
 
 import numpy as np
 
-from ..errors import Unsupported
+from ..errors import Misfit, Unsupported
+from ..expr import nodes
 from ..expr.build import INFINITY
-from ..expr.nodes import (
-    ZERO,
-    Add,
-    Call,
-    Const,
-    Derivative,
-    Div,
-    Entry,
-    Expr,
-    Func,
-    Identity,
-    Integral,
-    Label,
-    Matrix,
-    Mul,
-    Neg,
-    Node,
-    Num,
-    Operator,
-    Pow,
-    Reduce,
-    Rel,
-    Span,
-    Sym,
-    Trait,
-    Transpose,
-    as_expr,
-)
-from ..expr.walk import altered, open_indices, rational, walk
+from ..expr.nodes import ONE, ORTHOGONAL, Call, Entry, Expr, Func, Matrix, Reduce, Rel, Sym, Trait
 from ..work import spend
-from .arithmetic import FLOATS, MAX_ARGUMENT, Arithmetic, Value, collapsed, combined, multiply
-from .functions import unknown_function
-from .limits import limit, series
-from .quadrature import Quadrature
-from .samples import Sample, Style, Undefined, draw
+from . import calculus, chance, functions, quadrature
+from .arithmetic import FLOATS, Arithmetic, Value, is_number, transposed
+from .draws import shaped
+from .world import SLOTS, Table, Worlds
 
-MAX_OPERATIONS = 300_000
 MAX_SIZE = 50
+MAX_POINTS = 600_000
 _COMPARISONS = {
     "=": operator.eq,
     "≠": operator.ne,
@@ -57,345 +29,302 @@ _COMPARISONS = {
     "≤": operator.le,
     "≥": operator.ge,
 }
+_STRIDES = (1, 11, 47, 83, 29, 59)
 
 
-class Evaluator:
-    def __init__(self, sample: Sample, arithmetic: Arithmetic, *, allow_complex: bool = False) -> None:
-        self.sample, self.arithmetic, self.allow_complex = sample, arithmetic, allow_complex
-        self.bound = dict(sample.integers)
-        # Every symbol and unknown function that was used, with its indices as numbers.
-        self.inputs: dict[Expr, Value] = {}
-        self.shifted_literals: dict[Span | None, Fraction] = {}
-        self.operations = 0
-        # Each formula by cases that was met, with the number of the case that applied.
-        self.cases_taken: set[tuple[Expr, int]] = set()
-        self._known: dict[tuple[object, ...], Value] = {}
+class Frame:
+    """Worlds, with values for the variables that are bound at some place in a formula.
+
+    It remembers every value, so formulas that differ in one place cost only the path to that place.
+    """
+
+    def __init__(self, worlds: Worlds, arithmetic: Arithmetic = FLOATS) -> None:
+        self.worlds, self.arithmetic = worlds, arithmetic
+        given = {size: np.full((1, 1, 1), float(value)) for size, value in worlds.sizes.items()} | worlds.index_values()
+        self.bound: dict[Expr, Value] = {symbol: arithmetic.lifted(value) for symbol, value in given.items()}
+        self.nudges: tuple[calculus.Nudge, ...] = ()
+        # The outcome of each source of chance.
+        self.outcomes: Mapping[Hashable, Value] = {}
+        self.depth, self.points = 0, 1
+        # The slots of raw numbers that were used, if somebody asks for them.
+        self.used: dict[Table, set[int]] | None = None
+        # Every symbol that was used, with its indices as numbers, if somebody asks for them.
+        self.inputs: dict[Expr, Value] | None = None
+        self._known: dict[Expr, Value] = {}
+        self._inner: dict[Hashable, Any] = {}
 
     def evaluate(self, expr: Expr) -> Value:
-        before = self.operations
-        try:
-            with np.errstate(all="raise", under="ignore"):
-                value = self.value(expr)
-                if not np.isfinite(np.asarray(value, dtype=complex)).all():
-                    raise Undefined
-        except (ArithmeticError, ValueError) as error:
-            raise Undefined from error
-        finally:
-            spend((self.operations - before) * (1 if self.arithmetic is FLOATS else 4))
-        return value
+        with np.errstate(all="ignore"):
+            return self.value(expr)
 
     def value(self, expr: Expr) -> Value:
-        self.operations += 1
-        if self.operations > MAX_OPERATIONS:
-            raise Unsupported(f"evaluating it takes more than {MAX_OPERATIONS:,} operations")
-        match expr:
-            case Sym():
-                return self._symbol(expr)
-            case Num(value):
-                shift = self.shifted_literals.get(expr.span)
-                return self.arithmetic.number(value + shift if shift else value)
-            case Mul(factors):
-                return reduce(multiply, map(self.value, factors))
-            case Add(terms):
-                return reduce(operator.add, map(self.value, terms))
-            case Neg(arg):
-                return -self.value(arg)
-            case Div(top, bottom):
-                return self.value(top) * (1 / self.value(bottom))
-            case Transpose(arg):
-                value = self.value(arg)
-                return value.T if isinstance(value, np.ndarray) else value
-            case Pow(Sym(shape=shape) as base, exponent) if not shape.is_scalar:
-                return self._remembered(expr, lambda _: self._power(self.value(base), self.value(exponent)))
-            case Pow(base, exponent):
-                return self._power(self.value(base), self.value(exponent))
-            case Func():
-                return self._function(expr)
-            case Call():
-                return self._call(expr)
-            case Const(name) if name in {"pi", "e", "i"}:
-                return self.arithmetic.constant(name)
-            case Identity(size):
-                return self._identity(self._size(size))
-            case Matrix():
-                return collapsed(np.block([[np.atleast_2d(self.value(entry)) for entry in row] for row in expr.rows]))
-            case Entry(array, positions):
-                return self.value(array)[self._place(array, positions)]
-            case Reduce():
-                return series(self, expr) if expr.upper == INFINITY else self._remembered(expr, self._reduction)
-            case Operator():
-                return limit(self, expr)
-            case Integral():
-                return Quadrature(self).integral(expr)
-            case Derivative(body, variable):
-                return self._derivative(body, variable)
-        raise Unsupported(f"{type(expr).__name__.lower()}s are not evaluated")
+        known = self._known.get(expr)
+        if known is None:
+            known = self._known[expr] = _RULES.get(type(expr), _refuse)(self, expr)
+            spend(2 + known.size * self.arithmetic.cost // 40)
+        return known
 
-    def value_with(self, variable: Sym, value: Value, body: Expr) -> Value:
-        member, outer = self._member(variable), self.inputs
-        self.inputs, self._known = {**outer, member: value}, {}
-        try:
-            return self.value(body)
-        finally:
-            self.inputs, self._known = {key: v for key, v in self.inputs.items() if key != member} | outer, {}
+    def real(self, expr: Expr) -> Value:
+        """A number in floats, for a comparison or a position."""
+        value = self.arithmetic.floats(self.value(expr))
+        if not is_number(value):
+            raise Misfit("a vector or matrix stands where a number must")
+        return value if value.dtype != complex else np.where(value.imag == 0, value.real, np.nan)
 
-    def in_arithmetic(self, arithmetic: Arithmetic) -> "Evaluator":
-        other = Evaluator(self.sample, arithmetic, allow_complex=self.allow_complex)
-        other.bound, other.inputs = self.bound, {key: arithmetic.taken(value) for key, value in self.inputs.items()}
-        return other
-
-    def integer(self, expr: Expr) -> int:
-        if isinstance(expr, Sym) and expr in self.bound:
-            return self.bound[expr]
-        if isinstance(expr, Num) and expr.value.denominator == 1:
-            return expr.value.numerator
-        value = self.value(expr)
-        if isinstance(value, np.ndarray) or value.imag or value != int(value):
+    def whole(self, expr: Expr) -> Value:
+        value = self.real(expr)
+        if (value != np.round(value)).any():
             raise Unsupported("an index or size is not a whole number")
-        return int(value)
+        return value
 
-    def _size(self, expr: Expr) -> int:
-        size = self.integer(expr)
+    def size(self, expr: Expr) -> int:
+        if expr == ONE:
+            return 1
+        size = self.worlds.sizes.get(expr) or int(self.whole(expr).max())  # type: ignore[call-overload]
         if size > MAX_SIZE:
             raise Unsupported(f"a matrix has more than {MAX_SIZE} rows or columns")
         if size < 1:
-            raise Undefined
+            raise Misfit("a matrix has no rows or columns")
         return size
 
-    def _identity(self, size: int) -> Value:
-        return collapsed(self.arithmetic.array(np.eye(size, dtype=int) * Fraction(1)))
+    def inside(self, length: int = 0) -> Frame:
+        """A copy to bind variables in. With a `length`, it has one more axis."""
+        inner = object.__new__(Frame)
+        inner.__dict__ = self.__dict__ | {"_known": {}, "_inner": {}}
+        if length:
+            inner.depth, inner.points = self.depth + 1, self.points * length
+            if inner.points > MAX_POINTS:
+                raise Unsupported(f"evaluating it takes more than {MAX_POINTS:,} terms")
+        return inner
 
-    def _place(self, array: Expr, positions: tuple[Expr, ...]) -> tuple[int, ...]:
-        rows, columns = np.shape(self.value(array))
-        place = tuple(self.integer(position) - 1 for position in positions)
-        place = place if len(place) == 2 else (0, *place) if rows == 1 else (*place, 0)
-        if not (0 <= place[0] < rows and 0 <= place[1] < columns):
-            raise Undefined
-        return place
+    def binding(self, variable: Expr, values: Value, *, on_new_axis: bool = False) -> Frame:
+        inner = self.inside(len(values) if on_new_axis else 0)
+        inner.bound = {**self.bound, variable: values}
+        inner.nudges = tuple(n for n in self.nudges if n.positions or n.family != getattr(variable, "family", None))
+        return inner
 
-    def _member(self, symbol: Sym) -> Sym:
-        """x_k as x_2, when k is 2."""
-        if not symbol.indices and not symbol.upper:
-            return symbol
-        return _numbered_member(symbol, symbol.bold, tuple(map(self.integer, symbol.positions)))
+    def remembered(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        if key not in self._inner:
+            self._inner[key] = make()
+        return self._inner[key]
 
-    def _symbol(self, symbol: Sym) -> Value:
-        if symbol.traits & {Trait.INDEX, Trait.COUNT} and symbol in self.bound:
-            return self.arithmetic.number(Fraction(self.bound[symbol]))
-        member = self._member(symbol)
-        value = self.inputs.get(member)
-        if value is None:
-            value = self.inputs[member] = self._draw(member)
+    def axis(self, values: Value) -> Value:
+        """The values along the next axis."""
+        return np.reshape(values, (-1, *[1] * (self.depth + 3)))
+
+    def along(self, value: Value, length: int) -> Value:
+        """A value from one axis further in, with that axis first and at its full length."""
+        full = value.reshape((1,) * (self.depth + 4 - value.ndim) + value.shape)
+        return full if len(full) == length else np.broadcast_to(full, (length, *full.shape[1:]))
+
+    def raw(self, name: Hashable, positions: list[Value], rows: int, columns: int) -> Value:
+        """The raw numbers of one member of a family."""
+        table = name, SLOTS if positions else 1, rows, columns
+        drawn = self.worlds.raw(table)
+        slots = sum(map(operator.mul, positions, _STRIDES))[..., 0, 0].astype(int) % SLOTS if positions else 0
+        if self.used is not None:
+            self.used.setdefault(table, set()).update(np.unique(slots).tolist())
+        return drawn[slots, np.arange(drawn.shape[1])] if positions else drawn[0]
+
+    def positions(self, symbol: Sym) -> list[Value]:
+        found = [self.whole(position) for position in symbol.positions]
+        is_pair = Trait.INTERCHANGEABLE in symbol.traits and len(found) == 2
+        return [np.minimum(*found), np.maximum(*found)] if is_pair else found
+
+    def nudged(self, value: Value, symbol: Sym) -> Value:
+        for family, places, by in self.nudges:
+            if family == symbol.family:
+                value = value + by * reduce(operator.and_, map(operator.eq, places, self.positions(symbol)), True)
         return value
 
-    def _draw(self, member: Sym) -> Value:
-        sample, size = self.sample, (self._size(member.shape.rows), self._size(member.shape.columns))
-        value = _converted(self.arithmetic, member, size, sample.number, sample.style, "real")
-        if Trait.COMPLEX in member.traits:
-            imaginary = _converted(self.arithmetic, member, size, sample.number, sample.style, "imaginary")
-            value = value + imaginary * self.arithmetic.constant("i")
-        return collapsed(value)
-
-    def _call(self, call: Call) -> Value:
-        sides = [side for arg in call.args for side in _sides(arg)]
-        value = self.apply(call, [entry for side in sides for entry in np.ravel(self.value(side))])
-        named = altered(call, head=self._member(call.head), args=tuple(map(self._numbered, call.args)))
-        self.inputs.setdefault(named, value)
-        return value
-
-    def apply(self, call: Call, inputs: list[Value]) -> Value:
-        """The unknown function of `call` at other values."""
-        member = self._member(call.head)
-        # Whether an inequality is strict is taken not to matter to its probability.
-        signs = "".join(node.op for node in walk(call) if isinstance(node, Rel)).translate(str.maketrans("≤≥", "<>"))
-        seed = f"{self.sample.number}{member.family}{call.separators}{signs}"
-        return unknown_function(member.traits, self._draw(member), inputs, seed, self.arithmetic)
-
-    def _remembered(self, expr: Node, compute: Callable[[Node], Value]) -> Value:
-        """A normaliser or the root of a covariance is the same in every term of the sum around it."""
-        key = (expr, *map(self.bound.get, open_indices(expr)))
-        if key not in self._known:
-            self._known[key] = compute(expr)
-        return self._known[key]
-
-    def _reduction(self, expr: Reduce) -> Value:
-        return combined(expr.op, [self.value(expr.body) for _ in self.terms(expr)], self.arithmetic)
-
-    def _numbered(self, arg: Expr) -> Expr:
-        if isinstance(arg, Sym):
-            return as_expr(self.bound[arg]) if arg in self.bound else self._member(arg)
-        return arg
-
-    def _real(self, value: Value) -> Value:
-        if value.imag and not self.allow_complex:
-            raise Undefined
-        return value
-
-    def _power(self, base: Value, exponent: Value) -> Value:
-        if abs(exponent) > MAX_ARGUMENT:
-            raise Undefined
-        if not isinstance(base, np.ndarray):
-            return self._real(base**exponent)
-        if not exponent.imag and exponent == int(exponent.real):
-            if abs(exponent) > MAX_SIZE:
-                raise Unsupported(f"a matrix is raised to a power above {MAX_SIZE}")
-            factor = self.arithmetic.inverse(base) if exponent < 0 else base
-            return reduce(multiply, [factor] * abs(int(exponent))) if exponent else self._identity(len(base))
-        # The principal power, which needs positive eigenvalues.
-        values, vectors = self.arithmetic.eigen(base, symmetric=bool((base == base.T).all()))
-        if any(value.real <= 1e-12 * abs(values).max() or abs(value.imag) > 1e-12 * value.real for value in values):
-            raise Undefined
-        power = (vectors * values**exponent) @ self.arithmetic.inverse(vectors)
-        return np.array([[entry.real for entry in row] for row in power])
-
-    def _function(self, expr: Func) -> Value:
-        if expr.name == "delta":
-            return self.arithmetic.number(Fraction(len({self.integer(arg) for arg in expr.args}) == 1))
-        if expr.name == "cases":
-            return self._case(expr)
-        if expr.name == "norm":
-            return self._norm(np.atleast_2d(self.value(expr.args[0])), expr.args[1:])
-        first, *others = map(self.value, expr.args)
-        apply = self.arithmetic.function
-        match expr.name:
-            case "tr":
-                return np.trace(np.atleast_2d(first))
-            case "det":
-                return self.arithmetic.determinant(np.atleast_2d(first))
-            case "abs":
-                return abs(first)
-            case "sqrt":
-                return self._power(first, self.arithmetic.number(Fraction(1, 2)))
-            case "conj":
-                return np.conj(first)
-            case "diag":
-                return self._identity(first.size) * first.reshape(-1, 1)
-            case "Phi":
-                return apply("erfc", -first / apply("sqrt", self.arithmetic.number(Fraction(2)))) / 2
-            case "eigenvalues" | "eigenvectors":
-                values, vectors = self.arithmetic.eigen((first + first.T) / 2, symmetric=True)
-                return values[::-1].reshape(-1, 1) if expr.name == "eigenvalues" else vectors[:, ::-1]
-            case "column":
-                return first[:, int(others[0]) - 1 : int(others[0])]
-            case "hadamard":
-                return first * others[0]
-            case "ln" | "log":
-                if not first:
-                    raise Undefined
-                return self._real(apply("log", first)) / (apply("log", others[0]) if others else 1)
-            case "max" | "min":
-                return (max if expr.name == "max" else min)(first, *others)
-            case "factorial":
-                return apply("gamma", first + 1)
-            case "binom":
-                return apply("gamma", first + 1) / apply("gamma", others[0] + 1) / apply("gamma", first - others[0] + 1)
-            case "floor" | "ceiling":
-                # A whole number that floats just miss must not be cut down.
-                nearest = round(float(first))
-                whole = (
-                    nearest
-                    if abs(first - nearest) < 1e-11
-                    else (math.floor if expr.name == "floor" else math.ceil)(float(first))
-                )
-                return self.arithmetic.number(Fraction(whole))
-            case "cot" | "sec":
-                return 1 / apply("tan" if expr.name == "cot" else "cos", first)
-        return self._real(apply(expr.name, first))
-
-    def _case(self, expr: Func) -> Value:
-        for number, value in enumerate(expr.args[::2]):
-            if all(map(self._is_true, expr.args[2 * number + 1 : 2 * number + 2])):
-                self.cases_taken.add((expr, number))
-                return self.value(value)
-        raise Undefined
-
-    def _is_true(self, condition: Expr) -> bool:
+    def holds(self, condition: Expr) -> Value:
+        if isinstance(condition, Rel) and condition.op == "∈" and isinstance(members := condition.right, Sym):
+            # No set is empty, for any two sums over an empty one agree.
+            member = self.whole(condition.left)
+            return (member == 1) | (self.raw(("in", members.family), [member, *self.positions(members)], 1, 1) > -0.2)
         if not isinstance(condition, Rel) or condition.op not in _COMPARISONS:
             raise Unsupported("a condition is not understood")
-        left, right = map(self.value, _sides(condition)[-2:])
-        if any(isinstance(side, np.ndarray) or side.imag for side in (left, right)):
-            raise Unsupported("a condition compares more than real numbers")
-        is_begun_well = not isinstance(condition.left, Rel) or self._is_true(condition.left)
-        return is_begun_well and bool(_COMPARISONS[condition.op](left, right))
-
-    def _norm(self, value: Value, order: tuple[Expr, ...]) -> Value:
-        sizes, is_vector = abs(value).ravel(), 1 in value.shape
-        if order == (Label("F"),) or (not order and is_vector):
-            return self.arithmetic.function("sqrt", (sizes**2).sum())
-        if not is_vector:
-            raise Unsupported("it does not say which matrix norm is meant")
-        if order == (Const("infinity"),):
-            return sizes.max()
-        if not (power := rational(order[0])):
-            raise Unsupported("this norm is not evaluated")
-        return (sizes ** self.arithmetic.number(power)).sum() ** self.arithmetic.number(1 / power)
-
-    def terms(self, expr: Reduce) -> Iterator[None]:
-        """Bind the index to each value that meets the conditions."""
-        first = 1 if expr.lower is None else self.integer(expr.lower)
-        last = self.sample.unnamed_count if expr.upper is None else self.integer(expr.upper)
-        if first > last + 1:
-            raise Undefined
-        if last - first > MAX_OPERATIONS:
-            raise Unsupported(f"a sum or product has more than {MAX_OPERATIONS:,} terms")
-        outer = self.bound
-        for position in range(first, last + 1):
-            self.bound = {**outer, expr.index: position}
-            if all(map(self._is_met, expr.conditions)):
-                yield
-        self.bound = outer
-
-    def _is_met(self, condition: Rel) -> bool:
-        left = self.integer(condition.left)
-        if condition.op == "∈" and isinstance(members := condition.right, Sym):
-            # No set is empty, for any two sums over an empty one agree.
-            return left == 1 or Random(f"{self.sample.number}{self._member(members)}{left}").random() < 0.6
-        if condition.op not in _COMPARISONS:
-            raise Unsupported("the range of a sum is not understood")
-        return bool(_COMPARISONS[condition.op](left, self.integer(condition.right)))
-
-    def _derivative(self, body: Expr, variable: Expr) -> Value:
-        array = variable.array if isinstance(variable, Entry) else variable
-        if not isinstance(array, Sym) or array in self.bound:
-            raise Unsupported("a derivative is not by a continuous variable")
-        centre, member, step = self._symbol(array), self._member(array), self.arithmetic.step
-
-        def move(to: Value) -> None:
-            self.inputs[member] = to
-            self._known.clear()
-
-        def slope(direction: Value) -> Value:
-            move(centre + direction * step)
-            ahead = self.value(body)
-            move(centre - direction * step)
-            behind = self.value(body)
-            move(centre)
-            return (ahead - behind) * (1 / (2 * step))
-
-        if not isinstance(centre, np.ndarray):
-            return slope(1)
-        units = np.eye(centre.size, dtype=int).reshape(-1, *centre.shape)
-        if isinstance(variable, Entry):
-            return slope(units[np.ravel_multi_index(self._place(array, variable.positions), centre.shape)])
-        slopes = np.array([np.ravel(slope(unit)) for unit in units])
-        return slopes.reshape(centre.shape) if slopes.shape[1] == 1 else slopes
+        earlier = condition.left if isinstance(condition.left, Rel) else None
+        is_met = _COMPARISONS[condition.op](
+            self.real(earlier.right if earlier else condition.left), self.real(condition.right)
+        )
+        return is_met & self.holds(earlier) if earlier else is_met
 
 
-@lru_cache(maxsize=20_000)
-def _converted(
-    arithmetic: Arithmetic, member: Sym, size: tuple[int, int], number: int, style: Style, part: str
-) -> Value:
-    return arithmetic.array(draw(member, size, number, style, part))
+def _symbol(frame: Frame, symbol: Sym) -> Value:
+    value = frame.bound.get(symbol)
+    if value is None:
+        drawn = _drawn(frame, symbol)
+        if frame.inputs is not None:
+            _record(frame, symbol, drawn)
+        value = frame.arithmetic.lifted(drawn)
+    return frame.nudged(value, symbol) if frame.nudges else value
 
 
-@lru_cache(maxsize=20_000)
-def _numbered_member(symbol: Sym, is_bold: bool, numbers: tuple[int, ...]) -> Sym:
-    ordered = iter(map(as_expr, sorted(numbers) if Trait.INTERCHANGEABLE in symbol.traits else numbers))
-    indices = tuple(index if isinstance(index, Label) else next(ordered) for index in symbol.indices)
-    return altered(symbol, indices=indices, upper=tuple(ordered), bold=is_bold)
+def _drawn(frame: Frame, symbol: Sym) -> Value:
+    traits, positions, name = symbol.traits, frame.positions(symbol), symbol.family
+    rows, columns = frame.size(symbol.shape.rows), frame.size(symbol.shape.columns)
+    ranges = frame.worlds.ranges(name)
+    if Trait.BASIS in traits:
+        basis = shaped(frame.raw(name, [], rows, rows), ORTHOGONAL, ranges)
+        return _picked(basis, None, positions[0])
+    if Trait.STANDARDISED in traits:
+        return chance.standardised(frame, symbol, rows)
+    positions += chance.outcomes_of(frame, symbol)
+    value = shaped(frame.raw(name, positions, rows, columns), traits, ranges)
+    if Trait.COMPLEX in traits:
+        return value + 1j * shaped(frame.raw((name, "i"), positions, rows, columns), traits, ranges)
+    return value
 
 
-def _sides(arg: Expr) -> list[Expr]:
-    if isinstance(arg, Rel):
-        return _sides(arg.left) + _sides(arg.right)
-    return [ZERO] if isinstance(arg, Label) else [arg]
+def _record(frame: Frame, symbol: Sym, drawn: Value) -> None:
+    assert frame.inputs is not None
+    positions = [*frame.positions(symbol), *chance.outcomes_of(frame, symbol)]
+    places = np.broadcast_arrays(drawn[..., :1, :1], *positions)
+    members = np.broadcast_to(drawn, (*places[0].shape[:-2], *drawn.shape[-2:]))
+    for place in list(np.ndindex(members.shape[:-2]))[:SLOTS]:
+        numbers = iter([nodes.as_expr(int(position[place].item())) for position in places[1:]])
+        indices = tuple(i if isinstance(i, nodes.Label) else next(numbers) for i in symbol.indices)
+        frame.inputs.setdefault(
+            Sym(symbol.name, indices, tuple(numbers), symbol.accents, symbol.mark, bold=symbol.bold), members[place]
+        )
+
+
+def _picked(array: Value, row: Value | None, column: Value | None) -> Value:
+    """A row, a column or an entry, counted from one. One that does not exist is undefined."""
+    for axis, position in ((-2, row), (-1, column)):
+        if position is not None:
+            is_chosen = np.arange(1, array.shape[axis] + 1).reshape((-1, 1) if axis == -2 else (1, -1)) == position
+            array = (array * is_chosen).sum(axis=axis, keepdims=True)
+            array = np.where(is_chosen.any(axis=axis, keepdims=True), array, np.nan)
+    return array
+
+
+def _entry(frame: Frame, entry: Entry) -> Value:
+    array, places = frame.value(entry.array), [frame.whole(position) for position in entry.positions]
+    if len(places) == 2:
+        return _picked(array, *places)
+    return _picked(array, None, places[0]) if array.shape[-2] == 1 else _picked(array, places[0], None)
+
+
+def _sum(frame: Frame, expr: nodes.Add) -> Value:
+    total, *terms = map(frame.value, expr.terms)
+    for term in terms:
+        if term.shape[-2:] != total.shape[-2:] and not (_is_zero(term) or _is_zero(total)):
+            raise Misfit("terms of different shapes are added")
+        total = total + term
+    return total
+
+
+def _is_zero(value: Value) -> bool:
+    return is_number(value) and not value.any()
+
+
+def multiply(left: Value, right: Value) -> Value:
+    if is_number(left) or is_number(right):
+        return left * right
+    if left.shape[-1] != right.shape[-2]:
+        raise Misfit("factors do not fit")
+    return left @ right
+
+
+def _quotient(frame: Frame, expr: nodes.Div) -> Value:
+    if not is_number(bottom := frame.value(expr.bottom)):
+        raise Misfit("a vector or matrix is a denominator")
+    return frame.arithmetic.quotient(frame.value(expr.top), bottom)
+
+
+def _matrix(frame: Frame, matrix: Matrix) -> Value:
+    leading = np.broadcast_shapes(*(frame.value(entry).shape[:-2] for entry in matrix.entries))
+    blocks = [[np.broadcast_to(v, (*leading, *v.shape[-2:])) for v in map(frame.value, row)] for row in matrix.rows]
+    try:
+        return np.concatenate([np.concatenate(row, axis=-1) for row in blocks], axis=-2)
+    except ValueError:
+        raise Misfit("blocks do not fit") from None
+
+
+def _reduction(frame: Frame, expr: Reduce) -> Value:
+    if INFINITY in (expr.upper, getattr(expr.lower, "arg", None)):
+        return calculus.series(frame, expr)
+    key = expr.index, expr.lower, expr.upper, expr.conditions
+    inner, is_taken, is_backward = frame.remembered(key, lambda: _range(frame, expr))
+    terms = frame.along(inner.value(expr.body), len(inner.bound[expr.index]))
+    if expr.op == "prod" and not is_number(terms):
+        eye = np.eye(terms.shape[-1], dtype=int)
+        total = reduce(multiply, terms if is_taken is None else np.where(is_taken, terms, eye))
+    else:
+        neutral, combine = _REDUCTIONS[expr.op]
+        total = combine(terms if is_taken is None else np.where(is_taken, terms, neutral), axis=0)
+    return np.where(is_backward, np.nan, total) if is_backward.any() else total
+
+
+def _range(frame: Frame, expr: Reduce) -> tuple[Frame, Value | None, Value]:
+    """The frame of the terms, which of them count, and where the limits run backwards."""
+    first = frame.whole(expr.lower or ONE)
+    last = frame.whole(expr.upper) if expr.upper else np.full((1, 1, 1), frame.worlds.usual_size)
+    start, length = first.min(), max(last.max() - first.min() + 1, 1)
+    if length > MAX_POINTS:
+        raise Unsupported(f"a sum or product has more than {MAX_POINTS:,} terms")
+    places = frame.axis(start + np.arange(length))
+    inner = frame.binding(expr.index, frame.arithmetic.lifted(_points(frame, expr.index, places)), on_new_axis=True)
+    is_taken = reduce(operator.and_, map(inner.holds, expr.conditions), (places >= first) & (places <= last))
+    return inner, None if is_taken.all() else is_taken, first > last + 1
+
+
+def _points(frame: Frame, variable: Sym, places: Value) -> Value:
+    """A variable that is no index runs over some points of its own, and x' over the same as x."""
+    if Trait.INDEX in variable.traits:
+        return places
+    name = variable.name, variable.accents, "points"
+    raw = frame.raw(name, [places], frame.size(variable.shape.rows), frame.size(variable.shape.columns))
+    return shaped(raw, variable.traits, frame.worlds.ranges(name)._replace(is_whole=False))
+
+
+def _function(frame: Frame, expr: Func) -> Value:
+    match expr.name:
+        case "E":
+            return chance.expectation(frame, expr)
+        case "named":
+            name, value = expr.args[0], frame.value(expr.args[1])
+            return frame.nudged(value, name) if frame.nudges and isinstance(name, Sym) else value
+        case "column":
+            return _picked(frame.value(expr.args[0]), None, frame.whole(expr.args[1]))
+    return functions.known(frame, expr)
+
+
+def _call(frame: Frame, call: Call) -> Value:
+    value = functions.unknown(frame, call)
+    return frame.nudged(value, call.head) if frame.nudges else value
+
+
+def _constant(frame: Frame, constant: nodes.Const) -> Value:
+    if constant.name not in {"pi", "e", "i"}:
+        raise Unsupported("dots are not evaluated" if constant.name == "dots" else f"{constant.name} is no number")
+    return frame.arithmetic.constant(constant.name)
+
+
+def _refuse(_: Frame, expr: Expr) -> Value:
+    raise Unsupported("a relation or a label has no value")
+
+
+_REDUCTIONS = {"sum": (0, np.sum), "prod": (1, np.prod), "max": (-np.inf, np.max), "min": (np.inf, np.min)}
+_RULES: dict[type, Callable[[Frame, Any], Value]] = {
+    Sym: _symbol,
+    nodes.Num: lambda frame, expr: frame.arithmetic.number(expr.value),
+    nodes.Const: _constant,
+    nodes.Add: _sum,
+    nodes.Neg: lambda frame, expr: -frame.value(expr.arg),
+    nodes.Mul: lambda frame, expr: reduce(multiply, map(frame.value, expr.factors)),
+    nodes.Div: _quotient,
+    nodes.Pow: lambda frame, expr: functions.power(frame, frame.value(expr.base), frame.value(expr.exponent)),
+    nodes.Transpose: lambda frame, expr: transposed(frame.value(expr.arg)),
+    nodes.Identity: lambda frame, expr: frame.arithmetic.lifted(np.eye(frame.size(expr.size))[None]),
+    Matrix: _matrix,
+    Entry: _entry,
+    Func: _function,
+    Call: _call,
+    Reduce: _reduction,
+    nodes.Derivative: calculus.derivative,
+    nodes.Integral: quadrature.integral,
+    nodes.Operator: calculus.limit,
+}

@@ -1,133 +1,112 @@
-"""Integrals by the trapezoid rule, after a change of variable that makes the integrand vanish at both ends.
+"""Integrals by double-exponential rules, in pieces that end at the integrand's landmarks.
 
-The integrand is evaluated on the whole grid at once, in floats or in mpmath. A library routine would walk the
-tree once for every point, which is a hundred times slower.
+The nodes crowd at the ends of a piece, so a far peak or a kink is resolved. The whole grid is one axis of a batch;
+a library routine would walk the tree once for every point.
 """
 
 from __future__ import annotations
 
-import math
-import operator
-from fractions import Fraction
-from functools import lru_cache, reduce
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..errors import Unsupported
-from ..expr.build import INFINITY, MINUS_INFINITY, ln
-from ..expr.nodes import Add, Call, Div, Expr, Func, Integral, Mul, Neg, Pow, Reduce, Rel, Transpose
-from ..expr.shapes import shape_of
-from ..expr.walk import mentions, rational, walk
-from ..work import spend
-from .arithmetic import FLOATS, Arithmetic, Value, combined
-from .samples import Undefined
+from ..expr.build import INFINITY, MINUS_INFINITY
+from ..expr.nodes import Add, Expr, Func, Integral, Reduce, Sym
+from ..expr.walk import bound_by, free_symbols, is_func, mentions, walk
+from .arithmetic import Value, is_number, largest
 
 if TYPE_CHECKING:
-    from .evaluate import Evaluator
+    from .evaluate import Frame
 
-_REACH, _THINNING = 4, 4
-_SMOOTH, _KINKED = 1e-9, 1e-2
-_POINTWISE = {"ln": "log"} | {name: name for name in ("log", "exp", "sqrt", "sin", "cos", "tanh", "arctan", "erf")}
+_REACH = 3.9
+_STEPS, _STEPS_WHEN_NESTED = 32, 12
+_MOST_LANDMARKS = 3
+_SMOOTH, _NESTED, _KINKED = 1e-5, 1e-3, 1e-2
+# Beyond this distance from every landmark, 0 · ∞ in floats is taken for 0.
+_FAR = 12
 
 
-@lru_cache(maxsize=12)
-def _rule(arithmetic: Arithmetic, infinite_ends: int) -> tuple[Value, Value]:
-    """Nodes and weights for the whole line, for (0, ∞) and for (-1, 1)."""
-    steps = np.array(
-        [Fraction(n, arithmetic.nodes) for n in range(-_REACH * arithmetic.nodes, _REACH * arithmetic.nodes + 1)]
+def integral(frame: Frame, expr: Integral) -> Value:
+    variable = expr.variable
+    if expr.lower is None or expr.upper is None or not (isinstance(variable, Sym) and variable.shape.is_scalar):
+        raise Unsupported("only definite integrals over a number are evaluated")
+    is_nested = frame.points > 100 or any(isinstance(node, Integral) for node in walk(expr.body))
+    steps = _STEPS_WHEN_NESTED if is_nested else _STEPS
+    ends = [None if end in (INFINITY, MINUS_INFINITY) else frame.real(end) for end in (expr.lower, expr.upper)]
+    if expr.lower == INFINITY or expr.upper == MINUS_INFINITY:
+        return -integral(frame, Integral(expr.body, variable, expr.upper, expr.lower))
+    marks = [] if is_nested else _landmarks(frame, variable, expr.body)
+    pieces = _pieces(frame, _cuts(marks, *ends), ends[0] is None, ends[1] is None, steps)
+    nodes, weights, is_remote, is_even, is_end = (
+        np.concatenate(np.broadcast_arrays(*part)) for part in zip(*pieces, strict=True)
     )
-    t, apply = arithmetic.array(steps), arithmetic.function
-    if infinite_ends == 2:
-        nodes, slopes = apply("sinh", t) * 2, apply("cosh", t) * 2
-    elif infinite_ends == 1:
-        nodes = apply("exp", t - apply("exp", -t))
-        slopes = nodes * (apply("exp", -t) + 1)
-    else:
-        nodes, slopes = apply("tanh", apply("sinh", t)), apply("cosh", t) / apply("cosh", apply("sinh", t)) ** 2
-    return nodes, slopes / arithmetic.nodes
+    inner = frame.binding(variable, frame.arithmetic.lifted(nodes), on_new_axis=True)
+    terms = frame.along(inner.value(expr.body), len(nodes)) * frame.arithmetic.lifted(weights)
+    terms = np.where(is_remote & ~np.isfinite(frame.arithmetic.floats(terms)), 0, terms)
+    plain = frame.arithmetic.floats(terms)
+    doubt = largest((plain * (2 * is_even - 1)).sum(axis=0)) + 100 * largest(abs(plain * is_end).sum(axis=0))
+    has_kink = any(is_func(n, "max", "min", "cases") or getattr(n, "op", "") in {"max", "min"} for n in walk(expr.body))
+    size = largest(abs(plain).sum(axis=0))
+    # An integrand that is 0 at every node may have a peak between them.
+    allowed = np.maximum(
+        largest(plain.sum(axis=0)) * (_KINKED if has_kink else _NESTED if is_nested else _SMOOTH), 1e-9 * size
+    )
+    has_settled = (doubt <= allowed) & ((size > 0) | (frame.depth > 0))
+    return np.where(has_settled, terms.sum(axis=0), np.nan)
 
 
-class Quadrature:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator, self.arithmetic = evaluator, evaluator.arithmetic
-        # Each variable of integration has an axis of its own, the innermost first.
-        self.grids: dict[Expr, Value] = {}
-
-    def integral(self, expr: Integral) -> Value:
-        nodes, weights = self._grid(expr)
-        if self.arithmetic is not FLOATS:
-            # In long floats the full grid of a double integral takes minutes. The test of convergence still holds.
-            if self.grids or any(isinstance(node, Integral) for node in walk(expr.body)):
-                nodes, weights = nodes[::_THINNING], weights[::_THINNING] * _THINNING
-            spend(len(nodes) * math.prod(grid.size for grid in self.grids.values()) * len(walk(expr.body)))
-        axis = (-1, *[1] * len(self.grids))
-        outer, self.grids = self.grids, {**self.grids, expr.variable: nodes.reshape(axis)}
-        terms = weights.reshape(axis) * self._value(expr.body)
-        self.grids = outer
-        if not self.evaluator.allow_complex and any(term.imag for term in np.ravel(terms)[:: len(nodes) // 16]):
-            raise Undefined
-        fine, coarse = terms.sum(axis=0), terms[::2].sum(axis=0) * 2
-        has_kink = any(getattr(n, "name", getattr(n, "op", "")) in {"max", "min"} for n in walk(expr.body))
-        size = np.max(abs(terms).sum(axis=0))
-        # An integral that has not converged must not pass for a value.
-        if np.max(abs(fine - coarse) + abs(terms[0]) + abs(terms[-1])) > size * (_KINKED if has_kink else _SMOOTH):
-            raise Undefined
-        return fine
-
-    def _grid(self, expr: Integral) -> tuple[Value, Value]:
-        if expr.lower is None or expr.upper is None or len(self.grids) > 1 or not shape_of(expr.variable).is_scalar:
-            raise Unsupported("only definite integrals in one or two variables are evaluated")
-        ends = [self._limit(end) for end in (expr.lower, expr.upper) if end not in (MINUS_INFINITY, INFINITY)]
-        nodes, weights = _rule(self.arithmetic, 2 - len(ends))
-        if len(ends) == 2:
-            radius = (ends[1] - ends[0]) / 2
-            return nodes * radius + (ends[0] + radius), weights * radius
-        return (nodes * (1 if expr.upper == INFINITY else -1) + ends[0] if ends else nodes), weights
-
-    def _limit(self, end: Expr) -> Value:
-        if any(mentions(end, variable) for variable in self.grids):
-            raise Unsupported("the limits of an inner integral depend on the outer variable")
-        return self.evaluator.value(end)
-
-    def _value(self, expr: Expr) -> Value:
-        if expr in self.grids:
-            return self.grids[expr]
-        if not any(mentions(expr, variable) for variable in self.grids):
-            if isinstance(value := self.evaluator.value(expr), np.ndarray):
-                raise Unsupported("integrals of vectors and matrices are not evaluated")
-            return value
-        match expr:
-            case Add(terms):
-                return reduce(np.add, map(self._value, terms))
-            case Mul(factors):
-                return reduce(np.multiply, map(self._value, factors))
-            case Neg(arg):
-                return -self._value(arg)
-            case Div(top, bottom):
-                # Far out, a posterior is 0/0 in floats; the weight that multiplies it vanishes there too.
-                below = self._value(bottom)
-                return np.divide(self._value(top), np.where(abs(below) < 1e-300, 1, below))
-            case Pow(base, exponent):
-                power = rational(exponent)
-                return np.power(
-                    self._value(base), int(power) if power and power.denominator == 1 else self._value(exponent)
+def _landmarks(frame: Frame, variable: Sym, body: Expr) -> list[Value]:
+    """The roots of linear sums in the variable, and the vertices of quadratic ones."""
+    bound = {bound_by(node) for node in walk(body) if isinstance(node, Reduce | Integral)}
+    sums = [node for node in walk(body) if isinstance(node, Add)]
+    sums += [
+        Add((c.left, -c.right)) for n in walk(body) if isinstance(n, Func) and n.name == "cases" for c in n.args[1::2]
+    ]  # type: ignore[attr-defined]
+    probe = frame.binding(variable, frame.arithmetic.lifted(frame.axis(np.arange(4.0))), on_new_axis=True)
+    marks = []
+    for total in dict.fromkeys(s for s in sums if mentions(s, variable) and bound.isdisjoint(free_symbols(s))):
+        with suppress(Unsupported):
+            a, b, c, d = values = np.real(frame.arithmetic.floats(frame.along(probe.value(total), 4)))
+            bend, noise = a - 2 * b + c, 1e-9 * abs(values).max(axis=0)
+            if is_number(a) and (abs(bend - (b - 2 * c + d)) <= noise).all():
+                marks.append(
+                    np.nan_to_num(np.where(abs(bend) > noise, 0.5 - (b - a) / bend, a / (a - b)), posinf=0, neginf=0)
                 )
-            case Transpose(arg):
-                return self._value(arg)
-            case Call(_, args) if not any(isinstance(arg, Rel) for arg in args):
-                return self.evaluator.apply(expr, [self._value(arg) for arg in args])
-            case Reduce(op):
-                values = [self._value(expr.body) for _ in self.evaluator.terms(expr)]
-                return combined(op, values, self.arithmetic, operator.mul)
-            case Integral():
-                return self.integral(expr)
-            case Func("max" | "min" as op, args):
-                return combined(op, [self._value(arg) for arg in args], self.arithmetic)
-            case Func("abs" | "conj" as name, (arg,)):
-                return abs(self._value(arg)) if name == "abs" else np.conj(self._value(arg))
-            case Func("log", (arg, base)):
-                return self._value(ln(arg) / ln(base))
-            case Func(name, (arg,)) if name in _POINTWISE:
-                return self.arithmetic.function(_POINTWISE[name], self._value(arg))
-        raise Unsupported("an integrand is not evaluated")
+    distinct: list[Value] = []
+    for mark in marks:
+        if not any(np.allclose(mark, other) for other in distinct):
+            distinct.append(mark)
+    return distinct[:_MOST_LANDMARKS]
+
+
+def _cuts(marks: list[Value], lower: Value | None, upper: Value | None) -> Value:
+    """The ends of the finite pieces, in order from the lower limit to the upper."""
+    ends = [end for end in (lower, upper) if end is not None]
+    cuts = np.sort(
+        np.array(np.broadcast_arrays(*marks, *ends, *([] if len(ends) == 2 else [np.zeros((1, 1, 1))]))), axis=0
+    )
+    if lower is None or upper is None:
+        return np.clip(cuts, -np.inf if lower is None else lower, np.inf if upper is None else upper)
+    cuts = np.clip(cuts, np.minimum(lower, upper), np.maximum(lower, upper))
+    return np.where(lower <= upper, cuts, cuts[::-1])
+
+
+def _pieces(frame: Frame, cuts: Value, opens_left: bool, opens_right: bool, steps: int) -> list[tuple[Value, ...]]:
+    """For each piece its nodes and weights, where it may be undefined, every second node, and its outermost two."""
+    count = frame.axis(np.arange(-int(_REACH * steps), int(_REACH * steps) + 1))
+    t, is_even, is_end = count / steps, count % 2 == 0, abs(count) == count.max()
+    pieces = []
+    for start, end in zip(cuts[:-1], cuts[1:], strict=True):
+        if (start != end).any():
+            # The distance from the nearer end, which floats keep where 1 - tanh would lose it.
+            share = 1 / (1 + np.exp(2 * np.sinh(abs(t))))
+            nodes = np.where(t < 0, start + (end - start) * share, end - (end - start) * share)
+            weights = (end - start) * 2 * np.cosh(t) * share * (1 - share) / steps
+            pieces.append((nodes, weights, (share < 1e-13) | (start == end), is_even, share < 1e-11))
+    distance = np.exp(np.sinh(t))
+    for is_open, origin, sign in ((opens_left, cuts[0], -1), (opens_right, cuts[-1], 1)):
+        if is_open:
+            pieces.append((origin + sign * distance, distance * np.cosh(t) / steps, distance > _FAR, is_even, is_end))
+    return pieces or [(cuts[0] + 0 * t, 0 * t, is_even | True, is_even, is_end)]

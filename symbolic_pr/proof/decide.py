@@ -1,90 +1,182 @@
-"""The one place where a claim gets its verdict."""
+"""The one place where an equation gets its verdict."""
 
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from ..errors import Unsupported
+import numpy as np
+
+from ..errors import Misfit, Unsupported
 from ..expr.expectation import as_weighted_sums
-from ..expr.nodes import Expr, Sym
+from ..expr.nodes import Derivative, Entry, Expr, Num, Reduce, Rel, Sym, Trait
 from ..expr.shapes import UNEQUAL_SHAPES, ShapeError, common_shape
-from ..expr.walk import fresh_index, substitute
+from ..expr.walk import fresh_index, is_func, map_children, substitute, walk
 from ..latex.printer import describe_mismatch, to_latex
-from ..numeric.compare import (
-    SAMPLES,
-    Point,
-    is_approximated,
-    points,
-    really_differs,
-    recheck,
-    simplest_difference,
-    untried_case,
-)
-from ..numeric.samples import Undefined
+from ..numeric.compare import ARITHMETIC_DIGITS, RECHECK_DIGITS, Comparison, Trial, Witness, is_approximated
+from ..numeric.world import Worlds
+from . import samples
 from .counterexample import counterexample_at
 from .exact import only_drops_terms, proves_equal
 from .verdict import Decision, Verdict, unchecked
 
-_BESIDE_A_PROOF = 4
+_FEWEST_WORLDS, _ENOUGH_WORLDS, _MOST_RECHECKS = 3, 9, 3
+UNDEFINED = "it is undefined or too large at the values that were tried"
 
 
 class InternalError(Exception):
     """The algebra proved what the numbers refute: a fault of this package, never of the user."""
 
 
-def decide(left: Expr, right: Expr) -> Decision:
-    """Judge `left = right` as an identity under the traits of its symbols."""
-    left, right = as_weighted_sums(left), as_weighted_sums(right)
+def decide(left: Expr, right: Expr, premises: Sequence[Rel] = (), *, seeks_proof: bool = True) -> Decision:
+    """Judge `left = right` as an identity, under the traits of its symbols and the premises."""
     try:
         common_shape((left, right), UNEQUAL_SHAPES)
     except ShapeError as error:
-        return mismatched(error)
+        if not _may_fit(error):
+            return mismatched(error)
     try:
-        tried, difference = _cross_check(left, right, _BESIDE_A_PROOF)
-        is_proved = proves_equal(left, right)
-        if not (is_proved or difference):
-            tried, difference = _cross_check(left, right, SAMPLES)
+        decision = _decided(left, right, premises, seeks_proof)
     except Unsupported as obstacle:
         return unchecked(str(obstacle))
-    if is_proved and difference:
-        raise InternalError(f"the algebra and the numbers disagree on {to_latex(left)} = {to_latex(right)}")
-    residual = max((point.residual for point in tried if point.agrees), default=0.0)
-    if is_proved:
+    return decision.assuming(*samples.assumptions_of((left, right), premises))
+
+
+def _may_fit(error: ShapeError) -> bool:
+    """Sizes such as n + m and m + n are compared by their values."""
+    return any(not isinstance(size, Sym | Num) for shape in error.shapes for size in shape)
+
+
+def _decided(left: Expr, right: Expr, premises: Sequence[Rel], seeks_proof: bool) -> Decision:
+    exprs = (left, right, *premises)
+    tried, witness = _cross_check(left, right, premises, samples.moderate(exprs), _ENOUGH_WORLDS)
+    agreeing = sum(int((comparison.is_valid & ~comparison.differs).sum()) for comparison in tried)
+    is_closed = samples.is_closed(*exprs)
+    if is_closed and not is_approximated(*exprs):
+        witness = witness or tried[0].recheck(0, ARITHMETIC_DIGITS)
+    if not witness and sum(int(comparison.is_valid.sum()) for comparison in tried) < (
+        1 if is_closed else _FEWEST_WORLDS
+    ):
+        raise Unsupported(UNDEFINED + (", or what is stated of it could not be met" if premises else ""))
+    residual = max((float(c.residual[c.is_valid & ~c.differs].max(initial=0)) for c in tried), default=0.0)
+    if not witness and seeks_proof and not premises and is_proved(left, right):
         return Decision(Verdict.PROVED, "equal by exact algebra", residual=residual)
-    # Floats cannot see a difference in the sixteenth digit, and no proof rules one out.
-    rechecked = [] if is_approximated(left, right) else tried[:2]
-    difference = difference or next(filter(None, map(really_differs, rechecked)), None)
-    if difference:
-        simplest = None if is_approximated(left, right) else simplest_difference(left, right)
-        example = counterexample_at(simplest or difference)
-        return Decision(Verdict.REFUTED, "the two sides differ", example)
-    if untried_case(tried):
-        return unchecked("the sides agree at the values that were tried, but these did not reach every case")
-    where = f"at {len(tried)} random samples" if len(tried) > 1 else "to many digits"
+    if not witness and not is_closed:
+        witness = _hidden_difference(left, right, premises, tried)
+    if witness:
+        simplest = _cross_check(left, right, premises, samples.small(exprs), is_optional=True)[1]
+        return Decision(Verdict.REFUTED, "the two sides differ", counterexample_at(simplest or witness))
+    if not agreeing and is_approximated(*exprs):
+        raise Unsupported("the sides differ in floats, but that could not be rechecked")
+    where = "to many digits" if is_closed else f"at {agreeing} random samples"
     return Decision(Verdict.CONFIRMED, f"no proof was found, but the sides agree {where}", residual=residual)
+
+
+def is_proved(left: Expr, right: Expr) -> bool:
+    """By the algebra alone. What it has no meaning for is never proved."""
+    sides = [unnamed(side) for side in (left, right)]
+    if any(map(_is_beyond_the_algebra, walk(*sides))):
+        return sides[0] == sides[1]
+    with suppress(ShapeError):
+        return proves_equal(*map(as_weighted_sums, sides))
+    return False
+
+
+def _is_beyond_the_algebra(node: Expr) -> bool:
+    match node:
+        case Sym(traits=traits):
+            return Trait.STANDARDISED in traits or (Trait.INDEPENDENT in traits and bool(node.positions))
+        case Reduce(index=index):
+            return Trait.INDEX not in index.traits
+        case Derivative(_, variable):
+            return not isinstance(variable, Sym | Entry)
+    return False
+
+
+def unnamed(expr: Expr) -> Expr:
+    """With the value of each name in its place."""
+    return unnamed(expr.args[1]) if is_func(expr, "named") else map_children(expr, unnamed)
+
+
+def _cross_check(
+    left: Expr,
+    right: Expr,
+    premises: Sequence[Rel],
+    batches: Iterable[Worlds],
+    enough: int = 10**9,
+    *,
+    is_optional: bool = False,
+) -> tuple[list[Comparison], Witness | None]:
+    tried: list[Comparison] = []
+    obstacle = None
+    for worlds in batches:
+        try:
+            comparison = Trial.of(worlds, (left, right), premises).compare(left, right)
+            places = np.flatnonzero(comparison.differs)[:_MOST_RECHECKS]
+            witness = next(filter(None, map(comparison.recheck, places.tolist())), None)
+        except Unsupported as error:
+            if not (is_optional or isinstance(error, Misfit)):
+                raise
+            obstacle = error
+            continue
+        tried.append(comparison)
+        if witness or sum(int(each.is_valid.sum()) for each in tried) >= enough:
+            return tried, witness
+    if obstacle and not tried and not is_optional:
+        raise obstacle
+    return tried, None
+
+
+def _hidden_difference(left: Expr, right: Expr, premises: Sequence[Rel], tried: list[Comparison]) -> Witness | None:
+    """One beyond a kink or a case, or one too small for floats."""
+    exprs = (left, right, *premises)
+    if samples.is_piecewise(left, right):
+        batches = (*samples.small(exprs), *samples.wide(exprs))
+        comparisons, witness = _cross_check(left, right, premises, batches, is_optional=True)
+        if witness:
+            return witness
+        _require_every_case([*tried, *comparisons])
+    numbers = (node.value for node in walk(left, right) if isinstance(node, Num))
+    if any(number and not 1e-5 < number < 15 for number in numbers) and not is_approximated(left, right):
+        first = next(comparison for comparison in tried if comparison.is_valid.any())
+        return first.recheck(int(first.is_valid.argmax()), 2 * RECHECK_DIGITS)
+    return None
+
+
+def _require_every_case(tried: list[Comparison]) -> None:
+    for cases in (node for node in walk(tried[0].left, tried[0].right) if is_func(node, "cases")):
+        for condition in cases.args[1::2]:
+            with np.errstate(all="ignore"):
+                is_reached = any(comparison.trial.frame.holds(condition).any() for comparison in tried)
+            if not is_reached:
+                raise Unsupported("the sides agree at the values that were tried, but these did not reach every case")
 
 
 def mismatched(error: ShapeError) -> Decision:
     return Decision(Verdict.REFUTED, describe_mismatch(error), mismatch=error)
 
 
-def _cross_check(left: Expr, right: Expr, samples: int) -> tuple[list[Point], Point | None]:
-    tried: list[Point] = []
-    found = []
-    for point in points(left, right, wanted=samples):
-        found.append(point)
-        with suppress(Undefined):
-            difference = None if point.agrees else recheck(point)
-            tried.append(point)
-            if difference:
-                return tried, difference
-    if 2 * len(tried) < len(found):
-        raise Unsupported("the sides differ in floats, but that could not be rechecked")
-    return tried, None
+def decide_rounded(
+    left: Expr, right: Expr, shifted: Sequence[tuple[Expr, Expr]], premises: Sequence[Rel] = ()
+) -> Decision:
+    """Whether rounding can explain the gap. Each of `shifted` is the two sides with one literal at the end of its room."""
+    exprs = (left, right, *premises)
+    try:
+        trial = Trial.of(next(samples.moderate(exprs)), exprs, premises)
+        comparison, value = trial.compare(left, right), trial.frame.evaluate
+        gap = value(left) - value(right)
+        room = sum(np.nan_to_num(abs(value(first) - value(second) - gap)) for first, second in shifted)
+    except Unsupported as obstacle:
+        return unchecked(str(obstacle))
+    fits = (abs(gap) <= room * 1.0001 + 1e-12 * abs(value(left))).all(axis=(-2, -1)).reshape(-1)
+    if not comparison.is_valid.any() or (comparison.is_valid & ~fits).any():
+        return unchecked("the sides differ by more than the printed rounding")
+    decision = Decision(Verdict.CONFIRMED, "equal up to the printed rounding")
+    return decision.assuming(*samples.assumptions_of((left, right), premises))
 
 
 def decide_dropping(before: Expr, after: Expr, index: Sym) -> Decision:
     """Judge a step that leaves out terms which are the same for every value of `index`."""
-    before, after = as_weighted_sums(before), as_weighted_sums(after)
+    before, after = unnamed(before), unnamed(after)
     dropped = before - after
     decision = decide(dropped, substitute(dropped, {index: fresh_index(dropped)}))
     free = f"terms that do not depend on ${to_latex(index)}$"
@@ -92,6 +184,6 @@ def decide_dropping(before: Expr, after: Expr, index: Sym) -> Decision:
         return replace(decision, reason=f"what is left out depends on ${to_latex(index)}$")
     if not decision.verdict.holds:
         return decision
-    if not only_drops_terms(before, after, index):
+    if not only_drops_terms(as_weighted_sums(before), as_weighted_sums(after), index):
         return unchecked(f"the sides differ in {free}, which are changed and not just left out")
     return replace(decision, reason=f"equal after dropping {free}")

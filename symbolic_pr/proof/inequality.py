@@ -1,51 +1,92 @@
 """Verdicts on inequalities, and on steps from one rule or equation to the next."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+
+import numpy as np
 
 from ..errors import Unsupported
 from ..expr.build import ln
 from ..expr.expectation import as_weighted_sums
 from ..expr.nodes import ZERO, Expr, Rel
 from ..expr.shapes import UNEQUAL_SHAPES, ShapeError, common_shape
-from ..numeric.compare import is_approximated, points, really_differs
+from ..numeric.compare import RECHECK_DIGITS, Trial, Witness, is_approximated
+from ..numeric.slack import least_slack
+from ..numeric.world import Style, Worlds
+from . import samples
 from .counterexample import counterexample_at
-from .decide import InternalError, decide, mismatched
-from .exact import has_sign, proves_equal
-from .verdict import Decision, Verdict, unchecked
+from .decide import UNDEFINED, decide, is_proved, mismatched, unnamed
+from .exact import has_sign
+from .verdict import Decision, Verdict, unchecked, weakest
 
-# An inequality can fail in a small corner, so it needs more samples than an identity.
-_SAMPLES, _SAMPLES_WITH_INTEGRALS = 40, 12
-_WEAKEST_FIRST = (Verdict.REFUTED, Verdict.UNCHECKED, Verdict.CONFIRMED, Verdict.PROVED)
-
-
-def weakest(decisions: Iterable[Decision]) -> Decision:
-    return min(decisions, key=lambda decision: _WEAKEST_FIRST.index(decision.verdict))
+_FEWEST_WORLDS = 3
+# A strict bound with less relative room than this may be met with equality.
+_LEAST_ROOM = 1e-7
 
 
-def decide_at_most(small: Expr, large: Expr, slack: Expr | None = None) -> Decision:
-    """Proved if the difference equals `slack`, and that is evidently not negative."""
-    small, large = as_weighted_sums(small), as_weighted_sums(large)
-    slack = large - small if slack is None else as_weighted_sums(slack)
+def decide_at_most(
+    small: Expr, large: Expr, slack: Expr | None = None, *, strictly: bool = False, premises: Sequence[Rel] = ()
+) -> Decision:
+    """Proved if the difference equals `slack`, whose sign is evident. Else confirmed by a search for its least slack."""
     try:
         if not common_shape((small, large), UNEQUAL_SHAPES).is_scalar:
             return unchecked("only numbers are ordered")
-        tried = list(
-            points(small, large, wanted=_SAMPLES_WITH_INTEGRALS if is_approximated(small, large) else _SAMPLES)
-        )
+        decision = _bounded(small, large, large - small if slack is None else slack, strictly, premises)
     except ShapeError as error:
         return mismatched(error)
     except Unsupported as obstacle:
         return unchecked(str(obstacle))
-    is_proved = has_sign(slack, strictly=False) and proves_equal(large - small, slack)
-    for point in (point for point in tried if not point.agrees and point.values[0] > point.values[1]):
-        if (checked := really_differs(point)) and checked.values[0] > checked.values[1]:
-            if is_proved:
-                raise InternalError("the algebra and the numbers disagree on an inequality")
-            return Decision(Verdict.REFUTED, "the smaller side is the larger", counterexample_at(checked))
-    if is_proved:
-        return Decision(Verdict.PROVED, "the difference is evidently not negative", residual=0.0)
-    return Decision(Verdict.CONFIRMED, f"no proof was found, but it holds at {len(tried)} random samples", residual=0.0)
+    return decision.assuming(*samples.assumptions_of((small, large), premises))
+
+
+def _bounded(small: Expr, large: Expr, slack: Expr, strictly: bool, premises: Sequence[Rel]) -> Decision:
+    exprs = (small, large, *premises)
+    refuted = "the smaller side is not the smaller" if strictly else "the smaller side is the larger"
+    first = [worlds for worlds, _ in zip(samples.moderate(exprs), range(2), strict=False)]
+    defined = 0
+    for worlds in (*samples.small(exprs), *first):
+        witness, count = _violation(small, large, worlds, premises, strictly)
+        if witness:
+            return Decision(Verdict.REFUTED, refuted, counterexample_at(witness))
+        defined += count
+    if defined < (1 if samples.is_closed(*exprs) else _FEWEST_WORLDS):
+        raise Unsupported(UNDEFINED)
+    if has_sign(as_weighted_sums(unnamed(slack)), strictly=strictly) and is_proved(large - small, slack):
+        return Decision(
+            Verdict.PROVED, f"the difference is evidently {'positive' if strictly else 'not negative'}", residual=0.0
+        )
+    least = 1.0
+    for start in first if samples.is_closed(*exprs) else (first[0], *samples.wide(exprs)):
+        with suppress(Unsupported):
+            worlds, room, count = least_slack(small, large, start, premises, is_costly=is_approximated(small, large))
+            if witness := _violation(small, large, worlds, premises, strictly=False)[0]:
+                return Decision(Verdict.REFUTED, refuted, counterexample_at(witness))
+            least, defined = min(least, room[0]), defined + count
+    if strictly and least < _LEAST_ROOM:
+        return unchecked("the sides come so close that they may be equal")
+    reason = f"no proof was found, but it holds at {defined} samples and where a search found the least slack"
+    return Decision(Verdict.CONFIRMED, reason, residual=0.0)
+
+
+def _violation(
+    small: Expr, large: Expr, worlds: Worlds, premises: Sequence[Rel], strictly: bool
+) -> tuple[Witness | None, int]:
+    """A rechecked world in which the bound fails, and in how many both sides are defined."""
+    comparison = Trial.of(worlds, (small, large), premises).compare(small, large)
+    frame = comparison.trial.frame
+    with np.errstate(all="ignore"):
+        excess = (frame.real(small) - frame.real(large)).reshape(-1)
+    defined = int((comparison.is_valid & np.isfinite(excess)).sum())
+    for place in np.flatnonzero(comparison.differs & (excess > 0))[:3].tolist():
+        if (witness := comparison.recheck(place)) and witness.values[0].item().real > witness.values[1].item().real:
+            return witness, defined
+    if strictly and (worlds.style is Style.SMALL or len(worlds) == 1):
+        for place in np.flatnonzero(comparison.is_valid & ~comparison.differs)[:3].tolist():
+            witness = Witness.at(frame.worlds.only([place]), (small, large), RECHECK_DIGITS)
+            if (witness.values[0] == witness.values[1]).all():
+                return witness, defined
+    return None, defined
 
 
 def excess(rule: Rel) -> Expr:

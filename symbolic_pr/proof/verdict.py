@@ -1,6 +1,7 @@
 """What can be said of a claim."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from ..expr.shapes import ShapeError
@@ -45,7 +46,24 @@ class Decision:
     mismatch: ShapeError | None = None
     # The largest relative difference that the cross-check saw.
     residual: float | None = None
+    # What the verdict rests on: traits of symbols, premises, definitions and conventions.
+    assumptions: tuple[str, ...] = ()
+
+    def saying(self, reason: str) -> "Decision":
+        return replace(self, reason=reason)
+
+    def assuming(self, *assumptions: str) -> "Decision":
+        return replace(self, assumptions=tuple(dict.fromkeys((*self.assumptions, *assumptions))))
 
 
 def unchecked(reason: str) -> Decision:
     return Decision(Verdict.UNCHECKED, reason)
+
+
+def definition(reason: str = "it names something") -> Decision:
+    return Decision(Verdict.DEFINITION, reason)
+
+
+def weakest(decisions: Iterable[Decision]) -> Decision:
+    order = (Verdict.REFUTED, Verdict.UNCHECKED, Verdict.DEFINITION, Verdict.CONFIRMED, Verdict.PROVED)
+    return min(decisions, key=lambda decision: order.index(decision.verdict))

@@ -75,9 +75,12 @@ _IN_ANY_TEXT: list[tuple[str, Handler]] = [
     (rf"(?<!`)(?P<ticks>`++){NO_BLANK_LINE}+?(?<!`)(?P=ticks)(?!`)", _with(Draft.hide)),
     (r"~~[^~\n]+\$~~", _with(Draft.hide)),
     *((_between(rf"<{tag}\b", f"</{tag}>"), _with(Draft.hide)) for tag in ("code", "pre", "script", "style", "del")),
-    (r"\\begin\{(?P<verbatim>verbatim|lstlisting|minted|comment)\}(?:(?!\\(?:begin|end)\{(?P=verbatim)\})[\s\S])*+"
-     r"\\end\{(?P=verbatim)\}", _with(Draft.hide)),
-]  # fmt: skip
+    (
+        r"\\begin\{(?P<verbatim>verbatim|lstlisting|minted|comment)\}(?:(?!\\(?:begin|end)\{(?P=verbatim)\})[\s\S])*+"
+        r"\\end\{(?P=verbatim)\}",
+        _with(Draft.hide),
+    ),
+]
 _IN_MARKDOWN: list[tuple[str, Handler]] = [
     # Obsidian. A line that only begins with %% is a comment of TeX or MyST.
     (r"(?<!%)%%(?!%)(?:(?:(?!%%).)*+%%|(?:(?!%%)[\s\S])*+%%(?=[ \t]*$))", _with(Draft.hide_comment)),

@@ -1,7 +1,7 @@
 """The finished page."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -10,7 +10,7 @@ from ...expr.nodes import Span
 from ...latex.macros import Defined, Macro, Macros
 from . import markdown, tex
 from .definitions import all_definitions, delimiters
-from .draft import FORMULA, Draft, Formula
+from .draft import FORMULA, Draft
 from .headings import headings_of
 from .notebook import Origin
 from .overlays import resolve_overlays
@@ -18,8 +18,6 @@ from .references import resolve_references
 
 MARKDOWN_SUFFIXES = {".md", ".markdown", ".qmd", ".rmd", ".ipynb"}
 NOTE_SUFFIXES = MARKDOWN_SUFFIXES | {".txt", ".tex"}
-_REFERS_BACK = re.compile(r"\W*(?:this|that|which|it|but|这|此|该|上式)", re.IGNORECASE | re.ASCII)
-_SENTENCE_END = re.compile(r"[.!?](?=\s)|[。！？]")
 
 
 class Source:
@@ -120,38 +118,3 @@ class Source:
 
     def _start_of(self, row: int) -> int:
         return self._line_starts[row] if row < len(self._line_starts) else len(self.text)
-
-    def lead_in(self, formula: Formula, *, may_be_finished: bool = False) -> str:
-        """The sentence that leads up to a formula, back to the display before it."""
-        before = self.prose[max(formula.outer.start - 400, 0) : formula.outer.start].rstrip()
-        sentence = _SENTENCE_END.split((before.rstrip(".。?？") if may_be_finished else before) + " ")[-1]
-        return re.split(rf"\n\s*\n|\n{FORMULA}+\s*\n", sentence)[-1]
-
-    def follow_up(self, formula: Formula) -> str:
-        """The rest of a formula's sentence, and the next one if that refers back to it."""
-        after = self.prose[formula.outer.end : formula.outer.end + 400].lstrip()
-        first, second, *_ = [*_SENTENCE_END.split(re.split(r"\n\s*\n", after)[0]), ""]
-        if formula.is_display and first[:1].isupper() and not _REFERS_BACK.match(first):
-            return ""
-        return first + " " + second if _REFERS_BACK.match(second) else first
-
-    def sentence_end(self, formula: Formula) -> int:
-        """A display ends the sentence that leads up to it."""
-        start = formula.outer.end
-        stop = _SENTENCE_END.search(self.prose, start)
-        end = stop.end() if stop else len(self.prose)
-        first, last = (bisect_left(self.formulas, at, key=lambda f: f.outer.start) for at in (start, end))
-        return next((f.outer.end for f in self.formulas[first:last] if f.is_display), end)
-
-    def around(self, formula: Formula, reach: int = 200) -> str:
-        return self.prose[max(formula.outer.start - reach, 0) : formula.outer.end + reach]
-
-    def cited_by(self, formula: Formula) -> tuple[Span, ...]:
-        """The earlier formulas that are cited in this one, or in the sentence that leads up to it."""
-        if not self.citations:
-            return ()
-        lead_in = self.lead_in(formula, may_be_finished=True)
-        start = len(self.prose[: formula.outer.start].rstrip()) - len(lead_in) - 4
-        names = [label for position, label in self.citations if start <= position < formula.outer.end]
-        earlier = {label: f.outer for f in self.formulas if f.outer.end <= formula.outer.start for label in f.labels}
-        return tuple(dict.fromkeys(earlier[name] for name in names if name in earlier))

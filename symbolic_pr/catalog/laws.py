@@ -1,0 +1,45 @@
+"""The table of standard distributions and of functions that go without saying, in LaTeX."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Form:
+    parameters: tuple[str, ...]
+    density: str
+    mean: str | None = None
+    variance: str | None = None
+
+
+@dataclass(frozen=True)
+class Law:
+    """The fields are explained in laws.toml."""
+
+    title: str
+    forms: tuple[Form, ...]
+    support: tuple[str, ...]
+    is_discrete: bool
+
+
+def table(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
+
+
+@cache
+def laws() -> dict[str, Law]:
+    """By each of their names."""
+    found = {}
+    for title, fields in table("laws.toml").items():
+        forms = tuple(Form(**form | {"parameters": tuple(form["parameters"])}) for form in fields["forms"])
+        found |= dict.fromkeys(
+            fields["names"], Law(title, forms, tuple(fields.get("support", ())), "discrete" in fields)
+        )
+    return found
+
+
+def standard_functions() -> list[str]:
+    return list(table("operators.toml")["definitions"])

@@ -1,0 +1,1 @@
+"""The search for a way in which a link holds. Nothing here accuses."""

@@ -1,0 +1,65 @@
+"""Whether an inequality holds for all values that the page allows."""
+
+import numpy as np
+
+from ...errors import Unsupported
+from ...expr.nodes import Num, Sym
+from ...proof.inequality import decide_at_most
+from ...proof.verdict import Decision, definition, unchecked
+from ..model.claim import Claim
+from ..model.conventions import Convention
+from ..model.definitions import keys_in
+from ..model.view import View
+from ..prose.mood import Mood
+from .equality import MOST_STRAIN, ranges_of
+from .standing import Standing
+
+
+def bounded_views(claim: Claim) -> list[View]:
+    """Those in which one side has no name that the other lacks, each with what is stated of its ranges."""
+    found = []
+    for view in claim.views[:3]:
+        left, right = map(keys_in, view.unfolded[:2])
+        has_calls = any(isinstance(key, tuple) and key[0] in {"p", "q"} for key in left ^ right)
+        if claim.setting.page.is_given or left <= right or right <= left or has_calls:
+            view = view.but(premises=tuple(ranges_of(claim, view)))
+            rivals = [] if view.obstacle else [r for r in claim.rivals(view) if Convention.LAWS in r.options]
+            found += [
+                v for v in (view, *rivals) if not v.obstacle and v.is_well_shaped and v.typing.strain < MOST_STRAIN
+            ]
+    return found
+
+
+def seems_ordered(view: View, *, ascends: bool) -> bool:
+    try:
+        left, right = (view.trial.frame.real(side).reshape(-1) for side in view.typed())
+    except Unsupported:
+        return False
+    with np.errstate(invalid="ignore"):
+        return not (view.comparison.differs & ((left > right) if ascends else (left < right))).any()
+
+
+def decide_order(view: View, *, ascends: bool, strictly: bool) -> Decision:
+    sides = view.typed()
+    return view.qualified(
+        decide_at_most(*(sides if ascends else sides[::-1]), strictly=strictly, premises=view.typed_premises())
+    )
+
+
+def judge_bound(claim: Claim) -> Standing:
+    is_plain = all(isinstance(side, Sym | Num) for side in claim.sides) and not all(
+        isinstance(side, Num) for side in claim.sides
+    )
+    if claim.setting.mood in (Mood.ASSUMED, Mood.TO_SOLVE) or (is_plain and not claim.setting.page.is_given):
+        return Standing(definition("it states a condition"))
+    ascends = claim.relation in "<≤"
+    for view in bounded_views(claim):
+        # Samples of an extremum or an integral that is known only formally say nothing of its size.
+        is_meaningful = not any("linearity" not in doubt for doubt in view.lowering.doubts)
+        if is_meaningful and seems_ordered(view, ascends=ascends):
+            decision = decide_order(view, ascends=ascends, strictly=claim.relation in "<>")
+            if decision.verdict.holds:
+                return Standing(decision, view)
+    return Standing(
+        unchecked("it does not hold for all values, so it is taken as a condition or as resting on something unstated")
+    )

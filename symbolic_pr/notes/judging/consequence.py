@@ -1,0 +1,87 @@
+"""Whether an equation follows from one of those just before it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from ...expr.nodes import ZERO, Expr, Pow, Rel, Sym
+from ...expr.walk import altered, substitute, transform, walk
+from ...proof.verdict import Decision
+from ..model.claim import Claim, unfoldings
+from ..model.definitions import keys_in
+from ..model.facts import Constraint
+from ..model.view import Sides, View
+from ..prose.mood import Mood
+from .rounding import literals, within_rounding
+from .standing import Standing
+
+
+@dataclass(frozen=True)
+class Inference:
+    """A way to test a claim against an `earlier` one: `translate` turns the claim's sides into those of the view."""
+
+    earlier: Claim
+    view: View
+    translate: Callable[[Sides], Sides] = lambda sides: sides
+
+
+def is_equation(claim: Claim) -> bool:
+    """It is the whole of its chain, or its end at zero."""
+    count = len(claim.setting.chain.relations)
+    return (
+        claim.relation == "="
+        and claim.is_readable
+        and (count == 1 or (claim.second == count and claim.sides[1] == ZERO))
+    )
+
+
+def inferences(claim: Claim, earlier: Sequence[Claim]) -> Iterator[Inference]:
+    """`earlier` are the equations before it that are no identities, the latest first."""
+    for source in earlier:
+        yield from (
+            _solutions(claim, source)
+            if isinstance(claim.sides[0], Sym | Pow) and claim.lone_name == 0
+            else _rearranged(claim, source)
+        )
+
+
+def _solutions(claim: Claim, source: Claim) -> Iterator[Inference]:
+    """The solution for w may be called ŵ or w*."""
+    name, known = claim.sides[0], set(walk(*source.sides))
+    plain = transform(name, lambda node: altered(node, accents=(), mark="") if isinstance(node, Sym) else node)
+    unknown = next((spelling for spelling in (name, plain) if spelling in known), None)
+    if unknown is None or (source.sides[0] == unknown and source.lone_name == 0):
+        return
+
+    def translate(sides: Sides) -> Sides:
+        return substitute(source.sides[0], {unknown: sides[1]}), substitute(source.sides[1], {unknown: sides[1]})
+
+    for names in unfoldings(claim.setting, (source.sides[0] - source.sides[1], claim.sides[1] + unknown))[:3]:
+        others = tuple(fact for fact in names if getattr(fact, "span", None) != source.setting.chain.span)
+        view = View(claim.setting, (source.sides[0] - source.sides[1], claim.sides[1]), names=others)
+        if keys_in(view.unfolded[1]) <= keys_in(view.unfolded[0]):
+            yield Inference(source, View(claim.setting, translate(claim.sides), names=others), translate)
+
+
+def _rearranged(claim: Claim, source: Claim) -> Iterator[Inference]:
+    premise = Constraint(source.setting.chain.span, source.setting.chain.span, Mood.ASSUMED, Rel("=", *source.sides))
+    differences: list[Expr] = [left - right for left, right in (source.sides, claim.sides)]
+    for names in unfoldings(claim.setting, differences)[:3]:
+        view = View(claim.setting, claim.sides, names=names, premises=(premise,))
+        own, given = keys_in(view.unfolded[0]) | keys_in(view.unfolded[1]), keys_in(view.unfolded[2])
+        if own and len(own - given) <= 1 and 2 * len(own & given) >= len(given):
+            yield Inference(source, view)
+
+
+def followed(claim: Claim, found: Sequence[Inference]) -> Standing | None:
+    for inference in found:
+        view = inference.view
+        if view.obstacle or not view.is_well_shaped:
+            continue
+        decision: Decision | None = view.decide() if view.seems_to_hold else None
+        if decision is None and (numbers := [number for side in claim.sides for number in literals(side)]):
+            decision = within_rounding(view, numbers, translate=inference.translate, sides=claim.sides)
+        if decision and decision.verdict.holds:
+            line = claim.setting.page.source.line_of(inference.earlier.members[1].span.start)
+            verb = "follows from" if view.premises else "solves"
+            return Standing(decision.saying(f"it {verb} the equation in line {line}").assuming(f"line {line}"), view)
+    return None

@@ -1,0 +1,244 @@
+"""Whether an equation holds: as written, with definitions put in, under another reading, or given what is stated."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from ...expr.nodes import Call, Derivative, Sym, Trait
+from ...expr.walk import free_symbols, is_func, walk
+from ...latex.printer import to_latex
+from ...numeric.compare import is_approximated
+from ...proof.verdict import Verdict, definition, unchecked
+from ..lexicon import CUES
+from ..model.claim import Claim
+from ..model.conventions import Assumption, Convention
+from ..model.definitions import keys_in
+from ..model.facts import Constraint, Naming
+from ..model.fitting import ENTRYWISE
+from ..model.senses import Upto
+from ..model.view import View
+from ..prose.mood import Mood
+from .dropping import dropped
+from .rounding import rounded
+from .standing import Standing, excused
+
+# Shapes that go against the page by this much are no ground for a verdict.
+MOST_STRAIN = 2.5
+_MOST_RIVALLED, _MOST_PREMISES = 2, 4
+
+
+def judge_equality(claim: Claim) -> Standing:
+    views = promising(claim)
+    if not views:
+        return _open(claim)
+    found: list[Standing] = []
+    for view in _attempts(claim, views):
+        if view.seems_to_hold and (standing := _weighed(claim, view)):
+            if standing.holds:
+                return standing
+            found.append(standing)
+            if len(found) > 2:
+                break
+    fallback = rounded(claim, views) or dropped(claim, views)
+    if fallback and (fallback.holds or not found):
+        return fallback
+    return max(found, key=lambda standing: standing.is_excused) if found else _open(claim)
+
+
+def promising(claim: Claim) -> list[View]:
+    """Without those in which a lone name has no value."""
+    if claim.lone_name is None:
+        return claim.views
+    return [
+        view
+        for view in claim.views
+        if (view.names and view.unfolded[claim.lone_name] != claim.sides[claim.lone_name]) or _has_meaning(claim, view)
+    ]
+
+
+def _has_meaning(claim: Claim, view: View) -> bool:
+    """A probability, an expectation or an operator says something even where nothing defines it."""
+    name = claim.sides[claim.lone_name or 0]
+    if not isinstance(name, Call | Derivative):
+        return bool(claim.setting.scope.constraints(keys_in(name))) and any(
+            keys_in(name) <= fact.keys for fact in premises_for(claim, view) if fact.relation.op == "="
+        )
+    other = walk(claim.sides[1 - (claim.lone_name or 0)])
+    return (
+        any(isinstance(node, Call | Derivative) for node in other)
+        or any(map(claim.setting.scope.distribution, free_symbols(name)))
+        or any(node.positions for node in other if isinstance(node, Sym))
+    )
+
+
+def _attempts(claim: Claim, views: list[View]) -> Iterator[View]:
+    yield from views
+    nearest = nearest_views(views)
+    for view in nearest:
+        for rival in claim.rivals(view):
+            yield rival
+            if (
+                rival.options & {Convention.PRIME_TRANSPOSES, Convention.MEAN_AS_SUM, Convention.LAWS}
+                and not rival.obstacle
+            ):
+                yield from (second for second in claim.rivals(rival) if second.options & set(Assumption))
+    for view in nearest:
+        if not view.obstacle and (premises := premises_for(claim, view)):
+            yield from (
+                view.but(premises=chosen) for chosen in dict.fromkeys((premises, *((premise,) for premise in premises)))
+            )
+
+
+def nearest_views(views: list[View]) -> list[View]:
+    """Those whose sides have nearly the same names."""
+    return list(islice((view for view in views if _strangers(view) <= 3), _MOST_RIVALLED))
+
+
+def _strangers(view: View) -> int:
+    left, right = map(keys_in, view.unfolded[:2])
+    has_calls = any(isinstance(key, tuple) and key[0] in {"p", "q", "E", "cov"} for key in left ^ right)
+    return 0 if has_calls else 2 * min(len(left - right), len(right - left))
+
+
+def premises_for(claim: Claim, view: View) -> tuple[Constraint, ...]:
+    """What is stated of the link's own symbols, with one more at most."""
+    keys = keys_in(view.unfolded[0]) | keys_in(view.unfolded[1])
+    scope = claim.setting.scope
+    own = {symbol for side in claim.sides for symbol in free_symbols(side)}
+    fitting = (
+        fact
+        for fact in scope.constraints(keys | {symbol.family for symbol in own})
+        if fact.keys <= keys or set(free_symbols(fact.relation)) <= own
+    )
+    live = (
+        fact
+        for fact in fitting
+        if scope.is_live(fact)
+        and fact.relation.op != "≠"
+        or fact.relation.op == "="
+        and claim.setting.scope.span.start - fact.span.end < 3000
+    )
+    distinct = {fact.relation: fact for fact in reversed(list(live))}
+    return tuple(list(distinct.values())[::-1][:_MOST_PREMISES])
+
+
+def _weighed(claim: Claim, view: View) -> Standing | None:
+    """A view that passed the screen gives a verdict, or an excuse."""
+    scope = claim.setting.scope
+    assumed = [option for option in view.options if isinstance(option, Assumption)]
+    other_shapes = Standing(unchecked("it holds only for other shapes than the page suggests"), view)
+    if Assumption.NUMBERS in assumed:
+        shaped = view.but(options=view.options - {Assumption.NUMBERS}).typing
+        if shaped.likeliest.strains and all(strain.cost == ENTRYWISE for strain in shaped.likeliest.strains):
+            assumed.remove(Assumption.NUMBERS)
+        elif shaped.kinds.surely_has_arrays:
+            return other_shapes if shaped.strain >= MOST_STRAIN else None
+    elif not view.is_well_shaped or view.typing.strain >= MOST_STRAIN:
+        return other_shapes
+    if assumed == [Assumption.INDEPENDENT]:
+        # It makes many terms vanish, so it would also excuse a slip in one of them.
+        return Standing(excused(Assumption.INDEPENDENT.value).decision)
+    if assumed:
+        return excused(" and ".join(sorted(assumption.value for assumption in assumed)), view)
+    if doubtful := next(
+        (fact for fact in view.premises if not (scope.is_live(fact) and is_granted(fact, claim))), None
+    ):
+        return excused(f"line {claim.setting.page.source.line_of(doubtful.span.start)} does", view)
+    ranged = view.but(premises=tuple(dict.fromkeys((*view.premises, *ranges_of(claim, view)))))
+    is_ranged = len(ranged.premises) > len(view.premises)
+    # A series may converge only outside the range that is stated.
+    decision = ranged.decide() if is_ranged and is_approximated(*view.typed()) else view.decide()
+    decision = ranged.decide() if is_ranged and decision.verdict is Verdict.REFUTED else decision
+    if decision.verdict is Verdict.REFUTED:
+        return excused(_proviso(view), view)
+    if not decision.verdict.holds:
+        return Standing(decision, view, is_excused=True)
+    if held := _held_fixed(claim, view):
+        return excused(f"${to_latex(held)}$ is held fixed", view)
+    if (
+        view.sense
+        and view.sense.upto is Upto.CONSTANT
+        and not claim.stated_varying
+        and view.sense.varying != claim.varying
+    ):
+        return excused("its last term stands for any constant", view)
+    return Standing(decision, view)
+
+
+def ranges_of(claim: Claim, view: View) -> list[Constraint]:
+    """The inequalities that are stated of the link's symbols."""
+    scope, keys = (
+        claim.setting.scope,
+        frozenset(symbol.family for side in view.unfolded[:2] for symbol in free_symbols(side)),
+    )
+    return [
+        fact
+        for fact in scope.constraints(keys)
+        if fact.relation.op != "=" and fact.keys <= keys and scope.is_live(fact) and fact.mood is Mood.ASSUMED
+    ]
+
+
+def is_granted(fact: Constraint, claim: Claim) -> bool:
+    """A supposition is. A reason may be too, unless it has the form of a law, which would itself need checking."""
+    if fact.mood is not Mood.ASSUMED:
+        return False
+    page = claim.setting.page
+    is_like_a_law = keys_in(fact.relation.left) == keys_in(fact.relation.right)
+    return (
+        page.is_given
+        or not is_like_a_law
+        or bool(CUES["granting"].search(page.source.prose, max(fact.span.start - 80, 0), fact.span.start))
+    )
+
+
+def _proviso(view: View) -> str:
+    if not view.but(variation=1).seems_to_hold:
+        return "its sizes and ranges are all the same"
+    indices = {node for node in walk(*view.typed()) if isinstance(node, Sym) and Trait.INDEX in node.traits}
+    is_everywhere = not view.comparison.differs.any()
+    return (
+        "its indices differ"
+        if is_everywhere and len(indices) > 1
+        else "its symbols are in a suitable range"
+        if is_everywhere
+        else "its symbols are positive"
+    )
+
+
+def _held_fixed(claim: Claim, view: View) -> Sym | None:
+    """A symbol under a derivative that the page makes a function of the variable, where that changes the result."""
+    for slope in (
+        node for node in walk(*view.unfolded[:2]) if isinstance(node, Derivative) and isinstance(node.variable, Sym)
+    ):
+        named = {node.args[0] for node in walk(slope.body) if is_func(node, "named")}
+        for symbol in (s for s in dict.fromkeys(free_symbols(slope.body)) if s not in named and s != slope.variable):
+            fact = next(iter(claim.setting.scope.recent(Naming, symbol.family)), None)
+            is_dependent = fact and fact.mood is Mood.ASSUMED and slope.variable in free_symbols(fact.definition.value)
+            if fact and is_dependent and claim.setting.scope.is_live(fact):
+                fuller = view.but(names=(*view.names, fact))
+                if not fuller.obstacle and not fuller.seems_to_hold:
+                    return symbol
+    return None
+
+
+def _open(claim: Claim) -> Standing:
+    """Why nothing could be said."""
+    if claim.lone_name is not None or claim.relation == ":=":
+        return Standing(definition())
+    if claim.setting.mood in (Mood.ASSUMED, Mood.TO_SOLVE) and claim.second == len(claim.setting.chain.relations):
+        return Standing(definition("it states a condition"))
+    view = next((view for view in claim.views if not view.obstacle), claim.views[0])
+    if view.obstacle:
+        return Standing(unchecked(view.obstacle))
+    if doubt := next(iter(view.lowering.doubts), None):
+        return Standing(unchecked(doubt))
+    left, right = map(keys_in, view.unfolded[:2])
+    names = [node for node in walk(*view.unfolded[:2]) if isinstance(node, Sym) and node.family in left ^ right]
+    if names and left - right and right - left:
+        return Standing(
+            unchecked(
+                f"it is not stated how {', '.join(dict.fromkeys(f'${to_latex(n)}$' for n in names[:4]))} relate to the other side"
+            )
+        )
+    return Standing(
+        unchecked("the sides differ in general, so it is taken as a condition or as resting on something unstated")
+    )

@@ -1,0 +1,92 @@
+"""The standing of every link of a page, in the order of the text."""
+
+from dataclasses import dataclass, field
+
+from ...expr.nodes import ZERO, Call
+from ...expr.walk import walk
+from ...proof.verdict import definition, unchecked
+from ..model.claim import Claim
+from ..model.definitions import keys_in
+from ..model.setting import Setting
+from ..model.statements import ORDER
+from ..prose.mood import Mood
+from .bounds import judge_bound
+from .consequence import Inference, followed, inferences, is_equation
+from .equality import judge_equality
+from .standing import Standing
+
+EQUALITIES = frozenset({"=", "≈", "∝", ":="})
+_ORDERS = {"O", "o", r"\mathcal{O}"}
+_MOST_EARLIER, _FARTHEST_EARLIER = 3, 1500
+
+
+@dataclass(eq=False)
+class Judged:
+    """A claim with its standing, the inferences that were tried for it, and its neighbours in the chain."""
+
+    claim: Claim
+    standing: Standing
+    inferences: list[Inference] = field(default_factory=list)
+    before: "Judged | None" = None
+    after: "Judged | None" = None
+
+
+def judge(claim: Claim) -> Standing:
+    if claim.relation not in EQUALITIES | ORDER:
+        return Standing(definition("it states a condition"))
+    if not claim.is_readable:
+        problem = next((member.problem for member in claim.members if member.read() is None), None)
+        return Standing(unchecked(str(problem)))
+    if any(isinstance(node, Call) and node.head.name in _ORDERS for node in walk(*claim.sides)):
+        return Standing(unchecked("orders of growth are not checked"), is_excused=True)
+    if (
+        claim.setting.chain.listed_after
+        and claim.second == len(claim.setting.chain.relations)
+        and claim.lone_name is not None
+    ):
+        return Standing(definition("it lists values"))
+    return judge_bound(claim) if claim.relation in ORDER else judge_equality(claim)
+
+
+class Judge:
+    """It remembers the equations that later ones may follow from."""
+
+    def __init__(self) -> None:
+        self._equations: list[Claim] = []
+
+    def chain(self, setting: Setting) -> list[Judged]:
+        claims = (Claim(setting, link, link + 1, sign.text) for link, sign in enumerate(setting.chain.relations))
+        links = [Judged(claim, judge(claim)) for claim in claims]
+        for before, after in zip(links, links[1:], strict=False):
+            before.after, after.before = after, before
+        last = links[-1]
+        if is_equation(last.claim) and not last.standing.holds:
+            last.inferences = list(inferences(last.claim, self._earlier(setting)))
+            following = followed(last.claim, last.inferences)
+            last.standing = following or last.standing
+            if following or _may_be_a_condition(last.claim):
+                self._equations.append(last.claim)
+        return links
+
+    def _earlier(self, setting: Setting) -> list[Claim]:
+        page, start = setting.page, setting.chain.span.start
+        recent = self._equations[: -_MOST_EARLIER - 1 : -1]
+        return [
+            claim
+            for claim in recent
+            if start - claim.setting.chain.span.end < _FARTHEST_EARLIER
+            and page.section_at(claim.setting.chain.span.start) == page.section_at(start)
+            and (claim.setting.passage is setting.passage or not _is_like_a_law(claim))
+        ]
+
+
+def _may_be_a_condition(claim: Claim) -> bool:
+    return claim.setting.mood is not Mood.QUOTED and (
+        claim.setting.passage.formula.is_display or claim.lone_name is None
+    )
+
+
+def _is_like_a_law(claim: Claim) -> bool:
+    """An asserted equation between two forms of the same symbols. It would need checking itself."""
+    left, right = map(keys_in, claim.sides)
+    return claim.setting.mood is not Mood.TO_SOLVE and left == right and len(left) > 1 and ZERO not in claim.sides

@@ -1,0 +1,359 @@
+"""From a parsed tree to one in which every letter has its role: index, label, constant, function or factor."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from ...expr.build import IMAGINARY, PI, product
+from ...expr.nodes import (
+    ONE,
+    Add,
+    Call,
+    Const,
+    Derivative,
+    Div,
+    Expr,
+    Func,
+    Integral,
+    Label,
+    Mul,
+    Neg,
+    Num,
+    Operator,
+    Pow,
+    Reduce,
+    Rel,
+    Sym,
+    Transpose,
+)
+from ...expr.walk import altered, factors_of, free_symbols, is_func, map_children, mentions, walk
+from ...latex.parser import UNNAMED_INDEX
+from ...latex.printer import to_latex
+from ...latex.vocabulary import INDICATORS, STATISTICS
+from ..lexicon import CUES
+from .conventions import Choices, Convention
+from .dots import without_dots
+from .page import USUAL_INDICES, Page, has_arguments
+
+IDENTITY, ONES = "?I", "?1"
+_USUAL_FUNCTIONS = {
+    "f",
+    "g",
+    "h",
+    "P",
+    "F",
+    r"\ell",
+    r"\phi",
+    r"\varphi",
+    r"\psi",
+    r"\Phi",
+    r"\Gamma",
+    r"\delta",
+    "O",
+    "o",
+}
+_TAGS = {"old", "new", "opt", "ml", "mle", "map", "ols", "next", "prev", "true", "test"}
+_ANGLES = {"sin", "cos", "tan"}
+_SLOPE_VARIABLE = Sym("?u")
+
+
+class Binder:
+    """For the members of one chain. What the chain does with a letter outranks what the page does."""
+
+    def __init__(self, page: Page, trees: Sequence[Expr], choose: Choices) -> None:
+        self.page, self.choose = page, choose
+        nodes = walk(*trees)
+        symbols = [node for node in nodes if isinstance(node, Sym)]
+        heads = {id(node.head) for node in nodes if isinstance(node, Call)}
+        self.summed = {node.index.name for node in nodes if isinstance(node, Reduce) and not node.index.positions}
+        scripts = [script for symbol in symbols for script in (*symbol.indices, *symbol.upper)]
+        self.scripted = {node.name for node in walk(*scripts) if isinstance(node, Sym)}
+        shifted = {s.name for script in scripts if isinstance(script, Add) for s in free_symbols(script)}
+        self.indices = page.index_letters | self.summed | shifted
+        self.bare = {(s.name, s.accents, len(s.indices)) for s in symbols if id(s) not in heads}
+        self.arrays = {node.arg.name for node in nodes if isinstance(node, Transpose) and isinstance(node.arg, Sym)}
+        self.is_plain_arithmetic = not any(symbol.name not in {"e", r"\pi"} for symbol in symbols)
+        self.exponents = {
+            factor.name
+            for node in nodes
+            if (exponent := _exponent_of_e(node)) is not None
+            for factor in free_symbols(exponent)
+        }
+
+    def bind(self, expr: Expr) -> Expr:
+        match expr:
+            case Sym():
+                return self._symbol(expr)
+            case Call() | Mul():
+                return self._placed(product_of(self._factors(expr)), expr)
+            case Pow(Call()) | Transpose(Call()) | Func("factorial" | "prime", (Call(),)) if self._is_product(
+                _base(expr)
+            ):
+                return self._placed(product_of(self._factors(expr)), expr)
+            case Pow(base, exponent):
+                return self._placed(self._power(base, exponent), expr)
+            case Reduce():
+                return self._reduction(expr)
+            case Integral(body, variable, lower, upper):
+                limits = (None if end is None else self.bind(end) for end in (lower, upper))
+                return Integral(self.bind(body), self._variable(variable), *limits, span=expr.span)
+            case Derivative(body, variable):
+                return altered(expr, body=self.bind(body), variable=self._variable(variable))
+            case Func():
+                return self._placed(self._function(expr), expr)
+        return without_dots(map_children(expr, self.bind))
+
+    def _placed(self, new: Expr, old: Expr) -> Expr:
+        return new if new.span == old.span else altered(new, span=old.span)
+
+    def _variable(self, expr: Expr) -> Expr:
+        return self._named(expr) if isinstance(expr, Sym) and expr.mark != "'" else self.bind(expr)
+
+    def _named(self, symbol: Sym) -> Sym:
+        if not symbol.indices and not symbol.upper:
+            return symbol
+        upper = [self._script(script) for script in symbol.upper]
+        mark = symbol.mark + "".join(script.text for script in upper if isinstance(script, Label))
+        places = tuple(script for script in upper if not isinstance(script, Label))
+        return altered(symbol, indices=tuple(map(self._script, symbol.indices)), upper=places, mark=mark)
+
+    def _script(self, script: Expr) -> Expr:
+        """A subscript selects a member, or else is part of the name."""
+        if isinstance(script, Sym) and (script.name in self.indices or script.positions):
+            return self._named(script)
+        is_whole = all(
+            isinstance(n, Sym | Add | Neg | Mul) or (isinstance(n, Num) and not n.places) for n in walk(script)
+        )
+        if isinstance(script, Label) or (is_whole and not isinstance(script, Sym) and self._has_only_indices(script)):
+            return map_children(script, self._script_part)
+        if isinstance(script, Rel | Call):
+            return (
+                Label(_spelling(script), span=script.span)
+                if not self.summed.intersection(s.name for s in free_symbols(script))
+                else self.bind(script)
+            )
+        return Label(_spelling(script), span=script.span)
+
+    def _script_part(self, part: Expr) -> Expr:
+        return self._named(part) if isinstance(part, Sym) else map_children(part, self._script_part)
+
+    def _has_only_indices(self, script: Expr) -> bool:
+        return all(len(symbol.name) == 1 or symbol.name in self.indices for symbol in free_symbols(script))
+
+    def _symbol(self, symbol: Sym) -> Expr:
+        name, is_plain = symbol.name, not (symbol.accents or symbol.mark or symbol.upper)
+        if symbol.mark.endswith("'") and name not in self.indices and self.choose(Convention.PRIME_TRANSPOSES):
+            return Transpose(self._symbol(altered(symbol, mark=symbol.mark[:-1])), span=symbol.span)
+        if is_plain and not symbol.indices:
+            if name in {"e", r"\pi"} and not symbol.bold and name not in self.arrays and name not in self.summed:
+                return (
+                    symbol
+                    if self.choose(Convention.PLAIN_LETTERS)
+                    else altered(PI if name != "e" else Const("e"), span=symbol.span)
+                )
+            if name in {"i", "j"} and name not in self.scripted and name not in self.summed:
+                is_usual = name in self.exponents or bool(CUES["imaginary"].search(self.page.prose.text))
+                return altered(IMAGINARY, span=symbol.span) if is_usual != self.choose(Convention.IMAGINARY) else symbol
+        if is_plain and name == r"\delta" and len(symbol.indices) == 2:
+            places = tuple(map(self._script, symbol.indices))
+            if all(isinstance(place, Sym) for place in places) and not self.choose(Convention.PLAIN_LETTERS):
+                return Func("delta", places, span=symbol.span)
+        is_sized = len(symbol.indices) < 2 and not any(
+            isinstance(i, Num | Rel) or getattr(i, "name", "") in {*"ij", *self.summed} for i in symbol.indices
+        )
+        if (
+            is_plain
+            and is_sized
+            and name in {"I", r"\mathbb{I}", "1", r"\mathbb{1}"}
+            and not self.choose(Convention.PLAIN_LETTERS)
+        ):
+            # Each has a size of its own, so each is a symbol of its own.
+            size = [index.args[0] if is_func(index, "times") else index for index in symbol.indices]
+            return Func(IDENTITY if "I" in name else ONES, (Label(str(symbol.span)), *size), span=symbol.span)
+        if name in {*INDICATORS, "I"} and len(symbol.indices) == 1 and _is_condition(symbol.indices[0]):
+            condition = symbol.indices[0]
+            return Func(
+                "indicator",
+                (self.bind(condition.args[0] if isinstance(condition, Func) else condition),),
+                span=symbol.span,
+            )
+        return self._named(symbol)
+
+    def _power(self, base: Expr, exponent: Expr) -> Expr:
+        if isinstance(exponent, Sym) and exponent == Sym(exponent.name) and not isinstance(base, Num):
+            if (
+                exponent.name == "t"
+                and base != Sym("e")
+                and self.page.transposes_by_t != self.choose(Convention.PRIME_TRANSPOSES)
+            ):
+                return Transpose(self.bind(base))
+            if exponent.name in {"c", "C"} and isinstance(base, Sym) and base.name.isupper():
+                return self._named(altered(base, accents=(*base.accents, "bar")))
+        letters = [symbol.name for symbol in free_symbols(exponent)]
+        if (
+            isinstance(base, Sym)
+            and base.name != "e"
+            and isinstance(exponent, Mul)
+            and "".join(letters).lower() in _TAGS
+        ):
+            return self._named(altered(base, mark=base.mark + "".join(letters)))
+        may_be_index = len(letters) == 1 and letters[0] in {*self.indices, "L"} and isinstance(exponent, Sym | Add)
+        if isinstance(base, Sym) and base.name != "e" and may_be_index and self.choose(Convention.RAISED_INDICES):
+            return self._named(altered(base, upper=(*base.upper, exponent)))
+        bound, raised = self.bind(base), self.bind(exponent)
+        return Func("exp", (raised,)) if bound == Const("e") else Pow(bound, raised)
+
+    def _factors(self, expr: Expr) -> list[Expr]:
+        match expr:
+            case Mul(factors):
+                found = [
+                    f
+                    for factor in factors
+                    for f in (self._factors(factor) if self._splits(factor) else [self.bind(factor)])
+                ]
+                return list(factors_of(without_dots(Mul(tuple(self._with_indicators(found))))))
+            case Call(head, (arg,)) if self._is_product(expr):
+                return [self.bind(head), self.bind(arg)]
+            case Call():
+                return [self._call(expr)]
+        call = _base(expr)
+        assert isinstance(call, Call)
+        return [
+            self.bind(call.head),
+            self.bind(map_children(expr, lambda part: call.args[0] if part is call else part)),
+        ]
+
+    def _with_indicators(self, factors: list[Expr]) -> list[Expr]:
+        """The 1 of 1{y = k} is no factor."""
+        return [
+            f
+            for f, after in zip(factors, [*factors[1:], ONE], strict=True)
+            if not (f == ONE and is_func(after, "indicator"))
+        ]
+
+    def _splits(self, factor: Expr) -> bool:
+        return self._is_product(factor if isinstance(factor, Call) else _base(factor))
+
+    def _is_product(self, call: Expr | None) -> bool:
+        if not isinstance(call, Call) or len(call.args) > 1 or isinstance(call.args[0], Rel):
+            return False
+        head, arg = call.head, call.args[0]
+        name = head.name
+        if (
+            (len(name) > 1 and name.isalpha())
+            or name in STATISTICS
+            or (name in self.page.statistics and not head.bold)
+            or name in {"∇", r"\Gamma"}
+        ):
+            return False
+        is_bare = (name, head.accents, len(head.indices)) in self.bare
+        if has_arguments(call):
+            return is_bare and name not in _USUAL_FUNCTIONS and self.choose(Convention.CALLS)
+        is_function = (name, head.accents) in self.page.functions or name in _USUAL_FUNCTIONS
+        is_usual = mentions(arg, head) or not is_function or (is_bare and isinstance(arg, Add | Div))
+        return is_usual != self.choose(Convention.CALLS)
+
+    def _call(self, call: Call) -> Expr:
+        head = call.head
+        name = head.name if head.bold and head.name != "E" else self.page.statistics.get(head.name, head.name)
+        args = tuple(map(self.bind, call.args))
+        if name in STATISTICS and "‖" not in call.separators:
+            # What stands under an E says how to average, and is no index.
+            return Call(
+                altered(head, name=name, indices=tuple(map(self._measure, head.indices))),
+                args,
+                call.separators,
+                span=call.span,
+            )
+        if len(args) == 1 and not (head.indices or head.accents or head.mark):
+            if name in {*INDICATORS, "I"} and isinstance(args[0], Rel):
+                return Func("indicator", args, span=call.span)
+            is_normal_cdf = name == r"\Phi" and CUES["normal_cdf"].search(self.page.prose.text)
+            if known := "Phi" if is_normal_cdf else {r"\Gamma": "gamma", "sign": "sign", "sgn": "sign"}.get(name):
+                return Func(known, args, span=call.span)
+        if head.mark in {"'", "''", "'''"} and len(args) == 1:
+            return self._slope(self._named(altered(head, mark="")), args[0], len(head.mark))
+        return without_dots(Call(self._named(head), args, call.separators, span=call.span))
+
+    def _measure(self, script: Expr) -> Expr:
+        return script if isinstance(script, Label) else self.bind(script)
+
+    def _slope(self, head: Sym, arg: Expr, order: int) -> Expr:
+        variable = arg if isinstance(arg, Sym) else _SLOPE_VARIABLE
+        slope: Expr = Call(head, (variable,))
+        for _ in range(order):
+            slope = Derivative(slope, variable)
+        return slope if variable is arg else Operator("at", (Rel("=", variable, arg),), slope)
+
+    def _function(self, expr: Func) -> Expr:
+        if expr.name == "opaque":
+            return altered(expr, args=(*expr.args[:2], *(self._variable(letter) for letter in expr.args[2:])))
+        if expr.name == "component":
+            return Func("component", (self.bind(expr.args[0]), *map(self._script, expr.args[1:])))
+        if expr.name == "norm" and expr.args[1:] == (Sym("F"),):
+            return Func("norm", (self.bind(expr.args[0]), Label("F")))
+        bound = without_dots(map_children(expr, self.bind))
+        if not isinstance(bound, Func):
+            return bound
+        if bound.name in {"log", "lg"} and len(bound.args) == 1:
+            if self.choose(Convention.BITS):
+                return Func("log", (*bound.args, Num(Fraction(2))))
+            is_decimal = bound.name == "lg" or (self.is_plain_arithmetic and self.choose(Convention.DECIMAL_LOGARITHMS))
+            return Func("log", (*bound.args, Num(Fraction(10)))) if is_decimal else Func("ln", bound.args)
+        if bound.name.removeprefix("arc") in _ANGLES and self.is_plain_arithmetic and self.choose(Convention.DEGREES):
+            return Func(bound.name, (bound.args[0] * PI / 180,)) if bound.name in _ANGLES else bound * 180 / PI
+        if bound.name == "prime":
+            return Transpose(bound.args[0]) if self.choose(Convention.PRIME_TRANSPOSES) else self._primed(bound)
+        return bound
+
+    def _primed(self, prime: Func) -> Expr:
+        """The derivative by its one symbol, or by x."""
+        symbols = list(
+            dict.fromkeys(
+                s for s in free_symbols(prime) if not any(isinstance(n, Call) and n.head == s for n in walk(prime))
+            )
+        )
+        variable = symbols[0] if len(symbols) == 1 else Sym("x") if Sym("x") in symbols else None
+        return Derivative(prime.args[0], variable) if variable else prime
+
+    def _reduction(self, expr: Reduce) -> Expr:
+        if expr.index == UNNAMED_INDEX:
+            letters = [
+                s for node in walk(expr.body) if isinstance(node, Sym) for s in node.positions if isinstance(s, Sym)
+            ]
+            free = [letter for letter in letters if letter.name in USUAL_INDICES and mentions(expr.body, letter)]
+            called = [
+                node.args[0] for node in walk(expr.body) if isinstance(node, Call) and isinstance(node.args[0], Sym)
+            ]
+            expr = altered(expr, index=next(iter(free or called), UNNAMED_INDEX))
+        upper = expr.upper and self.bind(expr.upper)
+        return altered(map_children(expr, self.bind), index=self._named(expr.index), upper=upper)
+
+
+def product_of(factors: list[Expr]) -> Expr:
+    return Mul(tuple(factors)) if len(factors) > 1 else product(factors)
+
+
+def _base(expr: Expr) -> Expr | None:
+    match expr:
+        case Pow(base) | Transpose(base) | Func("factorial" | "prime", (base,)):
+            return base
+    return None
+
+
+def _exponent_of_e(node: Expr) -> Expr | None:
+    if isinstance(node, Pow) and node.base == Sym("e"):
+        return node.exponent
+    return node.args[0] if is_func(node, "exp") else None
+
+
+def _is_condition(script: Expr) -> bool:
+    return isinstance(script, Rel) or is_func(script, "indicator")
+
+
+def _spelling(script: Expr) -> str:
+    if is_func(script, "opaque"):
+        return "".join(
+            part.text.replace("□", "") if isinstance(part, Label) else to_latex(part)
+            for part in (script.args[0], *script.args[2:])
+        )
+    return script.name if isinstance(script, Sym) and script == Sym(script.name) else to_latex(script)

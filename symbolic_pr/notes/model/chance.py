@@ -1,0 +1,233 @@
+"""Expectations, variances and covariances: which symbols are random, and what is averaged how."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from ...errors import Unsupported
+from ...expr.build import sqrt
+from ...expr.expectation import GIVEN
+from ...expr.nodes import Call, Div, Expr, Family, Func, Integral, Label, Mul, Pow, Reduce, Rel, Sym, Trait
+from ...expr.walk import (
+    altered,
+    bound_by,
+    children,
+    free_symbols,
+    is_func,
+    map_children,
+    rational,
+    substitute,
+    transform,
+    walk,
+)
+from ...latex.printer import to_latex
+from ...latex.vocabulary import STATISTICS
+from .conventions import Assumption, Choices, Convention
+from .definitions import is_probability
+from .facts import Scope
+from .page import USUAL_INDICES
+
+_USUALLY_CONSTANT = {
+    *"abcdkmnpqtABCKMNPQ",
+    *(rf"\{n}" for n in ("alpha", "beta", "gamma", "lambda", "mu", "sigma", "theta", "Sigma", "Lambda", "tau", "eta")),
+}
+_USUALLY_RANDOM = set("XYZ")
+_OUTCOME = Sym("?ω")
+
+
+def is_statistic(expr: Expr) -> bool:
+    return isinstance(expr, Call) and expr.head.name in STATISTICS and "‖" not in expr.separators
+
+
+def operands(call: Call) -> tuple[tuple[Expr, ...], tuple[Expr, ...]]:
+    """What is averaged, and what is given."""
+    cut = next((place for place, sign in enumerate(call.separators, 1) if sign != ","), len(call.args))
+    return call.args[:cut], call.args[cut:]
+
+
+class Chance:
+    """For the two sides of one link."""
+
+    def __init__(self, sides: Sequence[Expr], scope: Scope, choose: Choices, is_array: Callable[[Sym], bool]) -> None:
+        self.sides, self.scope, self.choose, self.is_array = sides, scope, choose, is_array
+        self.calls = [node for node in walk(*sides) if isinstance(node, Call) and is_statistic(node)]
+        self.is_formal = False
+        self.standardised: set[Family] = set()
+
+    @cached_property
+    def _conditions(self) -> set[tuple[Expr, ...]]:
+        return {operands(call)[1] for call in self.calls} - {()}
+
+    @cached_property
+    def observed(self) -> set[Family]:
+        """The symbols that are given, if the same ones are throughout."""
+        given = next(iter(self._conditions)) if len(self._conditions) == 1 else ()
+        return (
+            {symbol.family for symbol in given if isinstance(symbol, Sym)}
+            if all(isinstance(g, Sym) for g in given)
+            else set()
+        )
+
+    @cached_property
+    def random(self) -> dict[Family, Sym]:
+        outside = {symbol.family for side in self.sides for symbol in _values(side, inside=False)}
+        found: dict[Family, Sym] = {}
+        for call in self.calls:
+            under = {
+                symbol.name
+                for script in call.head.indices
+                for symbol in free_symbols(script.left if isinstance(script, Rel) else script)
+            }
+            symbols = [
+                s
+                for arg in operands(call)[0]
+                for s in _values(arg, inside=True)
+                if not self.scope.description(s).is_constant
+            ]
+            stated = [
+                s
+                for s in symbols
+                if Trait.RANDOM in self.scope.description(s).traits
+                and (s.family not in outside or self._stays_random(s))
+            ]
+            inner = [
+                s
+                for s in symbols
+                if s.family not in outside
+                or (s.name in _USUALLY_RANDOM and not self.is_array(s) and self._stays_random(s))
+            ]
+            likely = [s for s in inner if s.name not in _USUALLY_CONSTANT or s.accents or s.name in under]
+            is_wider = len(inner) > len(likely) > 0 and self.choose(Convention.ALL_RANDOM)
+            found |= {
+                symbol.family: symbol
+                for symbol in (*stated, *(inner if is_wider or not (likely or stated) else likely))
+            }
+        return found
+
+    def _stays_random(self, symbol: Sym) -> bool:
+        return symbol.family in self.observed or not self.choose(Assumption.CONSTANT_OUTSIDE)
+
+    @cached_property
+    def are_independent(self) -> bool:
+        symbols = self.random.values()
+        if len(symbols) < 2 and not any(symbol.positions for symbol in symbols):
+            return False
+        return self.scope.are_independent({symbol.name for symbol in symbols}) or self.choose(Assumption.INDEPENDENT)
+
+    def traits(self, symbol: Sym) -> set[Trait]:
+        if symbol.family in self.observed:
+            return {Trait.OBSERVED}
+        if symbol != _OUTCOME and (not self.calls or symbol.family not in self.random):
+            return set()
+        traits = {Trait.RANDOM, Trait.OBSERVED} if self.observed else {Trait.RANDOM}
+        if symbol.family in self.standardised:
+            traits.add(Trait.STANDARDISED)
+        return traits | {Trait.INDEPENDENT} if self.are_independent and symbol != _OUTCOME else traits
+
+    def lowered(self, call: Call, lower: Callable[[Expr], Expr]) -> Expr:
+        args, given = operands(call)
+        kind = STATISTICS[call.head.name]
+        if len(args) > (1 if kind == "E" else 2):
+            raise Unsupported(f"{call.head.name} has too many arguments")
+        if kind == "E" and (written_out := self._written_out(call, args[0])):
+            return lower(written_out)
+
+        def mean(body: Expr) -> Expr:
+            return self._mean(body, call, given, lower)
+
+        def covariance(first: Expr, second: Expr) -> Expr:
+            return mean(Mul((first - mean(first), Func("flip", (second - mean(second),)))))
+
+        first, second = lower(args[0]), lower(args[-1])
+        if kind == "corr":
+            return Div(covariance(first, second), sqrt(covariance(first, first) * covariance(second, second)))
+        return mean(first) if kind == "E" else covariance(first, second)
+
+    def _mean(self, body: Expr, call: Call, given: tuple[Expr, ...], lower: Callable[[Expr], Expr]) -> Expr:
+        if given and self.observed:
+            return Func("E", (body, GIVEN))
+        measures = {other.head.indices for other in self.calls} - {()}
+        if given or (len(measures) > 1 and call.head.indices):
+            # Any other measure weighs the outcomes in a way of its own, which may vary with the values that are given.
+            self.is_formal = True
+            name = " ".join(map(to_latex, (*call.head.indices, *(g.left if isinstance(g, Rel) else g for g in given))))
+            values = (lower(g.right) for g in given if isinstance(g, Rel))
+            signs = "".join(g.op for g in given if isinstance(g, Rel))
+            weight = Sym("?w", (Label(name + signs),), traits=frozenset({Trait.PROBABILITY}))(_OUTCOME, *values)
+            return Div(Func("E", (Mul((weight, body)),)), Func("E", (weight,)))
+        return self._under_laws(body, lower) or Func("E", (body,))
+
+    def _under_laws(self, body: Expr, lower: Callable[[Expr], Expr]) -> Expr | None:
+        symbols = list(dict.fromkeys(s for s in _values(body, inside=True) if s.family in self.random))
+        drawn = {symbol: fact for symbol in symbols if (fact := self.scope.distribution(symbol))}
+        if not drawn or not any([self.choose(Convention.LAWS), self.choose(Convention.OTHER_LAWS)]):
+            return None
+        is_usual = not self.choose(Convention.OTHER_LAWS)
+
+        def for_member(expr: Expr, symbol: Sym) -> Expr:
+            return lower(substitute(expr, dict(zip(drawn[symbol].symbol.positions, symbol.positions, strict=True))))
+
+        symbol, distribution = symbols[0], drawn[symbols[0]].distribution if symbols[0] in drawn else None
+        is_alone = len(self.random) == len(symbols) == 1 and not symbol.positions and not self.is_array(symbol)
+        if is_alone and distribution and distribution.law and (ends := distribution.support()):
+            weighted = Mul((lower(distribution.density(symbol, is_usual=is_usual)), body))
+            low, high = map(lower, ends)
+            return (
+                Reduce("sum", symbol, weighted, low, high)
+                if distribution.law.is_discrete
+                else Integral(weighted, symbol, low, high)
+            )
+        # Only two moments are kept, so a difference in others refutes nothing.
+        self.is_formal |= any(
+            isinstance(node, Pow)
+            and rational(node.exponent) != 2
+            or isinstance(node, Func | Call)
+            and not is_func(node, "E", "flip", "named")
+            for node in walk(body)
+        )
+        spread = {}
+        for symbol, fact in drawn.items():
+            if len(moments := fact.distribution.moments(is_usual=is_usual)) == 2:
+                self.standardised.add(symbol.family)
+                spread[symbol] = for_member(moments[0], symbol) + Mul((sqrt(for_member(moments[1], symbol)), symbol))
+        return Func("E", (_outside_means(body, spread),))
+
+    def _written_out(self, call: Call, body: Expr) -> Expr | None:
+        """E[g(X)] as Σ p(x) g(x), where the link has such a sum or integral."""
+        for total in (node for node in walk(*self.sides) if isinstance(node, Reduce | Integral)):
+            variable = bound_by(total)
+            if not isinstance(variable, Sym) or variable.name in USUAL_INDICES or any(map(is_statistic, walk(total))):
+                continue
+            densities = [
+                n
+                for n in walk(total.body)
+                if isinstance(n, Call) and n.args[0] == variable and (is_probability(n) or n.head.name in {"f", r"\pi"})
+            ]
+            hints = {node.family if isinstance(node, Sym) else node for node in walk(*call.head.indices)}
+            density = next((d for d in densities if d in hints), None) or next(
+                (d for d in densities if d.head.family in hints), None
+            )
+            if (density := density or next(iter(densities), None)) and self.choose(Convention.MEAN_AS_SUM):
+                value = transform(
+                    body, lambda n, v=variable: v if isinstance(n, Sym) and n == Sym(v.name.upper()) else n
+                )  # type: ignore[misc]
+                return altered(total, body=Mul((density, value)))
+        return None
+
+
+def _values(expr: Expr, *, inside: bool) -> list[Sym]:
+    """The symbols that stand for values: those outside every statistic, or with `inside`, outside every inner one."""
+    if isinstance(expr, Sym):
+        return [] if expr.name[0] == "?" else [expr]
+    if is_statistic(expr) or is_func(expr, "E"):
+        return []
+    if isinstance(expr, Call):
+        heads = [expr.head] if inside and expr.head.accents else []
+        return [*heads, *(symbol for arg in expr.args for symbol in _values(arg, inside=inside))]
+    parts = expr.args[1:] if is_func(expr, "named") else (expr.body,) if isinstance(expr, Reduce) else children(expr)
+    return [symbol for part in parts for symbol in _values(part, inside=inside) if symbol != bound_by(expr)]
+
+
+def _outside_means(expr: Expr, values: dict[Sym, Expr]) -> Expr:
+    if isinstance(expr, Sym):
+        return values.get(expr, expr)
+    return expr if is_func(expr, "E") else map_children(expr, lambda child: _outside_means(child, values))

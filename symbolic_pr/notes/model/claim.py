@@ -1,0 +1,263 @@
+"""One link of a chain, and the views in which it may hold."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...expr.nodes import ZERO, Add, Call, Const, Derivative, Expr, Integral, Operator, Sym
+from ...expr.walk import free_symbols, is_func, mentions, terms_of, walk
+from ...latex.chains import Member
+from ..lexicon import CUES
+from .conventions import USUAL, Convention, Option, Options
+from .definitions import Definition, is_name, is_probability, key_of, keys_in
+from .facts import Naming
+from .senses import Sense, Upto, variable_of
+from .setting import Setting
+from .standard import standard_definitions
+from .view import Sides, View
+
+_MOST_VALUES, _MOST_STATES, _MOST_UNFOLDINGS, _DEEPEST = 4, 60, 4, 5
+# A definition may follow its use within so many characters.
+_AHEAD = 500
+Names = tuple[Naming | Definition, ...]
+_CONSTANTS = {Sym(name) for name in ("C", "c", "k", "K", r"\kappa")}
+
+
+def definition_of(name: Naming | Definition) -> Definition:
+    return name if isinstance(name, Definition) else name.definition
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """That two members of a chain, neighbours as a rule, stand in a relation."""
+
+    setting: Setting
+    first: int
+    second: int
+    relation: str
+
+    @property
+    def members(self) -> tuple[Member, Member]:
+        return self.setting.chain.members[self.first], self.setting.chain.members[self.second]
+
+    def sides_under(self, options: Options = USUAL) -> Sides | None:
+        members = self.setting.members(options)
+        left, right = members[self.first], members[self.second]
+        if left is None or right is None:
+            return None
+        if _is_optimum(left) and _is_optimum(right):
+            return left.body, right.body  # type: ignore[attr-defined]
+        for side, other in ((left, right), (right, left)):
+            if (
+                isinstance(side, Integral)
+                and side.lower is None
+                and mentions(other, side.variable)
+                and not any(isinstance(n, Integral) for n in walk(other))
+            ):
+                pair = side.body, Derivative(other, side.variable)
+                return pair if side is left else pair[::-1]
+        return left, right
+
+    @cached_property
+    def sides(self) -> Sides:
+        sides = self.sides_under()
+        assert sides
+        return sides
+
+    @property
+    def is_readable(self) -> bool:
+        return self.sides_under() is not None
+
+    @cached_property
+    def lone_name(self) -> int | None:
+        """The side that only names the other: it is a name, which the other side does not use."""
+        for place in (0, 1):
+            name, other = self.sides[place], self.sides[1 - place]
+            if (
+                is_name(name)
+                and not is_func(name, "bars", "det", "ln", "component")
+                and key_of(name) not in keys_in(other)
+            ):
+                return place
+        return None
+
+    def view(self, names: Names = (), option: Option | None = None, sense: Sense | None = None) -> View | None:
+        options = frozenset([option] if option else [])
+        sides = self.sides_under(options)
+        return View(self.setting, sides, options, names, sense=sense) if sides else None
+
+    @cached_property
+    def views(self) -> list[View]:
+        """In the usual reading, the likeliest first."""
+        return [
+            View(self.setting, self.sides, USUAL, names, sense=sense)
+            for names in self.unfoldings
+            for sense in self.senses
+        ]
+
+    def rivals(self, view: View) -> Iterator[View]:
+        """The same view under each option that could change it."""
+        own = dict.fromkeys(option for member in (self.first, self.second) for option in self.setting.asked[member])
+        for option in (*view.choose.asked, *own, Convention.TIGHT, Convention.WIDE):
+            options = view.options | {option}
+            sides = self.sides_under(options)
+            is_other = option not in (Convention.TIGHT, Convention.WIDE) or sides != self.sides_under(view.options)
+            if sides and is_other and option not in view.options:
+                yield view.but(sides=sides, options=options)
+
+    @cached_property
+    def unfoldings(self) -> list[Names]:
+        return unfoldings(
+            self.setting,
+            self.sides,
+            may_look_ahead=self.lone_name is None
+            and len(self.setting.chain.relations) > 1
+            and all(map(keys_in, self.sides)),
+        )
+
+    @cached_property
+    def senses(self) -> list[Sense | None]:
+        left, right = (self.setting.members()[member] for member in (self.first, self.second))
+        if isinstance(left, Operator) and isinstance(right, Operator) and _is_optimum(left) and _is_optimum(right):
+            varying = frozenset(variable_of(s) for under in left.under for s in free_symbols(under)[:1]) or self.varying
+            return [Sense(Upto.OPTIMUM, varying, logged, left.name != right.name) for logged in (None, 0, 1)]
+        if self.relation == "∝":
+            return [Sense(Upto.FACTOR, self.varying)]
+        lasts = [terms_of(side)[-1] for side in self.sides if isinstance(side, Add)]
+        if any(Const("const") in terms_of(side) for side in self.sides):
+            return [Sense(Upto.CONSTANT, self.varying)]
+        has_letter = any(
+            last in _CONSTANTS and sum(node == last for node in walk(*self.sides)) <= len(lasts) for last in lasts
+        )
+        return (
+            [None, Sense(Upto.CONSTANT, self.varying - _CONSTANTS)]
+            if has_letter and self.varying - _CONSTANTS
+            else [None]
+        )
+
+    @cached_property
+    def stated_varying(self) -> frozenset[Sym]:
+        """The variables that the words name, or else those of the function that the chain begins with."""
+        page, number = self.setting.page, self.setting.passage.number
+        lead_in, sentence = page.prose.lead_in(number), page.prose.sentence(number)
+        if said := CUES["function_of"].search(lead_in):
+            trees = page.passages[sentence.number_at(said.end()) - 1].trees
+            return frozenset(variable_of(tree) for tree in trees if isinstance(tree, Sym))
+        head = next((node for node in walk(self.setting.members()[0] or ZERO) if isinstance(node, Call)), None)
+        cut = next((place for place, sign in enumerate(head.separators, 1) if sign != ","), None) if head else None
+        return (
+            frozenset(variable_of(s) for arg in head.args[:cut] for s in free_symbols(arg)[:1]) if head else frozenset()
+        )
+
+    @cached_property
+    def varying(self) -> frozenset[Sym]:
+        """Where nothing says what varies, it is all that both sides have."""
+        left, right = ({variable_of(s) for s in _values(side)} for side in self.sides)
+        return frozenset(self.stated_varying & (left | right) or left & right)
+
+
+def _values(expr: Expr) -> list[Sym]:
+    heads = {id(node.head) for node in walk(expr) if isinstance(node, Call)}
+    indices = {s for node in walk(expr) if isinstance(node, Sym) for p in node.positions for s in free_symbols(p)}
+    limits = {getattr(node, "upper", None) for node in walk(expr) if not isinstance(node, Sym)}
+    return [symbol for symbol in free_symbols(expr) if id(symbol) not in heads and symbol not in indices | limits]
+
+
+def _is_optimum(side: Expr) -> bool:
+    return isinstance(side, Operator) and side.name.startswith("arg")
+
+
+@dataclass(frozen=True)
+class _State:
+    names: Names
+    keys: tuple[frozenset[Hashable], frozenset[Hashable]]
+
+    @cached_property
+    def distance(self) -> float:
+        """Names on one side only must cancel, or else the link fails."""
+        only = [len(own - other) for own, other in (self.keys, self.keys[::-1])]
+        return sum(only) + 2 * min(only) + 0.3 * len(self.names)
+
+
+def unfoldings(setting: Setting, sides: Sequence[Expr], *, may_look_ahead: bool = False) -> list[Names]:
+    """Some sets of definitions to put in: none, those that bring the two sides nearest each other, and the latest."""
+    uses: dict[Hashable, list[Expr]] = {}
+
+    def notice(expr: Expr) -> None:
+        for node in (
+            node
+            for node in walk(expr)
+            if isinstance(node, Sym | Call) or (isinstance(node, Derivative) and is_name(node))
+        ):
+            uses.setdefault(key_of(node), []).append(node)
+
+    values: dict[Hashable, list[Naming | Definition]] = {}
+
+    def known(key: Hashable) -> list[Naming | Definition]:
+        if key not in values:
+            here = uses.get(key, [])
+            facts = setting.scope.recent(Naming, key, _AHEAD if may_look_ahead else 0)
+            usable = (
+                f
+                for f in facts
+                if (not f.is_number or (setting.scope.is_live(f) and f.reach.start <= setting.scope.span.start))
+                and _applies(f.definition, here)
+            )
+            distinct = {fact.definition: fact for fact in reversed(list(usable))}
+            values[key] = [
+                *list(distinct.values())[::-1][:_MOST_VALUES],
+                *(standard_definitions(here[0]) if here else []),
+            ]
+            for name in values[key]:
+                notice(definition_of(name).value)
+        return values[key]
+
+    def after(state: _State, key: Hashable, name: Naming | Definition) -> _State:
+        definition = definition_of(name)
+        brought = keys_in(definition.value) - {parameter.family for parameter in definition.parameters}
+        left, right = ((keys - {key}) | brought if key in keys else keys for keys in state.keys)
+        return _State((*state.names, name), (left, right))
+
+    for side in sides:
+        notice(side)
+    start = _State((), (keys_in(sides[0]), keys_in(sides[1])))
+    states, pending, done = {frozenset(): start}, [(start, frozenset())], 0  # type: ignore[var-annotated]
+    while pending and done < _MOST_STATES // 4:
+        pending.sort(key=lambda pair: -pair[0].distance)
+        (state, spent), done = pending.pop(), done + 1
+        for key in sorted((state.keys[0] ^ state.keys[1]) - spent, key=repr) if len(state.names) < _DEEPEST else ():
+            for name in known(key):
+                other = after(state, key, name)
+                if states.setdefault(frozenset(other.names), other) is other:
+                    pending.append((other, spent | {key}))
+    ranked = sorted(states.values(), key=lambda state: state.distance)
+    best = [state for state in ranked if state.names and state.distance < start.distance + 1][:_MOST_UNFOLDINGS]
+    whole, spent = ranked[0], {definition_of(name).key for name in ranked[0].names}
+    for _ in range(_DEEPEST):
+        for key in sorted((whole.keys[0] | whole.keys[1]) - spent, key=repr):
+            spent.add(key)
+            earlier = (
+                name
+                for name in known(key)
+                if not isinstance(name, Naming) or name.reach.start <= setting.scope.span.start
+            )
+            if latest := next(filter(_is_worth_putting_in, earlier), None):
+                whole = after(whole, key, latest)
+    found = sorted([start, *best], key=lambda state: state.distance if state.names else state.distance - 1)
+    return list(dict.fromkeys(state.names for state in (*found, whole)))
+
+
+def _applies(definition: Definition, uses: list[Expr]) -> bool:
+    return not isinstance(definition.name, Sym | Call) or any(
+        definition.applied_to(use) is not None for use in dict.fromkeys(uses)
+    )
+
+
+def _is_worth_putting_in(name: Naming | Definition) -> bool:
+    """A probability that both sides have is better left as it is."""
+    defined = definition_of(name).name
+    return not (
+        isinstance(defined, Call)
+        and is_probability(defined)
+        and any(isinstance(n, Call) and is_probability(n) for n in walk(definition_of(name).value))
+    )

@@ -1,0 +1,54 @@
+"""The ways to read a formula other than the usual one, and the assumptions that authors leave unsaid."""
+
+from enum import Enum
+
+
+class Convention(Enum):
+    """Another honest reading. A link that holds under one holds. The value completes "with ..."."""
+
+    TIGHT = "functions, slashes and sums reaching as little as they can"
+    WIDE = "functions, slashes and sums reaching as far as they can"
+    CALLS = "a letter before a bracket read the other way, as a function or as a factor"
+    PRIME_TRANSPOSES = "a prime or a raised t as a transpose"
+    RAISED_INDICES = "a raised letter as an index"
+    IMAGINARY = "$i$ or $j$ as the imaginary unit"
+    PLAIN_LETTERS = r"$e$, $\pi$ and $I$ as plain symbols"
+    BITS = "logarithms to base 2"
+    DECIMAL_LOGARITHMS = "logarithms to base 10"
+    DEGREES = "angles in degrees"
+    COLUMNS = "the columns of a matrix, and not its rows, as its indexed vectors"
+    JACOBIAN = "a derivative by a vector laid out by rows"
+    FORMAL = "only the linearity of integrals, series and limits"
+    MEAN_AS_SUM = "an expectation written out as a sum or integral"
+    ALL_RANDOM = "every symbol under an expectation as random"
+    LAWS = "the stated distributions"
+    OTHER_LAWS = "the stated distributions, under the other convention for their parameters"
+
+
+class Assumption(Enum):
+    """A link that holds under one is not accused, and not upheld either. The value completes "holds if ..."."""
+
+    SYMMETRIC = "its square matrices are symmetric"
+    ORTHOGONAL = "its matrices are orthogonal"
+    INDEPENDENT = "its random variables are independent"
+    CONSTANT_OUTSIDE = "what stands outside an expectation is not random"
+    TWO_VALUES = "its variable takes only the two values that are shown"
+    NUMBERS = "its symbols are numbers"
+    LAYOUT = "a derivative by a matrix is laid out as the transpose"
+
+
+Option = Convention | Assumption
+Options = frozenset[Option]
+USUAL: Options = frozenset()
+
+
+class Choices:
+    """The options in force. It notes which were asked for, since no other can change the result."""
+
+    def __init__(self, options: Options = USUAL) -> None:
+        self.options = options
+        self.asked: dict[Option, None] = {}
+
+    def __call__(self, option: Option) -> bool:
+        self.asked[option] = None
+        return option in self.options

@@ -1,0 +1,185 @@
+"""Names with values, and putting a value in for its name."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...expr.nodes import Call, Derivative, Expr, Func, Label, Num, Operator, Pow, Reduce, Rel, Sym
+from ...expr.walk import bound_by, children, free_symbols, is_func, map_children, rational, substitute, walk
+from ...latex.vocabulary import STATISTICS
+
+PROBABILITIES = frozenset({"p", "P", "Pr", r"\mathbb{P}", "q", "Q", "Prob"})
+# What is said of H(X) is not said of H(Y).
+_VARIABLES = frozenset("XYZ")
+
+
+def is_probability(call: Call) -> bool:
+    return call.head.name in PROBABILITIES
+
+
+def is_name(expr: Expr) -> bool:
+    """Whether an equation with this side gives it a value, as for σ², p(x | θ), E[X²] or ∂L/∂w."""
+    match expr:
+        case Sym():
+            return True
+        case Call(head, args):
+            return head.name in STATISTICS or all(len(walk(arg)) <= 5 and not isinstance(arg, Call) for arg in args)
+        case Pow(Sym() | Call() as base, exponent):
+            return rational(exponent) in {2, -1} and is_name(base)
+        case (
+            Func("bars" | "det" | "ln" | "component", (Sym() | Call() as inner, *_))
+            | Derivative(inner)
+            | Operator("at", _, inner)
+        ):
+            return is_name(inner)
+    return False
+
+
+def key_of(name: Expr) -> Hashable:
+    """What all uses of a name have in common."""
+    match name:
+        case Sym():
+            return name.family
+        case Call(head, args) if head.name in STATISTICS:
+            return STATISTICS[head.name], *dict.fromkeys(symbol.name for arg in args for symbol in free_symbols(arg))
+        case Call(head, args, separators) if is_probability(name):
+            variables = (next((s.name.lower() for s in free_symbols(arg)), "") for arg in args)
+            return "p" if head.name[0] not in "qQ" else "q", head.family[1:], separators, *variables
+        case Call(head):
+            return "call", head.family
+        case Derivative(body, variable) if is_name(name):
+            return "slope", key_of(body)
+    return key_of(next(child for child in reversed(children(name)) if is_name(child)))
+
+
+def keys_in(expr: Expr) -> frozenset[Hashable]:
+    """The keys of its names, but for indices and what it binds."""
+    memory = expr.__dict__
+    if "_keys" not in memory:
+        if isinstance(expr, Sym):
+            keys = frozenset([expr.family])
+        elif isinstance(expr, Call):
+            keys = frozenset([key_of(expr)]).union(*(() if is_probability(expr) else map(keys_in, expr.args)))
+        elif is_func(expr, "named"):
+            keys = keys_in(expr.args[1])
+        elif is_func(expr, "opaque"):
+            keys = frozenset([expr.args[0]])
+        else:
+            parts = (expr.body,) if isinstance(expr, Reduce) else children(expr)
+            keys = frozenset().union(*map(keys_in, parts)) - {getattr(bound_by(expr), "family", None)}
+            keys |= {key_of(expr)} if isinstance(expr, Derivative) and is_name(expr) else set()
+        memory["_keys"] = keys
+    found: frozenset[Hashable] = memory["_keys"]
+    return found
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`name = value`, for all values of its `parameters`."""
+
+    name: Expr
+    value: Expr
+    parameters: frozenset[Sym] = frozenset()
+
+    @classmethod
+    def of(cls, name: Expr, value: Expr) -> "Definition":
+        """The parameters are the letters among the name's indices and arguments. A recurrence has none."""
+        if key_of(name) in keys_in(value):
+            return cls(name, value)
+        nodes, used = walk(name), set(free_symbols(value))
+        indices = {p for node in nodes if isinstance(node, Sym) for p in node.positions if isinstance(p, Sym)}
+        calls = [node for node in nodes if isinstance(node, Call) and node.head.name not in STATISTICS]
+        arguments = {arg for call in calls if not is_probability(call) for arg in call.args if isinstance(arg, Sym)}
+        outcomes = {
+            arg.right for call in calls for arg in call.args if isinstance(arg, Rel) and isinstance(arg.right, Sym)
+        }
+        letters = {index for index in indices if index in used or index.name in "ijk"} | (outcomes & used)
+        return cls(name, value, frozenset(letters | {a for a in arguments if a.name not in _VARIABLES or a in used}))
+
+    @cached_property
+    def key(self) -> Hashable:
+        return key_of(self.name)
+
+    def applied_to(self, use: Expr) -> Expr | None:
+        """The value that `use` stands for, if this defines it."""
+        found: dict[Expr, Expr] = {}
+        if self._matches(self.name, use, found):
+            return substitute(self.value, {old: new for old, new in found.items() if old != new})
+        match self.name:
+            case Pow(base, exponent) if self._matches(base, use, found):
+                value = substitute(self.value, found)
+                return Func("sqrt", (value,)) if rational(exponent) == 2 else Pow(value, exponent)
+            case Func("ln", (inner,)) if self._matches(inner, use, found):
+                return Func("exp", (substitute(self.value, found),))
+            case Call(head, args) if (
+                isinstance(use, Sym) and use == head and not is_probability(self.name) and set(args) <= self.parameters
+            ):
+                # J stands for J(w).
+                return self.value
+        return None
+
+    def _matches(self, pattern: Expr, use: Expr, found: dict[Expr, Expr], *, is_index: bool = False) -> bool:
+        if pattern in self.parameters:
+            # What holds for μ_i is not said of μ_0.
+            is_fit = not isinstance(use, Label | Rel) and not (is_index and isinstance(use, Num) and not use.value)
+            return is_fit and found.setdefault(pattern, use) == use
+        if type(pattern) is not type(use):
+            return False
+        if isinstance(pattern, Sym) and isinstance(use, Sym):
+            pairs = zip(pattern.positions, use.positions, strict=True)
+            return pattern.family == use.family and all(self._matches(p, u, found, is_index=True) for p, u in pairs)
+        if isinstance(pattern, Call) and isinstance(use, Call):
+            if key_of(pattern) != key_of(use) or len(pattern.args) != len(use.args):
+                return False
+            heads = zip(pattern.head.positions, use.head.positions, strict=False)
+            is_alike = pattern.head.name in STATISTICS or all(
+                self._matches(p, u, found, is_index=True) for p, u in heads
+            )
+            return is_alike and all(self._matches(p, u, found) for p, u in zip(pattern.args, use.args, strict=True))
+        parts, others = children(pattern), children(use)
+        if (
+            not parts
+            or len(parts) != len(others)
+            or any(getattr(pattern, a, 0) != getattr(use, a, 0) for a in ("name", "op"))
+        ):
+            return pattern == use
+        return all(self._matches(p, u, found) for p, u in zip(parts, others, strict=True))
+
+
+class Unfolding:
+    """Puts in definitions until none applies, each wrapped as `named`. None is used inside itself."""
+
+    def __init__(self, definitions: Sequence[Definition], used: set[Definition] | None = None) -> None:
+        self.definitions = definitions
+        self.used = set() if used is None else used
+        self._known: dict[Expr, Expr] = {}
+
+    def __call__(self, expr: Expr) -> Expr:
+        if not self.definitions:
+            return expr
+        if (known := self._known.get(expr)) is None:
+            known = self._known[expr] = self._unfolded(expr)
+        return known
+
+    def _unfolded(self, expr: Expr) -> Expr:
+        if isinstance(expr, Sym | Call | Pow | Func | Derivative | Operator):
+            for definition in self.definitions:
+                if (value := definition.applied_to(expr)) is not None:
+                    self.used.add(definition)
+                    return Func("named", (expr, self._without(lambda other: other is definition)(value)))
+        if (
+            isinstance(expr, Sym | Label)
+            or is_func(expr, "opaque")
+            or (isinstance(expr, Call) and is_probability(expr))
+        ):
+            return expr
+        if isinstance(expr, Call):
+            return map_children(expr, lambda child: child if child is expr.head else self(child))
+        if isinstance(bound := bound_by(expr), Sym) and any(
+            definition.key == bound.family for definition in self.definitions
+        ):
+            return map_children(expr, self._without(lambda other: other.key == bound.family))
+        return map_children(expr, self)
+
+    def _without(self, is_left_out: Callable[[Definition], bool]) -> "Unfolding":
+        return Unfolding([definition for definition in self.definitions if not is_left_out(definition)], self.used)

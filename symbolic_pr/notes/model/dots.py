@@ -1,0 +1,104 @@
+"""What dots stand for: a sum or product whose terms follow a pattern, or a list of arguments."""
+
+from ...expr.nodes import ONE, Add, Call, Const, Expr, Func, Label, Mul, Num, Pow, Reduce, Sym, as_expr
+from ...expr.walk import altered, children, fresh_index, is_func, map_children, rational, substitute
+
+DOTS = Const("dots")
+
+
+def without_dots(expr: Expr) -> Expr:
+    """Dots that cannot be read stay."""
+    if isinstance(expr, Call) and DOTS in expr.args:
+        return _listed(expr)
+    parts = (
+        expr.terms
+        if isinstance(expr, Add)
+        else _chained(expr)
+        if isinstance(expr, Mul) or is_func(expr, "dot", "times")
+        else ()
+    )
+    if parts.count(DOTS) != 1 or not 0 < (gap := parts.index(DOTS)) < len(parts) - 1:
+        return expr
+    index = fresh_index(expr)
+    index = Sym(index.name + index.name)
+    for width in range(1, 1 + (1 if isinstance(expr, Add) else min(gap, len(parts) - gap - 1, 3))):
+        groups = [_joined(parts[start : start + width]) for start in range(gap - width, -1, -width)]
+        if run := _run(groups, _joined(parts[gap + 1 : gap + 1 + width]), index):
+            body, first, last, count = run
+            total = Reduce("sum" if isinstance(expr, Add) else "prod", index, body, first, last, span=expr.span)
+            rest = (*parts[: gap - count * width], total, *parts[gap + 1 + width :])
+            return total if len(rest) == 1 else (Add if isinstance(expr, Add) else Mul)(rest, span=expr.span)
+    return expr
+
+
+def _chained(expr: Expr) -> tuple[Expr, ...]:
+    if isinstance(expr, Mul) or is_func(expr, "dot", "times"):
+        return tuple(factor for part in children(expr) for factor in _chained(part))
+    return (expr,)
+
+
+def _joined(factors: tuple[Expr, ...]) -> Expr:
+    return factors[0] if len(factors) == 1 else Mul(factors)
+
+
+def _run(before: list[Expr], last: Expr, index: Sym) -> tuple[Expr, Expr, Expr, int] | None:
+    """The general term, its limits, and how many of the terms before the dots, nearest first, belong to it."""
+    pairs: set[tuple[Expr, Expr]] = set()
+    body = _general(before[0], last, index, pairs)
+    if body is None or len(pairs) != 1:
+        return None
+    ((start, end),) = pairs
+    number = int(rational(start) or 0)
+    if len(before) > 1 and not _is_term(body, index, number - 1, before[1]):
+        # In 1 + 3 + … + n the step is not one.
+        others: set[tuple[Expr, Expr]] = set()
+        if _general(before[1], last, index, others) == body:
+            return None
+    count = 1
+    while count < len(before) and _is_term(body, index, number - count, before[count]):
+        count += 1
+    return body, as_expr(number - count + 1), end, count
+
+
+def _is_term(body: Expr, index: Sym, number: int, term: Expr) -> bool:
+    return number >= 0 and substitute(body, {index: as_expr(number)}) == term
+
+
+def _general(first: Expr, last: Expr, index: Sym, pairs: set[tuple[Expr, Expr]]) -> Expr | None:
+    """`last` with the index wherever `first` has a whole number in its place."""
+    if first == last:
+        return last
+    if isinstance(first, Num) and not first.places:
+        pairs.add((first, last))
+        return index
+    if isinstance(last, Pow) and last.base == first:
+        return _general(Pow(first, ONE), last, index, pairs)
+    if type(first) is not type(last) or len(children(first)) != len(children(last)) or not children(first):
+        return None
+    if getattr(first, "name", None) != getattr(last, "name", None):
+        return None
+    parts = [_general(old, new, index, pairs) for old, new in zip(children(first), children(last), strict=True)]
+    found = iter(parts)
+    return None if None in parts else map_children(last, lambda _: next(found) or last)
+
+
+def _listed(call: Call) -> Expr:
+    """x_1, …, x_n is one argument, whichever of its first members are shown."""
+    args, separators = list(call.args), [",", *call.separators]
+    while DOTS in args:
+        gap = args.index(DOTS)
+        last = args[gap + 1] if gap + 1 < len(args) else None
+        start = gap
+        while (
+            start
+            and isinstance(last, Sym)
+            and getattr(args[start - 1], "family", None) == last.family
+            and separators[start] == ","
+        ):
+            start -= 1
+        if start == gap or not isinstance(last, Sym):
+            return Func("opaque", (Label(repr(call)), Label("cannot read the dots of this list")), span=call.span)
+        ends = Label("…".join(repr(arg.positions) for arg in (args[start], last) if isinstance(arg, Sym)))
+        args[start : gap + 2] = [Sym(last.name, (ends,), accents=last.accents, mark="…", span=last.span)]
+        del separators[start + 1 : gap + 2]
+    return altered(call, args=tuple(args), separators=tuple(separators[1:]))

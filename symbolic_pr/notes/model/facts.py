@@ -1,0 +1,154 @@
+"""What a page states, each fact with the stretch of the page in which it holds, and what is known at one place."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeVar
+
+from ...expr.nodes import Num, Rel, Span, Sym
+from ...expr.walk import free_symbols
+from ..prose.descriptions import Description
+from ..prose.mood import Mood
+from .conventions import USUAL, Options
+from .definitions import Definition, keys_in
+from .standard import Distribution
+
+_RECENT = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    """It is stated at `span`, and holds in `reach`. Past that it is stale: it can still excuse a step."""
+
+    span: Span
+    reach: Span
+    mood: Mood
+
+
+@dataclass(frozen=True, eq=False)
+class Declaration(Fact):
+    symbol: Sym
+    description: Description
+
+
+@dataclass(frozen=True, eq=False)
+class Naming(Fact):
+    """`read` gives the definition under a reading of its formula."""
+
+    read: Callable[[Options], Definition | None]
+
+    @cached_property
+    def definition(self) -> Definition:
+        definition = self.read(USUAL)
+        assert definition
+        return definition
+
+    @cached_property
+    def is_number(self) -> bool:
+        return not keys_in(self.definition.value) and not self.definition.parameters
+
+
+@dataclass(frozen=True, eq=False)
+class Constraint(Fact):
+    relation: Rel
+
+    @cached_property
+    def keys(self) -> frozenset[Hashable]:
+        return keys_in(self.relation)
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn(Fact):
+    symbol: Sym
+    distribution: Distribution
+
+
+@dataclass(frozen=True, eq=False)
+class Independence(Fact):
+    """The symbols of these names are mutually independent, and so are the members of their families."""
+
+    names: frozenset[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Unread(Fact):
+    """Something was said of these symbols that was not understood."""
+
+    names: frozenset[str]
+    words: str
+
+
+Kind = TypeVar("Kind", bound=Fact)
+
+
+@dataclass
+class Facts:
+    """Filed by kind and by the names that they speak of, in the order in which they begin to hold."""
+
+    filed: dict[tuple[type, Hashable], list[Fact]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, fact: Fact, *keys: Hashable) -> None:
+        for key in keys:
+            facts = self.filed[type(fact), key]
+            facts.insert(bisect_right(facts, fact.reach.start, key=lambda other: other.reach.start), fact)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What is known where a chain stands. A chain never counts as its own reason."""
+
+    facts: Facts
+    span: Span
+
+    def recent(self, kind: type[Kind], key: Hashable, ahead: int = 0) -> list[Kind]:
+        """The latest first, and then those that begin within `ahead` characters after the chain."""
+        facts: Sequence[Kind] = self.facts.filed.get((kind, key), ())  # type: ignore[assignment]
+        if not facts:
+            return []
+        count = bisect_right(facts, self.span.start, key=lambda fact: fact.reach.start)
+        later = [fact for fact in facts[count : count + _RECENT] if ahead and fact.reach.start <= self.span.end + ahead]
+        return [fact for fact in (*facts[max(count - 2 * _RECENT, 0) : count][::-1], *later) if fact.span != self.span]
+
+    def is_live(self, fact: Fact) -> bool:
+        return self.span.start < fact.reach.end
+
+    def declarations(self, symbol: Sym) -> Iterator[Declaration]:
+        """The latest first. What is said of x_i is said of x_j, but what is said of x_1 only of x_1 if others differ."""
+        found = self.recent(Declaration, symbol.family)
+        own = [fact for fact in found if fact.symbol == symbol]
+        is_numbered = any(isinstance(position, Num) for position in symbol.positions)
+        is_zeroth = any(isinstance(position, Num) and not position.value for position in symbol.positions)
+        generic = (
+            fact for fact in found if fact.symbol != symbol and (free_symbols(fact.symbol)[1:] or not is_numbered)
+        )
+        return iter(
+            own if is_zeroth or (own and is_numbered) else sorted((*own, *generic), key=lambda f: -f.reach.start)
+        )
+
+    def description(self, symbol: Sym) -> Description:
+        """What holds here. A new shape, or a word such as "arbitrary", withdraws what was said before."""
+        found = Description()
+        for fact in self.declarations(symbol):
+            said = fact.description
+            is_other = found.shape and said.shape and found.shape.is_scalar != said.shape.is_scalar
+            if is_other or not self.is_live(fact):
+                break
+            found = said | found
+            if said.resets:
+                break
+        return found
+
+    def distribution(self, symbol: Sym) -> Drawn | None:
+        found = (fact for fact in self.recent(Drawn, symbol.family) if self.is_live(fact))
+        return next((fact for fact in found if fact.symbol == symbol or free_symbols(fact.symbol)[1:]), None)
+
+    def are_independent(self, names: set[str]) -> bool:
+        facts = self.recent(Independence, min(names)) if names else []
+        return any(names <= fact.names and self.is_live(fact) for fact in facts)
+
+    def constraints(self, keys: frozenset[Hashable]) -> list[Constraint]:
+        """Those that speak of some of these names, the latest first."""
+        found = {fact for key in keys for fact in self.recent(Constraint, key)}
+        return sorted(found, key=lambda fact: (-fact.reach.start, -fact.span.start, repr(fact.relation)))

@@ -1,0 +1,272 @@
+"""Gives every symbol of a link the shape that strains the page least, and the traits that the page gives it."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import cached_property
+from heapq import heappop, heappush
+from itertools import count
+
+from ...errors import Unsupported
+from ...expr.nodes import (
+    ONE,
+    ORTHOGONAL,
+    SCALAR,
+    ZERO,
+    Call,
+    Derivative,
+    Entry,
+    Expr,
+    Func,
+    Identity,
+    Label,
+    Matrix,
+    Mul,
+    Reduce,
+    Shape,
+    Sym,
+    Trait,
+    Transpose,
+)
+from ...expr.shapes import ShapeError, shape_of
+from ...expr.walk import altered, free_symbols, is_func, map_children, walk
+from ...work import spend
+from .binding import IDENTITY, ONES
+from .conventions import Assumption, Choices, Convention
+from .facts import Scope
+from .fitting import Fit, is_inner_product, is_unnamed
+from .kinds import Kind, Kinds, valued
+from .page import Page
+
+_MOST_FITS, _AGAINST_EVIDENCE = 40, 1.4
+_DIMENSION_LETTERS = set("dnNDpkmMKv")
+_OF_MATRICES = {*ORTHOGONAL, Trait.SYMMETRIC, Trait.SEMIDEFINITE, Trait.DIAGONAL}
+_OF_NUMBERS = {Trait.COUNT, Trait.INTEGER}
+_COUNT = frozenset({Trait.COUNT})
+
+
+class Typing:
+    """`exprs` are the two lowered sides and any premises. `of_chance` gives the traits of random symbols."""
+
+    def __init__(
+        self, exprs: Sequence[Expr], page: Page, scope: Scope, choose: Choices, of_chance: Callable[[Sym], set[Trait]]
+    ) -> None:
+        self.exprs, self.scope, self.choose, self.of_chance = exprs, scope, choose, of_chance
+        self.kinds = kinds = Kinds(exprs, page, scope)
+        self._may_turn = any(isinstance(node, Derivative) for node in kinds.nodes) or any(map(_is_listed, exprs[:2]))
+        chosen = {key: options[0] for key, options in kinds.options.items()}
+        self._likeliest_kinds = chosen
+        if kinds.has_arrays and choose(Assumption.NUMBERS):
+            self.fit = self._fitted(dict.fromkeys(chosen, Kind(SCALAR, 0)))
+        else:
+            self.fit = self._best(chosen)
+        against = (kind.cost for kind in self.fit.chosen.values() if kind.cost >= _AGAINST_EVIDENCE)
+        # How much the shapes go against what the page shows.
+        self.strain = sum(against) + sum(strain.cost for strain in self.fit.strains)
+        self.has_arrays = any(not kind.shape.is_scalar for kind in self.fit.chosen.values())
+        self.has_arrays |= any(
+            is_func(node, IDENTITY) and not self.fit.of_constant(node).is_scalar for node in kinds.nodes
+        )
+        self.sizes = {
+            symbol for kind in self.fit.chosen.values() for size in kind.shape for symbol in free_symbols(size)
+        }
+        self.sizes |= {arg for node in kinds.nodes if is_func(node, IDENTITY, ONES) for arg in node.args[1:]}
+        # The sizes that have no name, each with the one that it is taken to be.
+        self.identified: Mapping[Expr, Expr] = {}
+        self.unnamed: dict[Expr, Sym] = {}
+        self._known: dict[Expr, Expr] = {}
+
+    @cached_property
+    def likeliest(self) -> Fit:
+        """With the best kinds that do not go against the page, whether they fit or not."""
+        kinds = self.fit.chosen.items()
+        return self._fitted(
+            {key: self._likeliest_kinds[key] if kind.cost >= _AGAINST_EVIDENCE else kind for key, kind in kinds}
+        )
+
+    def _fitted(self, chosen: Mapping[Hashable, Kind]) -> Fit:
+        spend(10 * len(self.kinds.nodes))
+        has_lines = any(
+            symbol.positions and not chosen[key].shape.is_scalar for key, symbol in self.kinds.symbols.items()
+        )
+        has_matrix = any(ONE not in kind.shape for kind in chosen.values())
+        fit = Fit(self.kinds, chosen, by_columns=has_lines and has_matrix and self.choose(Convention.COLUMNS))
+        fit.equate(*self.exprs[:2], may_turn=self._may_turn)
+        for premise in self.exprs[2:]:
+            fit.shape(premise)
+        return fit
+
+    def _best(self, start: Mapping[Hashable, Kind]) -> Fit:
+        """Best first: a symbol in the part that fits worst gets another kind."""
+        order, seen = count(), {tuple(start.values())}
+        pending: list[tuple[float, int, Mapping[Hashable, Kind]]] = [(0, next(order), start)]
+        best: tuple[Fit, float] | None = None
+        for _ in range(_MOST_FITS):
+            if not pending:
+                break
+            chosen = heappop(pending)[2]
+            prior = sum(kind.cost for kind in chosen.values())
+            if best and prior >= best[1]:
+                continue
+            fit = self._fitted(chosen)
+            strain = sum(each.cost for each in fit.strains)
+            best = (fit, prior + strain) if best is None or prior + strain < best[1] else best
+            culprits = max(fit.strains, key=lambda each: each.cost).culprits if fit.strains else ()
+            for key in dict.fromkeys(self.kinds.key(use) for culprit in culprits for use in valued(culprit)):
+                for kind in self.kinds.options.get(key, ()):
+                    other = {**chosen, key: kind}
+                    if tuple(other.values()) not in seen:
+                        seen.add(tuple(other.values()))
+                        heappush(pending, (prior - chosen[key].cost + kind.cost + strain / 2, next(order), other))
+        assert best
+        return best[0]
+
+    def identifying(self, sizes: Mapping[Expr, Expr]) -> "Typing":
+        other = object.__new__(Typing)
+        other.__dict__ = self.__dict__ | {"identified": sizes, "_known": {}}
+        return other
+
+    def __call__(self, expr: Expr) -> Expr:
+        if (known := self._known.get(expr)) is None:
+            known = self._known[expr] = self._typed(expr)
+        return known
+
+    def _typed(self, expr: Expr) -> Expr:
+        match expr:
+            case Sym():
+                return self._symbol(expr)
+            case Call(head, args):
+                return altered(
+                    expr, head=self._dressed(head, self.fit.of_symbol(expr), is_call=True), args=tuple(map(self, args))
+                )
+            case Reduce(_, index, _, lower, None):
+                return altered(
+                    map_children(expr, self), lower=self(lower or ONE), upper=self._size(self.fit.range_of(index))
+                )
+            case Matrix(entries):
+                return altered(
+                    expr, entries=tuple(self._zeros(self.fit.block(e, expr)) if e == ZERO else self(e) for e in entries)
+                )
+            case Func():
+                return self._function(expr)
+        return map_children(expr, self)
+
+    def _zeros(self, shape: Shape) -> Expr:
+        return ZERO if shape.is_scalar else Mul((ZERO, Sym("?0", shape=self._shape(shape))))
+
+    def _symbol(self, symbol: Sym) -> Expr:
+        shape = self.fit.of_symbol(symbol)
+        if not (symbol.positions and self.has_arrays and (found := self.fit.whole_of(symbol))):
+            return self._dressed(symbol, shape)
+        whole, places = self(found[0]), tuple(map(self, found[1]))
+        if shape.is_scalar:
+            return Entry(whole, places, span=symbol.span)
+        line = Func("column", (whole if self.fit.by_columns else Transpose(whole), *places))
+        return line if shape.columns == ONE else Transpose(line)
+
+    def _dressed(self, symbol: Sym, shape: Shape, *, is_call: bool = False) -> Sym:
+        traits = symbol.traits | self.of_chance(symbol) | (set() if is_call else self._traits(symbol, shape))
+        indices, upper = (tuple(map(self, scripts)) for scripts in (symbol.indices, symbol.upper))
+        return altered(symbol, indices=indices, upper=upper, shape=self._shape(shape), traits=frozenset(traits))
+
+    def _traits(self, symbol: Sym, shape: Shape) -> set[Trait]:
+        if (
+            symbol in self.kinds.limits
+            and not (symbol in self.kinds.indices and self._is_bound(symbol))
+            or symbol in self.sizes
+        ):
+            return {Trait.COUNT}
+        if symbol in self.kinds.indices:
+            return {Trait.INDEX}
+        stated = self.scope.description(symbol)
+        traits = set(stated.traits - {Trait.RANDOM})
+        if shape.is_scalar:
+            is_plain = not (traits or symbol.positions or symbol.accents)
+            if is_plain and symbol.name in _DIMENSION_LETTERS and (self.has_arrays or self._is_counted(symbol)):
+                return {Trait.COUNT}
+            is_spread = symbol.name == r"\sigma" and len(set(symbol.indices)) < 2 and not stated.shape
+            return (traits - _OF_MATRICES) | ({Trait.POSITIVE} if is_spread else set())
+        traits -= _OF_NUMBERS
+        rows, columns = self.fit.resolved(shape)
+        if rows != columns:
+            is_wide = traits >= ORTHOGONAL or not shape.is_vector
+            return (
+                traits
+                - {Trait.DEFINITE, Trait.SEMIDEFINITE, Trait.SYMMETRIC}
+                - ({Trait.ORTHONORMAL_ROWS} if traits >= ORTHOGONAL and is_wide else set())
+            )
+        if traits & {*_OF_MATRICES, Trait.DEFINITE}:
+            return traits
+        is_block = len(set(symbol.indices)) > 1
+        if symbol.name == r"\Sigma" and not is_block and not stated.resets:
+            return traits | {Trait.DEFINITE}
+        if symbol.name in "UVQPW" and self.choose(Assumption.ORTHOGONAL):
+            return traits | ORTHOGONAL
+        return traits | {Trait.DEFINITE} if self.choose(Assumption.SYMMETRIC) else traits
+
+    def _is_bound(self, symbol: Sym) -> bool:
+        return any(isinstance(node, Reduce) and node.index == symbol for node in self.kinds.nodes)
+
+    def _is_counted(self, symbol: Sym) -> bool:
+        """The n of a binomial coefficient, or of a limit that a sum elsewhere runs to."""
+        return symbol.name in "nN" and any(
+            is_func(node, "binom", "factorial") and symbol in free_symbols(node) for node in self.kinds.nodes
+        )
+
+    def _shape(self, shape: Shape) -> Shape:
+        return shape if shape.is_scalar else Shape(self._size(shape.rows), self._size(shape.columns))
+
+    def _size(self, size: Expr) -> Expr:
+        size = self.fit.size(size)
+        if not is_unnamed(size):
+            return altered(self(size), traits=_COUNT) if isinstance(size, Sym) else map_children(size, self._size)
+        letter = self.unnamed.setdefault(size, Sym("?", (Label(str(len(self.unnamed) + 1)),), traits=_COUNT))
+        return self.identified.get(letter, letter)
+
+    def _function(self, expr: Func) -> Expr:
+        if expr.name in (IDENTITY, ONES):
+            shape = self._shape(self.fit.of_constant(expr))
+            return (
+                ONE
+                if shape.is_scalar
+                else Identity(shape.rows)
+                if expr.name == IDENTITY
+                else Sym("1", (Label(repr(shape.rows)),), shape=shape, traits=frozenset({Trait.ONES}), bold=True)
+            )
+        if expr.name == "named" and isinstance(name := expr.args[0], Sym):
+            return Func("named", (self._dressed(name, SCALAR, is_call=True), self(expr.args[1])), span=expr.span)
+        typed = map_children(expr, self)
+        if typed.name not in {"dot", "times", "inner", "bars", "flip", "component", "norm", "tr", "det"}:
+            return typed
+        first, shape = typed.args[0], loose_shape(typed.args[0])
+        match typed.name:
+            case "dot" | "times" | "inner" if is_inner_product(typed.name, shape, loose_shape(typed.args[1])):
+                pair = (first, Transpose(typed.args[1])) if shape.rows == ONE else (Transpose(first), typed.args[1])
+                return Mul(pair) if shape.is_vector else Func("tr", (Mul(pair),))
+            case "dot" | "times" | "inner":
+                return Mul(typed.args, span=expr.span)
+            case "flip":
+                return first if shape.is_scalar else Transpose(first)
+            case "component":
+                if len(typed.args) - 1 != (shape.rows != ONE) + (shape.columns != ONE) or any(
+                    isinstance(place, Label) for place in typed.args
+                ):
+                    raise Unsupported("it is not clear what this subscript selects")
+                return Entry(first, typed.args[1:])
+            case "bars" | "norm" if shape.is_scalar:
+                return Func("abs", (first,))
+            case "bars":
+                return Func("norm" if shape.is_vector else "det", (first,))
+            case "norm":
+                return typed
+        return first if shape.is_scalar else typed
+
+
+def loose_shape(expr: Expr) -> Shape:
+    try:
+        return shape_of(expr, lambda *_: True)
+    except ShapeError as error:
+        raise Unsupported("its shapes do not fit") from error
+
+
+def _is_listed(side: Expr) -> bool:
+    """(a, b) may be meant as a column."""
+    return any(isinstance(node, Matrix) and len(node.rows) == 1 for node in walk(side))

@@ -1,0 +1,214 @@
+"""What each symbol is likely to be, a number, a vector or a matrix, before its use is looked at."""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from ...expr.nodes import (
+    ONE,
+    SCALAR,
+    Add,
+    Call,
+    Derivative,
+    Expr,
+    Func,
+    Integral,
+    Matrix,
+    Neg,
+    Num,
+    Pow,
+    Reduce,
+    Shape,
+    Sym,
+    Trait,
+    Transpose,
+)
+from ...expr.walk import altered, children, factors_of, free_symbols, is_func, rational, terms_of, walk
+from ..lexicon import COLUMN, MATRIX, ROW
+from .binding import IDENTITY
+from .facts import Scope
+from .lowering import OPAQUE
+from .page import Page
+
+_KINDS = (SCALAR, COLUMN, ROW, MATRIX)
+# The cost of being each of those kinds.
+_BY_FONT = {
+    "small": (0, 0.6, 2.6, 3.5),
+    "small bold": (2, 0, 2, 2),
+    "capital": (0, 0.9, 3, 0.5),
+    "capital among arrays": (0.4, 0.8, 3, 0),
+    "capital bold": (2, 1, 3, 0),
+    "number": (0, 2, 4, 2.5),
+    "unknown": (0, 0.2, 1, 0.2),
+}
+_TRANSPOSED_ON_PAGE, _TRANSPOSED_HERE, _AGAINST_LIVE, _AGAINST_STALE, _LOOSENED = 0.9, 1.5, 3.5, 1.2, 2
+_USUALLY_NUMBERS = {*"nNmkdT", *(rf"\{name}" for name in ("sigma", "lambda", "eta", "gamma", "tau", "rho", "nu", "pi"))}
+_OF_ARRAYS = ("tr", "det", "norm", "inner", "diag", "hadamard", "kronecker", "component", IDENTITY)
+
+
+class Kind(NamedTuple):
+    shape: Shape
+    cost: float
+    # The text says so where it counts.
+    is_declared: bool = False
+
+
+def is_capital(symbol: Sym) -> bool:
+    return symbol.name.removeprefix(r"\mathcal{").lstrip("\\")[0].isupper()
+
+
+def valued(expr: Expr) -> list[Sym | Call]:
+    """The symbols and calls that have values in it, which indices and the names of values do not."""
+    if isinstance(expr, Sym):
+        return [expr]
+    parts = expr.args if isinstance(expr, Call) else expr.args[1:] if is_func(expr, "named") else children(expr)
+    return [*([expr] if isinstance(expr, Call) else []), *(found for part in parts for found in valued(part))]
+
+
+class Kinds:
+    """The kinds that each symbol of a link may have, the likeliest first."""
+
+    def __init__(self, exprs: Sequence[Expr], page: Page, scope: Scope) -> None:
+        self.page, self.scope, self.nodes = page, scope, walk(*exprs)
+        uses = [use for expr in exprs for use in valued(expr)]
+        self._generic = {use.family for use in uses if isinstance(use, Sym) and free_symbols(use)[1:]}
+        self._starts_at_zero = any(isinstance(node, Reduce) and node.lower == Num(0) for node in self.nodes)  # type: ignore[arg-type]
+        self.symbols = {self.key(use): use.head if isinstance(use, Call) else use for use in uses}
+        self.limits = {
+            s
+            for node in self.nodes
+            if isinstance(node, Reduce)
+            for end in (node.lower, node.upper)
+            if end
+            for s in free_symbols(end)
+        }
+        self.indices = {
+            s
+            for node in self.nodes
+            if isinstance(node, Sym)
+            for position in node.positions
+            for s in free_symbols(position)
+        }
+        self.indices |= {
+            s
+            for node in self.nodes
+            if is_func(node, "delta", "component")
+            for a in node.args[node.name != "delta" :]
+            for s in free_symbols(a)
+        }
+        self.indices |= {
+            node.index for node in self.nodes if isinstance(node, Reduce) and (node.lower or node.conditions)
+        }
+        self._arrays = {self.key(use) for node in self.nodes for use in _shown_as_arrays(node)}
+        self.surely_has_arrays = bool(self._arrays) or any(map(self._is_known_array, self.symbols.values()))
+        self.has_arrays = self.surely_has_arrays or any(map(self._shows_arrays, self.nodes))
+        self.options = {key: self._options(key, symbol) for key, symbol in self.symbols.items()}
+
+    def key(self, use: Sym | Call) -> Hashable:
+        """Members of a family are alike, but w_0 need not be like w_i, nor Σ_12 like Σ_11."""
+        if isinstance(use, Call):
+            return "call", use.head.family
+        if not use.positions:
+            return use.family
+        is_zeroth = any(isinstance(position, Num) and not position.value for position in use.positions)
+        is_apart = (is_zeroth and not self._starts_at_zero and len(use.positions) > 1) or (
+            use.family not in self._generic and len(use.positions) > 1
+        )
+        return (
+            (use.family, use.positions)
+            if is_apart
+            or (use.family not in self._generic and any(True for f in self.scope.declarations(use) if f.symbol == use))
+            else use.family
+        )
+
+    def is_shown_as_array(self, symbol: Sym) -> bool:
+        return self.key(symbol) in self._arrays or ("call", symbol.family) in self._arrays
+
+    def _shows_arrays(self, node: Expr) -> bool:
+        is_inverse = (
+            isinstance(node, Pow)
+            and rational(node.exponent) == -1
+            and any(is_capital(s) for s in free_symbols(node.base))
+        )
+        is_determinant = is_func(node, "bars") and any(map(is_capital, free_symbols(node)))
+        return bool(node.span) and (
+            is_inverse or is_determinant or isinstance(node, Matrix) or is_func(node, *_OF_ARRAYS)
+        )
+
+    def _is_known_array(self, symbol: Sym) -> bool:
+        declared = self.scope.description(symbol).shape
+        return not declared.is_scalar if declared else symbol.bold or self.page.is_transposed(symbol)
+
+    def _options(self, key: Hashable, symbol: Sym) -> list[Kind]:
+        is_call = isinstance(key, tuple) and key[0] == "call"
+        is_fixed = Trait.PROBABILITY in symbol.traits or (symbol.name[0] == "?" and symbol.name != OPAQUE)
+        if is_fixed or (not is_call and (symbol in self.indices or symbol in self.limits)):
+            return [Kind(SCALAR, 0)]
+        costs = list(_BY_FONT[self._font(symbol, is_call)])
+        if not is_call and self.page.is_transposed(symbol):
+            costs[0] += _TRANSPOSED_ON_PAGE
+        if key in self._arrays:
+            costs[0] += _TRANSPOSED_HERE
+        declared = (
+            None
+            if is_call
+            else next((fact for fact in self.scope.declarations(symbol) if fact.description.shape), None)
+        )
+        options = [Kind(shape, cost) for shape, cost in zip(_KINDS, costs, strict=True)]
+        if declared:
+            is_near = self.scope.is_live(declared) and (
+                declared.reach.start < 0
+                or self.page.section_at(declared.span.start) == self.page.section_at(self.scope.span.start)
+            )
+            # The x_i of a vector x need not be like the sample x_k.
+            is_near &= declared.symbol == symbol or altered(symbol, indices=()).family not in self.symbols
+            shape = self.scope.description(symbol).shape or declared.description.shape
+            assert shape
+            against = _AGAINST_LIVE if is_near else _AGAINST_STALE
+            options = [
+                Kind(o.shape, o.cost + against if _outline(o.shape) != _outline(shape) else min(_LOOSENED, against))
+                for o in options
+            ]
+            options.append(Kind(shape, 0, is_near))
+        least = min(option.cost for option in options)
+        return sorted(
+            (option._replace(cost=option.cost - least) for option in options),
+            key=lambda option: (option.cost, not option.is_declared),
+        )
+
+    def _font(self, symbol: Sym, is_call: bool) -> str:
+        if symbol.name == OPAQUE:
+            return "unknown"
+        if symbol.bold:
+            return "capital bold" if is_capital(symbol) else "small bold"
+        if symbol.name in _USUALLY_NUMBERS or (len(symbol.name) > 1 and symbol.name.isalpha()):
+            return "number"
+        if not is_capital(symbol) or is_call:
+            return "small"
+        is_product = (
+            symbol.name in "AB" and {"A", "B"} <= {other.name for other in self.symbols.values()} and self.page.is_given
+        )
+        return "capital among arrays" if (self.has_arrays or is_product) and len(symbol.positions) < 2 else "capital"
+
+
+def _outline(shape: Shape) -> tuple[bool, bool]:
+    return shape.rows == ONE, shape.columns == ONE
+
+
+def _shown_as_arrays(node: Expr) -> list[Sym | Call]:
+    """The last factor of each term under a transpose or a norm that the author wrote."""
+    if not node.span or not (isinstance(node, Transpose) or is_func(node, "norm", "inner", "det")):
+        return []
+    return [use for arg in children(node)[: 1 + is_func(node, "inner")] for use in _last_factors(arg)]
+
+
+def _last_factors(expr: Expr) -> list[Sym | Call]:
+    match expr:
+        case Sym() | Call():
+            return [expr]
+        case Add():
+            return [use for term in terms_of(expr) for use in _last_factors(term)]
+        case Neg(inner) | Reduce(body=inner) | Integral(inner) | Func("named" | "E", (_, inner) | (inner,)):
+            return _last_factors(inner)
+        case Derivative():
+            return []
+    return _last_factors(factors_of(expr)[-1]) if len(factors_of(expr)) > 1 else []

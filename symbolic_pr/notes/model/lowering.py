@@ -1,0 +1,331 @@
+"""From a bound tree to the core's nodes. What cannot be kept is refused, or becomes an unknown function."""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+
+from ...errors import Unsupported
+from ...expr.build import INFINITY, MINUS_INFINITY, total
+from ...expr.nodes import (
+    ONE,
+    ZERO,
+    Call,
+    Const,
+    Derivative,
+    Div,
+    Expr,
+    Func,
+    Integral,
+    Label,
+    Mul,
+    Num,
+    Operator,
+    Pow,
+    Quoted,
+    Reduce,
+    Rel,
+    Sym,
+    Trait,
+    Transpose,
+)
+from ...expr.walk import altered, free_symbols, is_func, map_children, mentions, rational, substitute, walk
+from ...latex.printer import to_latex
+from .chance import Chance, is_statistic
+from .conventions import Choices, Convention
+from .definitions import is_probability
+from .dots import DOTS
+from .facts import Scope
+from .page import USUAL_INDICES, Page
+from .probability import Joint, is_whole_range
+
+OPAQUE = "?o"
+_SHARE = frozenset({Trait.PROBABILITY})
+_EXTREMA = {"max": "max", "sup": "max", "argmax": "max", "min": "min", "inf": "min", "argmin": "min"}
+_ORDER = {"<", "≤", ">", "≥"}
+_PARAMETERS = Sym("?θ")
+
+
+class Lowering:
+    """For the two sides of one link, and for their near misses."""
+
+    def __init__(self, sides: Sequence[Expr], page: Page, scope: Scope, choose: Choices) -> None:
+        self.page, self.scope, self.choose, self.nodes = page, scope, choose, walk(*sides)
+        self.chance = Chance(sides, scope, choose, self.is_array)
+        self.joint = Joint(sides, page, scope, choose)
+        # What was read only in part, so that a difference need not be real.
+        self.doubts: dict[str, None] = {}
+        self._known: dict[Expr, Expr] = {}
+
+    def is_array(self, symbol: Sym) -> bool:
+        shape = self.scope.description(symbol).shape
+        return not shape.is_scalar if shape else symbol.bold or self.page.is_transposed(symbol)
+
+    def __call__(self, expr: Expr) -> Expr:
+        if (known := self._known.get(expr)) is None:
+            known = self._known[expr] = self._lowered(expr)
+        return known
+
+    def _lowered(self, expr: Expr) -> Expr:
+        match expr:
+            case Sym():
+                return self._dependent(expr)
+            case Const("const"):
+                return ZERO
+            case Const("dots"):
+                raise Unsupported("it is not clear what the dots stand for")
+            case Call():
+                return self._call(expr)
+            case Func():
+                return self._function(expr)
+            case Reduce():
+                return self._reduction(expr)
+            case Integral():
+                return self._integral(expr)
+            case Operator():
+                return self._operator(expr)
+            case Derivative(body, variable):
+                return self._derivative(body, variable)
+        return map_children(expr, self)
+
+    def _opaque(self, name: str, args: Sequence[Expr], doubt: str, traits: frozenset[Trait] = frozenset()) -> Expr:
+        self.doubts[doubt] = None
+        return Call(Sym(OPAQUE, (Label(name),), traits=traits), tuple(args) or (ONE,))
+
+    def _call(self, call: Call) -> Expr:
+        if is_statistic(call):
+            return self.chance.lowered(call, self)
+        if call.head.name == "∇":
+            return self._derivative(call.args[0], _PARAMETERS)
+        if written_out := self.joint.written_out(call):
+            return Func("named", (Quoted(call), self(written_out)))
+        variable = self._dependencies.get(_subject(call))
+        if is_probability(call) and variable is None:
+            return self.joint.lowered(call, self)
+        head = altered(call.head, traits=_SHARE) if is_probability(call) else call.head
+        args = (*call.args, variable) if variable is not None and not mentions(call, variable) else call.args
+        return altered(call, head=head, args=tuple(map(self, args)))
+
+    def _function(self, expr: Func) -> Expr:
+        first = expr.args[0]
+        match expr.name:
+            case "named":
+                return Func("named", (first if isinstance(first, Sym) else Quoted(first), self(expr.args[1])))
+            case "opaque":
+                return self._opaque(first.text, [self(arg) for arg in expr.args[2:]], expr.args[1].text)  # type: ignore[attr-defined]
+            case "indicator" if isinstance(first, Rel) and first.op in _ORDER:
+                return Func("cases", (ONE, self(first), ZERO))
+            case "indicator" if isinstance(first, Rel) and first.op in {"=", "≠"}:
+                sides = [self(side) for side in (first.left, first.right)]
+                are_indices = all(isinstance(side, Sym) and side.name in USUAL_INDICES for side in sides)
+                chosen = (
+                    Func("delta", tuple(sides))
+                    if are_indices
+                    else self._opaque("=", sides, "an indicator is not evaluated", _SHARE)
+                )
+                return chosen if first.op == "=" else 1 - chosen
+            case "indicator" | "prime" | "overline" | "set" | "lg":
+                return self._opaque(expr.name, [self(arg) for arg in expr.args], f"cannot evaluate this {expr.name}")
+            case "between":
+                return self._between(*expr.args)
+            case "bars" if isinstance(first, Sym) and (members := self._sums_over(first)):
+                return self(altered(members, body=ONE))
+            case "bars" if isinstance(first, Sym) and (first.name.startswith(r"\mathcal") or self._is_limit(expr)):
+                return Sym("?#", (Label(repr(first.family)), *first.positions), traits=frozenset({Trait.COUNT}))
+        return map_children(expr, self)
+
+    def _sums_over(self, members: Sym) -> Reduce | None:
+        sums = (node for node in self.nodes if isinstance(node, Reduce) and node.op == "sum")
+        return next((node for node in sums if node.conditions == (Rel("∈", node.index, members),)), None)
+
+    def _is_limit(self, expr: Expr) -> bool:
+        return any(isinstance(node, Reduce) and node.upper == expr for node in self.nodes)
+
+    def _between(self, body: Expr, lower: Expr, upper: Expr) -> Expr:
+        named = [end.left for end in (lower, upper) if isinstance(end, Rel)]
+        integrated = [
+            node.variable for node in self.nodes if isinstance(node, Integral) and mentions(body, node.variable)
+        ]
+        free = [s for s in dict.fromkeys(free_symbols(body)) if not mentions(lower, s) and not mentions(upper, s)]
+        variable = next(
+            iter([*named, *integrated, *(free if len(free) == 1 else [s for s in free if s == Sym("x")])]), None
+        )
+        if variable is None:
+            raise Unsupported("it is not clear which variable these limits are for")
+
+        def at(end: Expr) -> Expr:
+            value = end.right if isinstance(end, Rel) else end
+            return self(
+                Operator("lim", (Rel("→", variable, value),), body)
+                if value in (INFINITY, MINUS_INFINITY)
+                else substitute(body, {variable: value})
+            )
+
+        return at(upper) - at(lower)
+
+    def _is_formal(self, body: Expr, variable: Expr) -> bool:
+        """An unknown function does not vanish at infinity, so only linearity can be checked."""
+        has_unknown = any(
+            mentions(node, variable)
+            for node in walk(body)
+            if isinstance(node, Call) or is_func(node, "E") or (isinstance(node, Sym) and node != variable)
+        )
+        if has_unknown or self.choose(Convention.FORMAL):
+            self.doubts["only the linearity of its integrals, series and limits is known"] = None
+            return True
+        return False
+
+    def _reduction(self, expr: Reduce) -> Expr:
+        index, body = expr.index, self(expr.body)
+        match expr.conditions:
+            case (Rel("∈", _, Func("set", members)),) if DOTS not in members and expr.op == "sum":
+                return total(self(substitute(expr.body, {index: member})) for member in members)
+        if expr.upper is None and not mentions(body, index) and free_symbols(body):
+            raise Unsupported(f"it is not clear what depends on ${to_latex(index)}$")
+        lower, upper = (None if end is None else self(end) for end in (expr.lower, expr.upper))
+        if (upper == INFINITY or lower == MINUS_INFINITY) and self._is_formal(body, index):
+            lower, upper = -ONE if lower == MINUS_INFINITY else lower, Sym("?∞") + 3 if upper == INFINITY else upper
+        conditions = []
+        for condition in expr.conditions:
+            sides = (condition.left, condition.right)
+            if index.name in self.page.index_letters and all(
+                isinstance(side, Sym | Num) and (condition.op == "∈" or not side.__dict__.get("indices"))
+                for side in sides
+            ):
+                conditions.append(condition)
+            elif (
+                condition.op != "∈"
+                or len(
+                    {
+                        c.right
+                        for node in self.nodes
+                        if isinstance(node, Reduce) and node.index.name == index.name
+                        for c in node.conditions
+                    }
+                )
+                > 1
+            ):
+                chosen = self._opaque(
+                    to_latex(substitute(condition, {index: ONE})),
+                    [index],
+                    "the range of a sum is not understood",
+                    _SHARE,
+                )
+                body = Mul((chosen, body)) if expr.op != "prod" else Pow(body, chosen)
+        return Reduce(expr.op, index, body, lower, upper, tuple(conditions), span=expr.span)
+
+    def _integral(self, expr: Integral) -> Expr:
+        variable, body = expr.variable, self(expr.body)
+        if not isinstance(variable, Sym) or not (
+            mentions(body, variable) or expr.upper is not None or not free_symbols(body)
+        ):
+            raise Unsupported("it is not clear what this integral runs over")
+        ends = [None if end is None else self(end) for end in (expr.lower, expr.upper)]
+        is_finite = expr.upper is not None and not {INFINITY, MINUS_INFINITY} & set(ends)
+        has_density = any(isinstance(node, Call) and Trait.PROBABILITY in node.head.traits for node in walk(body))
+        if not self.is_array(variable) and ((is_finite and not has_density) or not self._is_formal(body, variable)):
+            return Integral(
+                body, variable, *((MINUS_INFINITY, INFINITY) if expr.upper is None else ends), span=expr.span
+            )
+        self.doubts["only the linearity of its integrals, series and limits is known"] = None
+        if not is_whole_range(expr):
+            # The integral up to a place is a sum with weights that depend on that place.
+            lower, upper = (
+                ONE
+                if end == INFINITY
+                else ZERO
+                if end in (MINUS_INFINITY, None)
+                else Sym("?∫", traits=_SHARE)(variable, end or ZERO)
+                for end in ends
+            )
+            body = Mul((upper - lower, body))
+        return Reduce("sum", variable, body, span=expr.span)
+
+    def _operator(self, expr: Operator) -> Expr:
+        body = self(expr.body)
+        if expr.name in {"at", "lim"} and expr.under and isinstance(place := expr.under[0], Rel):
+            if expr.name == "lim" and self._is_formal(body, place.left):
+                return substitute(body, {place.left: Sym("?lim", (Label(to_latex(place.right)),))})
+            return Operator(expr.name, (Rel(place.op, place.left, self(place.right)),), body)
+        variables = [under.left if isinstance(under, Rel) else under for under in expr.under]
+        doubt = f"{expr.name} is checked only at a few points"
+        if (
+            expr.name not in _EXTREMA
+            or not variables
+            or not all(isinstance(v, Sym) and mentions(body, v) for v in variables)
+        ):
+            return self._opaque(f"{expr.name} {' '.join(map(to_latex, expr.under))}", [body], doubt)
+        self.doubts[doubt] = None
+        for variable in variables:
+            assert isinstance(variable, Sym)
+            body = Reduce(_EXTREMA[expr.name], variable, body)
+        return self._opaque(expr.name, [body], doubt) if expr.name.startswith("arg") else body
+
+    @cached_property
+    def _dependencies(self) -> dict[Hashable, Expr]:
+        """The variable that a name depends on, where the link takes its derivative and does not show how."""
+        pairs = [(n.body, _plain(n.variable)) for n in self.nodes if isinstance(n, Derivative)]
+        pairs += [(n.args[0], _PARAMETERS) for n in self.nodes if isinstance(n, Call) and n.head.name == "∇"]
+        found: dict[Hashable, set[Expr]] = {}
+        for body, variable in pairs:
+            if isinstance(body, Sym | Call) and not is_statistic(body) and not _depends(body, variable):
+                found.setdefault(_subject(body), set()).add(variable)
+                if not set(getattr(variable, "positions", ())) <= set(free_symbols(body)):
+                    found[_subject(body)].add(ZERO)
+        # L depends on w through z, if the link has the derivative of z by w.
+        direct = {
+            key: {v for v in vs if not any(v in found.get(_subject(u), ()) for u in vs if isinstance(u, Sym | Call))}
+            for key, vs in found.items()
+        }
+        return {
+            key: next(iter(variables))
+            for key, variables in direct.items()
+            if len(variables) == 1 and ZERO not in variables
+        }
+
+    def _dependent(self, symbol: Sym) -> Expr:
+        variable = self._dependencies.get(_subject(symbol))
+        if variable is None:
+            return symbol
+        self._known[symbol] = symbol
+        return Call(symbol, (self(variable),))
+
+    def _derivative(self, body: Expr, variable: Expr) -> Expr:
+        lowered, by = self(body), self(_plain(variable))
+        if not isinstance(by, Sym | Call) and not is_func(by, "named"):
+            raise Unsupported("a derivative is not by a symbol")
+        if not _depends(lowered, by) and free_symbols(lowered):
+            name = (
+                f"∂ {_subject(body) if isinstance(body, Sym | Call) else to_latex(body)} {_subject(_plain(variable))}"
+            )
+            positions = [
+                p for part in (body, variable) for node in walk(part) if isinstance(node, Sym) for p in node.positions
+            ]
+            arguments = map(self, body.args) if isinstance(body, Call) else ()
+            return self._opaque(
+                name,
+                [*positions, *arguments],
+                f"it is not known how ${to_latex(body)}$ depends on ${to_latex(variable)}$",
+            )
+        slope = Derivative(lowered, by)
+        return Div(slope, 2 * by) if isinstance(variable, Pow) and rational(variable.exponent) == 2 else slope
+
+
+def _plain(variable: Expr) -> Expr:
+    """The σ of ∂σ², and the x of ∂xᵀ."""
+    if isinstance(variable, Transpose):
+        return variable.arg
+    return variable.base if isinstance(variable, Pow) and rational(variable.exponent) == 2 else variable
+
+
+def _subject(name: Expr) -> Hashable:
+    name = name.args[0] if is_func(name, "named") else name
+    return ("call", name.head.family) if isinstance(name, Call) else getattr(name, "family", None)
+
+
+def _depends(body: Expr, variable: Expr) -> bool:
+    """Also by a component: f(x) depends on x_j."""
+    variable = variable.args[0] if is_func(variable, "named") else variable
+    symbol = variable.head if isinstance(variable, Call) else variable
+    return isinstance(symbol, Sym) and any(
+        isinstance(node, Sym) and (node.name.lower(), node.accents) == (symbol.name.lower(), symbol.accents)
+        for node in walk(body)
+    )

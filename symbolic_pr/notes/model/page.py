@@ -1,0 +1,172 @@
+"""A source with every formula split into chains, and the habits of notation that hold throughout it."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...expr.nodes import Call, Derivative, Expr, Family, Num, Pow, Reduce, Sym, Transpose
+from ...expr.walk import walk
+from ...latex.chains import Chain, read_chains
+from ...latex.tokens import Unreadable
+from ...latex.vocabulary import EXPECTATION
+from ..lexicon import CUES
+from ..prose.mood import Mood, mood_of
+from ..prose.sentences import Prose
+from ..source import Formula, Source
+
+USUAL_INDICES = frozenset("ijklmnt")
+_ACRONYMS = frozenset({"KL", "LL", "TP", "FP", "TN", "FN", "SS", "CE", "MI"})
+_LETTER_RUN = re.compile(r"(?<![A-Za-z\\])[A-Za-z]{2,}(?![A-Za-z])")
+# An article and a product of letters both have vowels, but a product rarely has two in one syllable's place.
+_SPOKEN = re.compile(r"[A-Za-z]?[a-z]*[aeiou][a-z]*")
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """One formula of the notes. It has either chains or a `problem`."""
+
+    number: int
+    formula: Formula
+    chains: list[Chain]
+    problem: Unreadable | None = None
+
+    @property
+    def has_equation(self) -> bool:
+        return any(relation.text == "=" for chain in self.chains for relation in chain.relations)
+
+    @property
+    def trees(self) -> list[Expr]:
+        return [tree for chain in self.chains for member in chain.members if (tree := member.read()) is not None]
+
+
+class Page:
+    def __init__(self, source: Source, *, is_given: bool = False) -> None:
+        """With `is_given`, the last formula is a claim, and all else is assumed for it."""
+        self.source, self.prose, self.is_given = source, Prose(source), is_given
+        self.words = self._words()
+        self.passages = [self._passage(number, formula) for number, formula in enumerate(source.formulas)]
+        self._join_continuations()
+        self._moods: dict[int, Mood] = {}
+        self._heading_places = [heading.position for heading in source.headings]
+        self.nodes = [node for passage in self.passages for node in walk(*passage.trees)]
+
+    def mood(self, passage: Passage) -> Mood:
+        if self.is_given:
+            return Mood.ASSERTED if passage is self.passages[-1] else Mood.ASSUMED
+        if passage.number not in self._moods:
+            self._moods[passage.number] = mood_of(self.prose, passage.number, is_display=passage.formula.is_display)
+        return self._moods[passage.number]
+
+    def section_at(self, position: int) -> int:
+        """The number of headings before the place."""
+        return bisect_right(self._heading_places, position)
+
+    @cached_property
+    def section_ends(self) -> list[int]:
+        """Where each section ends, with its subsections."""
+        ends = [len(self.source.text)] * (len(self.source.headings) + 1)
+        opened: list[tuple[int, int]] = []
+        for section, heading in enumerate(self.source.headings, 1):
+            while opened and opened[-1][1] >= heading.level:
+                ends[opened.pop()[0]] = heading.position
+            opened.append((section, heading.level))
+        return ends
+
+    @cached_property
+    def functions(self) -> set[tuple[str, tuple[str, ...]]]:
+        """The letters that are surely functions somewhere."""
+        return {
+            (node.head.name, node.head.accents) for node in self.nodes if isinstance(node, Call) and has_arguments(node)
+        }
+
+    @cached_property
+    def index_letters(self) -> frozenset[str]:
+        counted = {node.index.name for node in self.nodes if isinstance(node, Reduce) and node.lower is not None}
+        return USUAL_INDICES | (counted - set("xyz"))
+
+    @cached_property
+    def transposed(self) -> Counter[Family]:
+        """How often each family is transposed, which numbers are not."""
+        bases = (node.arg for node in self.nodes if isinstance(node, Transpose))
+        return Counter(_unindexed(base) for base in bases if isinstance(base, Sym))
+
+    @cached_property
+    def transposes_by_t(self) -> bool:
+        """The page raises capitals or brackets to t, and has no other use for that letter."""
+        raised = [node for node in self.nodes if isinstance(node, Pow) and node.exponent == Sym("t")]
+        is_of_matrix = any(not isinstance(node.base, Sym) or node.base.name.isupper() for node in raised)
+        return is_of_matrix and len(raised) == self.nodes.count(Sym("t"))
+
+    def is_transposed(self, symbol: Sym) -> bool:
+        return _unindexed(symbol) in self.transposed
+
+    @cached_property
+    def statistics(self) -> dict[str, str]:
+        """The plain letters that stand for an expectation or a variance here."""
+        prose = self.prose.text
+        slopes = (
+            node.body.head if isinstance(node.body, Call) else node.body
+            for node in self.nodes
+            if isinstance(node, Derivative)
+        )
+        is_energy = CUES["energy"].search(prose) and not CUES["expectation"].search(prose)
+        if is_energy or any(isinstance(body, Sym) and body.name == "E" for body in slopes):
+            return {}
+        has_means = any(name in {"E", EXPECTATION} for name, _ in self.functions) or "方差" in prose
+        has_variances = has_means and CUES["variance_operator"].search(prose)
+        return {"E": EXPECTATION} | ({"D": "Var", "V": "Var"} if has_variances else {})
+
+    def _words(self) -> set[str]:
+        """Runs of letters in formulas that are names and not products: those that the prose has too, and plain words."""
+        spoken = set(_LETTER_RUN.findall(self.prose.text))
+        runs = {run for f in self.source.formulas for run in _LETTER_RUN.findall(self.source.math, *f.span)}
+        return {
+            run
+            for run in runs
+            if run in _ACRONYMS
+            or (len(run) > 2 and run.isupper() and (run in spoken or "SS" in run or run == "MSE"))
+            or (
+                len(run) > 3
+                and _SPOKEN.fullmatch(run)
+                and (run in spoken or len(run) > 5)
+                and not re.search("log|exp|ln|m(?:ax|in)$|arg|const|sqrt", run)
+            )
+        }
+
+    def _passage(self, number: int, formula: Formula) -> Passage:
+        try:
+            macros = self.source.macros_at(formula.span.start)
+            return Passage(number, formula, read_chains(self.source.math, formula.span, macros, self.words))
+        except Unreadable as problem:
+            return Passage(number, formula, [], problem)
+        except RecursionError:
+            return Passage(number, formula, [], Unreadable("the formula is nested too deeply", formula.span))
+
+    def _join_continuations(self) -> None:
+        """A display that opens with "=" carries on the chain of the display just above it."""
+        last: Passage | None = None
+        end = 0
+        for passage in self.passages:
+            first = passage.chains[0] if passage.chains else None
+            is_adjacent = not self.source.prose[end : passage.formula.outer.start].strip()
+            end = passage.formula.outer.end
+            carries_on = first and first.relations and not first.members[0].items and not passage.formula.is_ignored
+            if first and carries_on and last and last.chains and is_adjacent:
+                if not last.chains[-1].members[-1].items and last.chains[-1].relations:
+                    del last.chains[-1].members[-1], last.chains[-1].relations[-1]
+                last.chains[-1].members += first.members[1:]
+                last.chains[-1].relations += first.relations
+                del passage.chains[0]
+            if passage.chains or passage.problem:
+                last = passage
+
+
+def has_arguments(call: Call) -> bool:
+    """Nobody brackets a list, or a lone symbol or number, to multiply by it."""
+    return len(call.args) > 1 or isinstance(call.args[0], Sym | Num)
+
+
+def _unindexed(symbol: Sym) -> Family:
+    return symbol.name, symbol.accents, symbol.mark, (None,) * len(symbol.indices), len(symbol.upper)

@@ -1,0 +1,286 @@
+"""Probabilities as marginals of one joint law, and the operators of information theory as sums over it.
+
+The law is a mixture of two products. Its marginals are mixtures too, so any number of variables costs little, and
+it satisfies no independence. With one product, everything is independent.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from ...expr.build import ln, product, total
+from ...expr.nodes import ONE, Call, Div, Expr, Func, Integral, Label, Mul, Neg, Num, Quoted, Reduce, Rel, Sym, Trait
+from ...expr.walk import altered, bound_by, free_symbols, is_func, mentions, rational, walk
+from ...latex.printer import to_latex
+from ..lexicon import CUES
+from .conventions import Assumption, Choices
+from .definitions import is_probability
+from .facts import Scope
+from .page import Page
+
+_SHARE = frozenset({Trait.PROBABILITY})
+_OPPOSITES = {">": "≤", "≥": "<", "≠": "="}
+_DIVERGENCES = {"KL", "DKL"}
+
+
+class Event(NamedTuple):
+    """A variable, which member of its family, and its value."""
+
+    variable: str
+    positions: tuple[Expr, ...]
+    values: tuple[Expr, ...]
+    is_complement: bool = False
+
+
+def is_divergence(call: Call) -> bool:
+    labels = [index.text for index in call.head.indices if isinstance(index, Label)]
+    return len(call.args) == 2 and (
+        call.head.name in _DIVERGENCES or (call.head.name in {"D", r"\mathbb{D}"} and "".join(labels) == "KL")
+    )
+
+
+class Joint:
+    """For the two sides of one link."""
+
+    def __init__(self, sides: Sequence[Expr], page: Page, scope: Scope, choose: Choices) -> None:
+        self.page, self.scope, self.choose = page, scope, choose
+        self.nodes = walk(*sides)
+        written_out = [self.written_out(node) for node in self.nodes if isinstance(node, Call)]
+        self.nodes += walk(*filter(None, written_out))
+        unfolded = {id(node.args[0]) for node in self.nodes if is_func(node, "named")}
+        self.calls = list(
+            dict.fromkeys(n for n in self.nodes if isinstance(n, Call) and is_probability(n) and id(n) not in unfolded)
+        )
+        self.totals = [
+            node for node in self.nodes if isinstance(node, Integral) or (isinstance(node, Reduce) and node.op == "sum")
+        ]
+
+    def written_out(self, call: Call) -> Expr | None:
+        """A divergence, an entropy or a mutual information."""
+        if is_divergence(call):
+            return self._divergence(*call.args)
+        variables = [arg for arg in call.args if isinstance(arg, Sym) and arg.name.isupper()]
+        name = call.head.name.removeprefix(r"\mathbb{").removeprefix(r"\mathcal{").rstrip("}")
+        if (
+            name not in {"H", "h", "I"}
+            or len(variables) < len(call.args)
+            or call.head.indices
+            or not self._is_about_information
+        ):
+            return None
+        values = [altered(variable, name=variable.name.lower()) for variable in variables]
+        cut = call.separators.index("|") + 1 if "|" in call.separators else len(values)
+
+        def chance(*events: Expr) -> Expr:
+            return Sym("p")(*events, given=tuple(values[cut:]))
+
+        if name == "I" and cut != 2:
+            return None
+        inside = (
+            Div(chance(*values[:2]), chance(values[0]) * chance(values[1])) if name == "I" else chance(*values[:cut])
+        )
+        summed: Expr = Mul((Sym("p")(*values), self._logarithm(inside)))
+        for value in values:
+            summed = self._over(value, summed)
+        return summed if name == "I" else Neg(summed)
+
+    @cached_property
+    def _is_about_information(self) -> bool:
+        return self.page.is_given or bool(CUES["information"].search(self.page.prose.text))
+
+    def _logarithm(self, arg: Expr) -> Expr:
+        """To the base that the link uses."""
+        base = next((node.args[1:] for node in self.nodes if is_func(node, "log")), ())
+        return Func("log", (arg, *base)) if base else ln(arg)
+
+    def _over(self, variable: Sym, body: Expr) -> Expr:
+        """In the manner of the link's own sum or integral over the variable."""
+        own = next(
+            (node for node in self.nodes if bound_by(node) == variable and getattr(node, "op", "sum") == "sum"), None
+        )
+        return altered(own, body=body) if isinstance(own, Reduce | Integral) else Reduce("sum", variable, body)
+
+    def _divergence(self, first: Expr, second: Expr) -> Expr | None:
+        if (
+            isinstance(first, Call)
+            and isinstance(second, Call)
+            and isinstance(first.args[0], Sym)
+            and is_probability(first)
+        ):
+            return self._over(first.args[0], Mul((first, self._logarithm(Div(first, second)))))
+        for node in (
+            node
+            for node in self.nodes
+            if isinstance(node, Reduce | Integral) and not isinstance(node.body, Reduce | Integral)
+        ):
+            found = [self._member(name, node) for name in (first, second)]
+            if found[0] and found[1]:
+                summed: Expr = Mul((found[0], self._logarithm(Div(found[0], found[1]))))
+                enclosing = [
+                    outer
+                    for outer in self.nodes
+                    if isinstance(outer, Reduce | Integral) and any(n is node for n in walk(outer))
+                ]
+                for outer in reversed(enclosing):
+                    is_own = mentions(summed, bound_by(outer) or ONE) and not any(
+                        mentions(name, bound_by(outer) or ONE) for name in (first, second)
+                    )
+                    summed = altered(outer, body=summed) if is_own else summed
+                return summed
+        return None
+
+    def _member(self, name: Expr, total: Reduce | Integral) -> Expr | None:
+        """The p(x) or p_i under a sum that the P of KL(P ‖ Q) stands for."""
+        if not isinstance(name, Sym):
+            return None
+        for node in walk(total.body):
+            head = node.head if isinstance(node, Call) else node
+            is_namesake = isinstance(head, Sym) and (head.name.lower(), head.accents, head.mark) == (
+                name.name.lower(),
+                name.accents,
+                name.mark,
+            )
+            if (
+                is_namesake
+                and isinstance(head, Sym)
+                and mentions(node, bound_by(total) or ONE)
+                and (isinstance(node, Sym) or head.indices == name.indices)
+            ):
+                return node
+        return None
+
+    def lowered(self, call: Call, lower: Callable[[Expr], Expr]) -> Expr:
+        if not self._is_related(call):
+            return Call(
+                altered(call.head, name="P" if self._measure(call)[0] == "p" else call.head.name, traits=_SHARE),
+                tuple(map(lower, call.args)),
+                call.separators,
+            )
+        cut = call.separators.index(";") + 1 if ";" in call.separators else len(call.args)
+        parameters = tuple(map(lower, call.args[cut:]))
+        given = call.separators.index("|") + 1 if "|" in call.separators[: cut - 1] else cut
+        events = [self._event(arg) for arg in call.args[:cut]]
+        joint, condition = (self._mass(call, part, parameters, lower) for part in (events, events[given:]))
+        return Func("named", (Quoted(call), joint if given == cut else Div(joint, condition)))
+
+    def _measure(self, call: Call) -> tuple[str, Hashable]:
+        """The subscripts of p_X and p_{X|Y} only repeat the variables."""
+        head = call.head
+        labels = tuple(
+            i.text if isinstance(i, Label) else None
+            for i in head.indices
+            if not (isinstance(i, Label) and (i.text.isupper() or i.text == "|"))
+        )
+        return "q" if head.name in "qQ" else "p", (head.accents, head.mark, labels, len(head.upper))
+
+    def _is_related(self, call: Call) -> bool:
+        """Whether the link could say something of how it relates to another probability, or to 1."""
+        if any(not isinstance(arg, Sym | Rel) for arg in call.args) or "‖" in call.separators:
+            return False
+        has_sibling = any(other != call and self._measure(other) == self._measure(call) for other in self.calls)
+        return has_sibling or any(mentions(call, bound_by(total) or ONE) for total in self.totals)
+
+    def _event(self, arg: Expr) -> Event:
+        subject, values = (arg.left, (arg.right,)) if isinstance(arg, Rel) else (arg, (arg,))
+        if not isinstance(subject, Sym) or (isinstance(arg, Rel) and arg.op != "="):
+            sign = getattr(arg, "op", "")
+            return Event(to_latex(subject) + _OPPOSITES.get(sign, sign), (), values, sign in _OPPOSITES)
+        is_complement = subject.accents[-1:] == ("bar",) and subject.name.isupper()
+        plain = altered(subject, accents=subject.accents[:-1]) if is_complement else subject
+        name = repr((plain.name.lower(), plain.accents, plain.family[3:]))
+        if not isinstance(arg, Rel) and self._are_values(plain):
+            return Event(name, (), (plain,))
+        return Event(name, plain.positions, values if isinstance(arg, Rel) else (plain,), is_complement)
+
+    def _are_values(self, symbol: Sym) -> bool:
+        """The ω_j of Σ_j P(ω_j) are the values of one variable, where the x_i of ∏_i p(x_i) are many variables."""
+        if not symbol.positions or any(bound_by(total) == symbol for total in self.totals):
+            return False
+        if any(sum(getattr(arg, "family", None) == symbol.family for arg in call.args) > 1 for call in self.calls):
+            return False
+        products = (node for node in self.nodes if isinstance(node, Reduce) and node.op == "prod")
+        members = {arg for call in self.calls for arg in call.args if getattr(arg, "family", None) == symbol.family}
+        return not any(mentions(member, node.index) for node in products for member in members)
+
+    def _mass(
+        self, call: Call, events: list[Event], parameters: tuple[Expr, ...], lower: Callable[[Expr], Expr]
+    ) -> Expr:
+        measure, positions = (
+            Label(repr(self._measure(call))),
+            tuple(p for p in call.head.positions if not (isinstance(p, Sym) and p.name.isupper())),
+        )
+
+        def component(number: int) -> Expr:
+            head = Sym("?p", (measure, Label(str(number)), *positions), traits=_SHARE)
+            return product(self._factor(head, event, parameters, lower) for event in dict.fromkeys(events))
+
+        names = {
+            s.name
+            for other in self.calls
+            for arg in other.args
+            for s in free_symbols(arg.left if isinstance(arg, Rel) else arg)[:1]
+        }
+        is_joint = any(len(other.args) > 1 for other in self.calls)
+        if not is_joint or self.scope.are_independent(names) or self.choose(Assumption.INDEPENDENT):
+            return component(0)
+        weight = Sym("?w", (measure, *positions), traits=_SHARE)
+        return weight * component(0) + (1 - weight) * component(1)
+
+    def _factor(self, head: Sym, event: Event, parameters: tuple[Expr, ...], lower: Callable[[Expr], Expr]) -> Expr:
+        head = altered(head, indices=(*head.indices, Label(event.variable), *event.positions))
+
+        def weight(*values: Expr) -> Expr:
+            return head(*values, *parameters)
+
+        own = weight(*map(lower, event.values))
+        whole = self._normaliser(event.variable, weight, lower)
+        share = own if whole is None else Div(own, whole)
+        return 1 - share if event.is_complement else share
+
+    def _normaliser(self, variable: str, weight: Callable[..., Expr], lower: Callable[[Expr], Expr]) -> Expr | None:
+        """The total weight of a variable's values, if the link adds over them."""
+        values = [
+            event.values[0]
+            for call in self.calls
+            for arg in call.args
+            if isinstance(arg, Sym | Rel) and (event := self._event(arg)).variable == variable
+        ]
+        for summed in self.totals:
+            bound = bound_by(summed)
+            value = next(
+                (
+                    value
+                    for value in values
+                    if value == bound
+                    or (isinstance(value, Sym) and bound in value.positions and self._are_values(value))
+                ),
+                None,
+            )
+            if value is not None and isinstance(bound, Sym) and is_whole_range(summed):
+                conditions = (
+                    {"conditions": tuple(c for c in summed.conditions if c.op == "∈")}
+                    if isinstance(summed, Reduce)
+                    else {}
+                )
+                return lower(altered(summed, body=weight(value), **conditions))
+        literals = list(
+            dict.fromkeys(
+                v
+                for v in values
+                if rational(v) is not None
+                or (isinstance(v, Sym) and v.positions and all(isinstance(p, Num) for p in v.positions))
+            )
+        )
+        is_one_variable = all(not isinstance(v, Sym) or self._are_values(v) for v in literals)
+        if len(literals) == 2 and is_one_variable and self.choose(Assumption.TWO_VALUES):
+            return total(weight(lower(literal)) for literal in literals)
+        return None
+
+
+def is_whole_range(summed: Reduce | Integral) -> bool:
+    """A sum from its usual start, or an integral over everything."""
+    if isinstance(summed, Reduce):
+        return all(condition.op == "∈" for condition in summed.conditions) and isinstance(summed.lower or ONE, Num)
+    return summed.upper is None or all(
+        getattr(getattr(end, "arg", end), "name", "") == "infinity" for end in (summed.lower, summed.upper)
+    )

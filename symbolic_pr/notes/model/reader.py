@@ -1,0 +1,202 @@
+"""Reads a page from top to bottom, and files what its formulas and sentences state."""
+
+import re
+from collections.abc import Iterator
+
+from ...expr.build import summation
+from ...expr.nodes import ORTHOGONAL, SCALAR, ZERO, Expr, Func, Num, Rel, Shape, Span, Sym, Trait
+from ...expr.walk import altered, free_symbols, is_func, substitute
+from ...latex.vocabulary import EXPECTATION
+from ..lexicon import COLUMN, CUES, SQUARE
+from ..prose.descriptions import Description, read_sentence
+from ..prose.mood import Mood
+from ..prose.sentences import DISPLAY, INLINE, Sentence
+from .dots import DOTS
+from .facts import Constraint, Declaration, Drawn, Fact, Facts, Independence, Unread
+from .page import Page
+from .setting import Setting
+from .standard import Distribution, members
+from .statements import Statement, file_fact, fixed_naming, subjects
+
+EVERYWHERE = Span(-1, 10**12)
+
+
+class Model:
+    """A page with its facts. Those of a course's `notation` hold everywhere."""
+
+    def __init__(self, page: Page, notation: Page | None = None) -> None:
+        self.page, self.facts = page, Facts()
+        if notation:
+            _Reader(notation, self.facts, is_notation=True).read()
+        self.settings = _Reader(page, self.facts).read()
+
+
+class _Reader:
+    def __init__(self, page: Page, facts: Facts, *, is_notation: bool = False) -> None:
+        self.page, self.facts, self.is_notation = page, facts, is_notation
+        self.settings = [
+            [Setting(page, passage, chain, facts) for chain in passage.chains] for passage in page.passages
+        ]
+
+    def read(self) -> list[list[Setting]]:
+        for sentence in (sentence for sentence in self.page.prose.sentences if sentence.formulas):
+            for number in sentence.formulas:
+                for setting in [] if self.page.passages[number].formula.is_ignored else self.settings[number]:
+                    for fact in Statement(setting, *self._reaches(sentence, number, setting.chain.span.end)).facts():
+                        file_fact(self.facts, fact)
+            if any(map(self._subjects, sentence.formulas)):
+                for fact in self._said(sentence):
+                    file_fact(self.facts, fact)
+        return self.settings
+
+    def _reaches(self, sentence: Sentence, number: int, start: int) -> tuple[Span, Span]:
+        """How far a fact about symbols holds, and how far one about numbers."""
+        if self.is_notation:
+            return EVERYWHERE, EVERYWHERE
+        page, formulas = self.page, self.page.source.formulas
+        section, lead_in = page.section_at(start), page.prose.lead_in(number)
+        if (explained := page.prose.explained(number)) < number:
+            start = formulas[explained].outer.start
+        elif (
+            not formulas[number].is_display
+            and CUES["where"].search(lead_in.rpartition(INLINE)[2])
+            and number > sentence.first
+        ):
+            start = formulas[number - 1].outer.start
+        section_end = page.section_ends[section] if section else next(iter(page.source.headings), None)
+        end = section_end if isinstance(section_end, int) else section_end.position if section_end else EVERYWHERE.end
+        is_passing = CUES["place"].search(lead_in) or CUES["supposition"].search(lead_in.rpartition(DISPLAY)[2])
+        if is_passing and not page.is_given:
+            return (Span(start, self._sentence_end(sentence)),) * 2
+        is_case = bool(section) and page.source.headings[section - 1].opens_case
+        return Span(start, end if is_case else EVERYWHERE.end), Span(start, end)
+
+    def _sentence_end(self, sentence: Sentence) -> int:
+        """With the next sentence, if that begins with "then"."""
+        last = sentence.formulas[-1]
+        if last + 1 < len(self.page.passages) and re.match(
+            r"(?i)\s*(?:then|[则那])", self.page.prose.sentence(last + 1).text
+        ):
+            last = self.page.prose.sentence(last + 1).formulas[-1]
+        return self.page.source.formulas[last].outer.end
+
+    def _subjects(self, number: int) -> list[Sym]:
+        settings = self.settings[number]
+        if self.page.passages[number].formula.is_display or not settings:
+            return []
+        is_list = not any(setting.chain.relations for setting in settings)
+        found = [
+            subjects(setting) for setting in (settings if is_list else settings[:1]) if setting.members()[0] != DOTS
+        ]
+        return [symbol for symbols in found for symbol in symbols] if all(found) else []
+
+    def _value(self, number: int) -> Expr | None:
+        settings = self.settings[number] if number < len(self.settings) else []
+        return settings[0].members()[-1] if len(settings) == 1 else None
+
+    def _size(self, number: int) -> Shape | Expr | None:
+        value = self._value(number)
+        if value is None or self.settings[number][0].chain.relations:
+            return None
+        return Shape(*value.args) if is_func(value, "times") else value if isinstance(value, Sym | Num) else None
+
+    def _said(self, sentence: Sentence) -> Iterator[Fact]:
+        reading = read_sentence(sentence, lambda number: bool(self._subjects(number)), self._size)
+        for number, description in reading.described.items():
+            span = self.page.source.formulas[number].outer
+            lasting, local = self._reaches(sentence, number, span.start)
+            for symbol in self._subjects(number) if description != Description() else ():
+                yield Declaration(span, lasting, Mood.ASSUMED, symbol, _fitted(description, symbol))
+                for equation in description.equations:
+                    sides = (substitute(side, {Sym("Q"): symbol}) for side in members(equation.replace("@", " Q ")))
+                    yield Constraint(span, lasting, Mood.ASSUMED, Rel("=", *sides))
+        first = self.page.source.formulas[sentence.first].outer
+        lasting, local = self._reaches(sentence, sentence.formulas[-1], first.start)
+        related = list(self._related(sentence, first, lasting, local))
+        yield from related
+        if reading.unknown_words and not related:
+            names = (symbol.name for n in sentence.formulas for symbol in self._subjects(n))
+            yield Unread(first, local, Mood.ASSUMED, frozenset(names), f'"{" ".join(reading.unknown_words)}"')
+
+    def _related(self, sentence: Sentence, span: Span, lasting: Span, local: Span) -> Iterator[Fact]:
+        """What a sentence says of several symbols at once."""
+        text = sentence.text
+
+        def pair(cue: str) -> list[Sym]:
+            match = CUES[cue].search(text)
+            numbers = range(sentence.number_at(match.start()), sentence.number_at(match.end())) if match else ()
+            return [symbol for number in numbers for symbol in self._subjects(number)]
+
+        def value(cue: str) -> tuple[int, Expr] | None:
+            match = CUES[cue].search(text)
+            found = match and self._value(sentence.number_at(match.end()) - 1)
+            return (sentence.number_at(match.start()), found) if match and found else None
+
+        if len(vectors := pair("perpendicular")) == 2 and not any(map(_is_capital, vectors)):
+            yield from (Declaration(span, lasting, Mood.ASSUMED, vector, Description(COLUMN)) for vector in vectors)
+            yield Constraint(span, local, Mood.ASSUMED, Rel("=", Func("inner", tuple(vectors)), ZERO))
+        if len(symbols := pair("depends")) > 1:
+            yield fixed_naming(span, local, symbols[0], altered(symbols[0], mark="?")(*symbols[1:]))
+        for cue, statistic in (("mean_of", EXPECTATION), ("variance_of", "Var")):
+            if len(symbols := pair(cue)) == 2:
+                yield fixed_naming(span, lasting, symbols[0], Sym(statistic)(symbols[1]))
+        mean, variance = value("mean"), value("variance")
+        ends = min((found[0] for found in (mean, variance) if found), default=sentence.formulas.stop)
+        spoken = [symbol for number in range(sentence.first, ends) for symbol in self._subjects(number)]
+        if (said := CUES["independent"].search(text)) and not CUES["weaker_than_independent"].search(text):
+            # Of "X and Y are independent, and so is Z", only the clause counts.
+            clause = re.search(rf"(?:{INLINE}(?:\W|and|[与和及])*)+[^{INLINE}]{{0,30}}$", text[: said.start()])
+            after = re.match(rf"[^{INLINE},，]{{0,25}}(?:{INLINE}(?:\W|and|[与和及])*)+", text[said.end() :])
+            is_of = clause and after and re.match(r"\s*of", after[0])
+            start, end = (
+                (clause.start() if clause else said.start()),
+                said.end() + (after.end() if after and (is_of or not clause) else 0),
+            )
+            group = [s for n in range(sentence.number_at(start), sentence.number_at(end)) for s in self._subjects(n)]
+            if group and (not is_of or len(group) == 2):
+                yield Independence(span, lasting, Mood.ASSUMED, frozenset(symbol.name for symbol in group))
+        if spoken and mean and variance:
+            symbol = _generic(spoken[-1])
+            yield Drawn(span, lasting, Mood.ASSUMED, symbol, Distribution(None, (mean[1], variance[1])))
+            yield Declaration(span, lasting, Mood.ASSUMED, symbol, Description(traits=frozenset({Trait.RANDOM})))
+        for bar in (symbol for symbol in pair("sample_mean") if symbol.accents == ("bar",) and not symbol.positions):
+            member, count = altered(bar, accents=(), indices=(Sym("i"),)), self._count(bar.name)
+            yield fixed_naming(span, lasting, bar, summation(Sym("i"), member, count) / count)
+
+    def _count(self, name: str) -> Expr:
+        """The last index of a family, from a list of its members or a sum over them."""
+        for node in self.page.nodes:
+            if isinstance(node, Sym) and node.name == name and node.indices in ((Sym("n"),), (Sym("N"),), (Sym("m"),)):
+                if not any(getattr(other, "index", None) == node.indices[0] for other in self.page.nodes):
+                    return node.indices[0]
+            elif (
+                (upper := getattr(node, "upper", None))
+                and isinstance(upper, Sym)
+                and any(s.name == name for s in free_symbols(node))
+            ):
+                return upper
+        return Sym("n")
+
+
+def _is_capital(symbol: Sym) -> bool:
+    return symbol.name.lstrip("\\")[0].isupper()
+
+
+def _generic(symbol: Sym) -> Sym:
+    """Of x_1, …, x_n, what is said is said of x_i."""
+    return altered(symbol, indices=(Sym("i"),)) if len(symbol.indices) == 1 and symbol.positions else symbol
+
+
+def _fitted(description: Description, symbol: Sym) -> Description:
+    """Orthogonal vectors are perpendicular to each other, and only a matrix is symmetric."""
+    traits = description.traits
+    if not _is_capital(symbol):
+        return _in_doubt(description, traits - ORTHOGONAL) if traits >= ORTHOGONAL else description
+    is_square = len(symbol.indices) < 2 and (Trait.SYMMETRIC in traits or traits >= ORTHOGONAL)
+    if len(set(symbol.indices)) > 1 and Trait.DEFINITE in traits:
+        return _in_doubt(description, traits - {Trait.DEFINITE})
+    return Description(SQUARE) | description if is_square and description.shape != SCALAR else description
+
+
+def _in_doubt(description: Description, traits: frozenset[Trait]) -> Description:
+    return Description(description.shape if description.shape != SQUARE else None, traits, is_unread=True)

@@ -1,0 +1,66 @@
+"""Relations weaker than equality, each as an equation between the sides at other values of what varies."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from ...expr.build import absolute, ln
+from ...expr.nodes import ZERO, Call, Div, Expr, Label, Mul, Neg, Sym
+from ...expr.walk import altered, bound_by, map_children
+
+
+class Upto(Enum):
+    """The value says what a link that holds has shown."""
+
+    CONSTANT = "equal up to a constant"
+    FACTOR = "proportional"
+    OPTIMUM = "the same optimum"
+
+
+def variable_of(symbol: Sym) -> Sym:
+    """All the x_i vary with x, but μ_0 and μ̂ do not vary with μ."""
+    return Sym(
+        symbol.name,
+        tuple(index for index in symbol.indices if isinstance(index, Label) or index == ZERO),
+        (),
+        symbol.accents,
+        symbol.mark,
+    )
+
+
+@dataclass(frozen=True)
+class Sense:
+    """`varying` are variables. For an optimum, a side may be `logged`, and one may be `opposed` to the other."""
+
+    upto: Upto
+    varying: frozenset[Sym]
+    logged: int | None = None
+    opposed: bool = False
+
+    def equation(self, left: Expr, right: Expr) -> tuple[Expr, Expr]:
+        left, right = (ln(side) if self.logged == place else side for place, side in enumerate((left, right)))
+        (left_again, right_again), (left_third, right_third) = (
+            (self._moved(left, mark), self._moved(right, mark)) for mark in ("?", "??")
+        )
+        if self.upto is Upto.CONSTANT:
+            return left + right_again, left_again + right
+        if self.upto is Upto.FACTOR:
+            return Mul((left, right_again)), Mul((left_again, right))
+        # Each side is an increasing linear function of the other.
+        steps = (
+            Div(left - left_again, absolute(left - left_third)),
+            Div(right - right_again, absolute(right - right_third)),
+        )
+        return steps[0], Neg(steps[1]) if self.opposed else steps[1]
+
+    def _moved(self, expr: Expr, mark: str) -> Expr:
+        if isinstance(expr, Sym) and variable_of(expr) in self.varying:
+            expr = altered(expr, mark=expr.mark + mark)
+        if isinstance(expr, Call):
+            return altered(
+                expr,
+                head=map_children(expr.head, lambda part: self._moved(part, mark)),
+                args=tuple(self._moved(arg, mark) for arg in expr.args),
+            )
+        if isinstance(bound := bound_by(expr), Sym) and variable_of(bound) in self.varying:
+            return expr
+        return map_children(expr, lambda part: self._moved(part, mark))

@@ -1,0 +1,54 @@
+"""A chain where it stands: its members under each reading, its mood, and what is known there."""
+
+from functools import cached_property
+
+from ...expr.nodes import Expr, Span
+from ...latex.chains import Chain
+from ...latex.parser import Reach
+from ..prose.mood import Mood
+from .binding import Binder
+from .conventions import USUAL, Choices, Convention, Option, Options
+from .facts import Facts, Scope
+from .page import Page, Passage
+
+
+class Setting:
+    def __init__(self, page: Page, passage: Passage, chain: Chain, facts: Facts) -> None:
+        self.page, self.passage, self.chain = page, passage, chain
+        self.scope = Scope(facts, chain.span)
+        self._bound: dict[Options, list[Expr | None]] = {}
+        # The conventions that the usual reading of each member depends on.
+        self.asked: list[list[Option]] = []
+
+    @cached_property
+    def mood(self) -> Mood:
+        """What follows an arrow in a display is a conclusion, whatever the sentence says."""
+        mood = self.page.mood(self.passage)
+        return Mood.ASSERTED if self.chain.lead == "⇒" and mood is not Mood.QUOTED else mood
+
+    def members(self, options: Options = USUAL) -> list[Expr | None]:
+        if options not in self._bound:
+            reach = (
+                Reach.TIGHT
+                if Convention.TIGHT in options
+                else Reach.WIDE
+                if Convention.WIDE in options
+                else Reach.USUAL
+            )
+            trees = [member.read(reach) for member in self.chain.members]
+            binder = Binder(self.page, [tree for tree in trees if tree is not None], Choices(options))
+            bound = []
+            for tree in trees:
+                binder.choose = Choices(options)
+                bound.append(None if tree is None else binder.bind(tree))
+                if options == USUAL:
+                    self.asked.append(list(binder.choose.asked))
+            self._bound[options] = bound
+        return self._bound[options]
+
+    def bind(self, tree: Expr) -> Expr:
+        """A tree that is no member, in the usual reading."""
+        return Binder(self.page, [tree], Choices()).bind(tree)
+
+    def text(self, span: Span) -> str:
+        return " ".join(self.page.source.math[span.start : span.end].split())

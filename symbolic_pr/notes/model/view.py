@@ -1,0 +1,179 @@
+"""Two formulas under one reading, with some definitions put in and some premises assumed, ready to be evaluated."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice, product
+
+from ...errors import Unsupported
+from ...expr.nodes import Derivative, Expr, Rel, Sym, Trait, Transpose
+from ...expr.walk import free_symbols, walk
+from ...latex.printer import to_latex
+from ...numeric.compare import Comparison, Trial, worlds_for
+from ...proof.decide import decide
+from ...proof.verdict import Decision, Verdict, unchecked
+from .conventions import USUAL, Assumption, Choices, Convention, Options
+from .definitions import Definition, Unfolding
+from .facts import Constraint, Naming
+from .inference import Typing, loose_shape
+from .lowering import Lowering
+from .senses import Sense
+from .setting import Setting
+
+SCREENED = 6
+_MOST_IDENTIFICATIONS = 30
+Sides = tuple[Expr, Expr]
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Whatever may fail raises `Unsupported` when it is first asked for."""
+
+    setting: Setting
+    sides: Sides
+    options: Options = USUAL
+    names: tuple[Naming | Definition, ...] = ()
+    premises: tuple[Constraint, ...] = ()
+    sense: Sense | None = None
+    # Which batch of worlds screens it. In the first, all sizes are the same.
+    variation: int = 0
+
+    def but(self, **changes: object) -> "View":
+        return replace(self, **changes)  # type: ignore[arg-type]
+
+    @cached_property
+    def choose(self) -> Choices:
+        return Choices(self.options)
+
+    @cached_property
+    def unfolding(self) -> Unfolding:
+        read = (
+            name if isinstance(name, Definition) else name.read(self.options) if self.options else name.definition
+            for name in self.names
+        )
+        return Unfolding([definition for definition in read if definition])
+
+    @cached_property
+    def unfolded(self) -> list[Expr]:
+        return [self.unfolding(expr) for expr in (*self.sides, *(premise.relation for premise in self.premises))]
+
+    @cached_property
+    def lowering(self) -> Lowering:
+        return Lowering(self.unfolded, self.setting.page, self.setting.scope, self.choose)
+
+    @cached_property
+    def typing(self) -> Typing:
+        lowered = [self.lowering(expr) for expr in self.unfolded]
+        return Typing(lowered, self.setting.page, self.setting.scope, self.choose, self.lowering.chance.traits)
+
+    @cached_property
+    def is_well_shaped(self) -> bool:
+        return not any(strain.error for strain in self.typing.fit.strains)
+
+    def typed(self, sides: Sides | None = None, typing: Typing | None = None) -> Sides:
+        """Its own sides, or others that differ from them in a place."""
+        typing = typing or self.typing
+        left, right = (typing(self.lowering(self.unfolding(side))) for side in sides or self.sides)
+        if typing.fit.is_turned or self._is_laid_out_otherwise:
+            right = Transpose(right)
+        return self.sense.equation(left, right) if self.sense else (left, right)
+
+    @cached_property
+    def _is_laid_out_otherwise(self) -> bool:
+        slopes = [self.typing(self.lowering(side)) for side in self.unfolded[:2] if isinstance(side, Derivative)]
+        if not slopes or not self.typing.has_arrays or (shape := loose_shape(slopes[0])).is_scalar or shape.is_vector:
+            return False
+        is_by_vector = isinstance(slopes[0], Derivative) and loose_shape(slopes[0].variable).is_vector
+        return self.choose(Convention.JACOBIAN if is_by_vector else Assumption.LAYOUT)
+
+    def typed_premises(self, typing: Typing | None = None) -> list[Rel]:
+        typed = ((typing or self.typing)(self.lowering(premise)) for premise in self.unfolded[2:])
+        return [premise for premise in typed if isinstance(premise, Rel)]
+
+    @cached_property
+    def trial(self) -> Trial:
+        return self._trial(self.typing, self.variation)
+
+    def _trial(self, typing: Typing, variation: int) -> Trial:
+        sides, premises = self.typed(typing=typing), self.typed_premises(typing)
+        return Trial.of(worlds_for((*sides, *premises), SCREENED, variation), sides, premises)
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return self.trial.compare(*self.typed())
+
+    @cached_property
+    def obstacle(self) -> str | None:
+        """Why the sides cannot be compared."""
+        try:
+            return (
+                None if self.comparison.is_valid.any() else "it is undefined or too large at the values that were tried"
+            )
+        except Unsupported as obstacle:
+            return str(obstacle)
+
+    @cached_property
+    def seems_to_hold(self) -> bool:
+        return not self.obstacle and self.comparison.seems_to_hold
+
+    def seems_to_hold_for(self, sides: Sides) -> bool:
+        try:
+            return self.trial.compare(*self.typed(sides)).seems_to_hold
+        except Unsupported:
+            return False
+
+    def decide(self, *, seeks_proof: bool = True) -> Decision:
+        """As an identity. A size that has no name may be one of the link's letters."""
+        try:
+            typing = self._identified()
+            is_exact = not (self.lowering.doubts or self.lowering.chance.is_formal or self.sense)
+            decision = decide(
+                *self.typed(typing=typing), self.typed_premises(typing), seeks_proof=seeks_proof and is_exact
+            )
+        except Unsupported as obstacle:
+            return unchecked(str(obstacle))
+        return self.qualified(decision)
+
+    def qualified(self, decision: Decision) -> Decision:
+        used = [
+            f"${to_latex(d.name)} = {to_latex(d.value)}$"
+            for d in self.unfolding.definitions
+            if d in self.unfolding.used
+        ]
+        readings = sorted(option.value for option in self.options)
+        decision = decision.assuming(*used, *readings)
+        if decision.verdict is Verdict.REFUTED and decision.counterexample and used:
+            return replace(decision, counterexample=replace(decision.counterexample, using=" and ".join(used)))
+        if not decision.verdict.holds:
+            return decision
+        names = [f"${to_latex(d.name)}$" for d in self.unfolding.definitions if d in self.unfolding.used]
+        stated = [f"${to_latex(premise.relation)}$" for premise in self.premises]
+        parts = [f"{self.sense.upto.value} in {_listed(self.sense.varying)}" if self.sense else decision.reason]
+        parts += [f"with {', '.join(dict.fromkeys(names))} put in"] if names else []
+        parts += [f"given {', '.join(stated)}"] if stated else []
+        return decision.saying(", ".join([*parts, *(f"with {reading}" for reading in readings)]))
+
+    def _identified(self) -> Typing:
+        sides = self.typed()
+        if not self.typing.unnamed or not self.seems_to_hold:
+            return self.typing
+        letters = list(
+            dict.fromkeys(
+                s
+                for s in free_symbols(Rel("=", *sides))
+                if Trait.COUNT in s.traits and s.name[0] != "?" and not s.positions
+            )
+        )
+        sizes = {size for node in walk(*sides) if isinstance(node, Sym) for size in walk(node, *node.shape)}
+        unnamed = [size for size in self.typing.unnamed.values() if size in sizes]
+        choices = product(*([size, *letters] for size in unnamed)) if letters else ()
+        for choice in islice(choices, _MOST_IDENTIFICATIONS):
+            typing = self.typing.identifying(dict(zip(unnamed, choice, strict=True)))
+            if all(
+                self._trial(typing, variation).compare(*self.typed(typing=typing)).seems_to_hold for variation in (1, 2)
+            ):
+                return typing
+        return self.typing
+
+
+def _listed(symbols: frozenset[Sym]) -> str:
+    return ", ".join(sorted(f"${to_latex(symbol)}$" for symbol in symbols))

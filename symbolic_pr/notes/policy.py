@@ -1,0 +1,119 @@
+"""The only maker of findings. It weighs the slip that would explain a difference against an unsaid assumption."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+
+from ..expr.nodes import Span
+from ..proof.verdict import Decision, unchecked
+from .repair.edits import Slip
+from .repair.spelling import balanced
+from .results import Finding, Severity
+from .source import Source
+from .suspicion import Evidence, Suspicion, Verified
+
+# All costs are in one table. A slip is an error if it is cheaper than an unsaid assumption by the margin.
+ASSUMPTION, MARGIN = 4.0, 1.0
+COSTS: dict[Slip | Evidence | None, float] = {
+    None: 2,
+    Slip.RATIO: 1,
+    Slip.SIGN: 2,
+    Slip.POWER: 2,
+    Slip.INVERSE: 2,
+    Slip.TRANSPOSE: 2,
+    Slip.OPERATOR: 2,
+    Slip.FUNCTION: 2.5,
+    Slip.FACTOR: 2.5,
+    Slip.INDEX: 2.5,
+    Slip.ORDER: 2.5,
+    Slip.TERM: 3,
+    Slip.NUMBER: 3,
+    Slip.SYMBOL: 3,
+    Slip.LIMIT: 4,
+    Evidence.PLAIN: -9,
+    Evidence.MENDS_BOTH: -4,
+    Evidence.IN_CHAIN: -1,
+    Evidence.WORKED_OUT: -1,
+    Evidence.LONG: -0.5,
+    Evidence.REASON_GIVEN: 0,
+    Evidence.SHORT: 1,
+    Evidence.FAR_FACT: 0.5,
+    Evidence.ASSUMING: 0.5,
+    Evidence.SCALED: 0.5,
+    Evidence.RESTATED: 1,
+    Evidence.APPROXIMATE: 2,
+    Evidence.NO_EDIT: 2.5,
+    Evidence.RENAMED: 3,
+    Evidence.RELATED: 3,
+    Evidence.SAME_SIDES: 4,
+    Evidence.CONDITION: 4,
+    Evidence.REDEFINED: 4,
+    Evidence.MAY_BE_SCALED: 4,
+    Evidence.GUESSED_SHAPE: 5,
+}
+_REMARKS = {"rounding": Severity.WARNING, "convention": Severity.NOTE}
+_AROUND_A_FORMULA = re.compile(
+    r"\\(?:label|tag|nonumber|notag|\w+brace|\w*color\w*|boxed|\w*cancel|\w+set|text|pause|only|uncover|onslide)\b"
+    r"|\\\\|&|(?<![\\\d])%|<!--"
+)
+
+
+def cost_of(suspicion: Suspicion) -> float:
+    return COSTS[suspicion.slip] + sum(COSTS[evidence] for evidence in suspicion.evidence)
+
+
+class Policy:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.findings: list[Finding] = []
+        self._accused: list[Span] = []
+        # The findings of one long line share its text.
+        self._row = cache(lambda row: source.text[slice(*source.line_span(row))])
+
+    def weigh(self, suspicions: Iterable[Suspicion], *, is_quoted: bool) -> tuple[Suspicion, Decision] | None:
+        """The first that convinces becomes a finding. One that rests on a formula already accused does not."""
+        for suspicion in suspicions:
+            is_echo = any(
+                span.start <= wrong.start < span.end for span in suspicion.rests_on for wrong in self._accused[-20:]
+            )
+            if cost_of(suspicion) <= ASSUMPTION - MARGIN and not is_echo and (verified := suspicion.verify()):
+                self._accuse(suspicion, verified, is_quoted)
+                return suspicion, verified.decision
+        return None
+
+    def _accuse(self, suspicion: Suspicion, verified: Verified, is_quoted: bool) -> None:
+        severity, code, message = _REMARKS.get(suspicion.code, Severity.ERROR), suspicion.code, verified.decision.reason
+        if is_quoted:
+            severity, code, message = (
+                Severity.NOTE,
+                "quoted-error",
+                f"the text shows this as an error, and it is: {message}",
+            )
+        if severity is Severity.ERROR:
+            self._accused.append(suspicion.span)
+        self.remark(suspicion.span, severity, code, message, verified)
+
+    def remark(self, span: Span, severity: Severity, code: str, message: str, verified: Verified | None = None) -> None:
+        source, verified = self.source, verified or Verified(unchecked(message))
+        span, fix = (
+            (verified.patch.span, verified.patch.text) if verified.patch else (balanced(source.text, span), None)
+        )
+        # A fix is the bare formula, and must not take a label or a row break with it.
+        lost = Counter(_AROUND_A_FORMULA.findall(source.text, *span)) - Counter(_AROUND_A_FORMULA.findall(fix or ""))
+        self.findings.append(
+            Finding(
+                source.line_of(span.start),
+                source.column_of(span.start),
+                severity,
+                code,
+                message,
+                span,
+                self._row(source.row_of(span.start)),
+                fix,
+                verified.fix_reason if fix else None,
+                verified.decision.counterexample,
+                source.cell_of(span.start),
+                is_fixable=bool(fix) and severity is Severity.ERROR and not lost,
+            )
+        )

@@ -1,0 +1,1 @@
+"""What the words around formulas say: sentences, declarations, and the mood of a formula."""

@@ -1,0 +1,128 @@
+"""What the words beside an inline formula say of its symbols: "the symmetric matrix $A$", "$U$ 是正交矩阵"."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...expr.nodes import ONE, Expr, Shape, Sym, Trait
+from ..lexicon import MATRIX, SQUARE, TERMS, WORD, Term
+from .sentences import DISPLAY, INLINE, Sentence
+
+# A sentence is matched as a string with one letter for each word: F a formula that names symbols, S a size,
+# T a term, and the first letter of each other kind of word in the lexicon, with x for an opener and w for the rest.
+_LETTERS = {"copula": "c", "negation": "n", "possessive": "p", "conjunction": "j", "filler": "f", "opener": "x"}
+_GROUP = re.compile(r"F(?:j+F)*")
+_BEFORE = re.compile(r"(?<![cnTSf])(?:[TSf]|(?<=T)j(?=T))*[TS]f*$")
+_AFTER = re.compile(r"(?:pf*F)?c(?P<denied>f*n)?(?P<words>(?:[TSf]|j(?=f*[TS]+f*(?![TSfF])))*)(?P<rest>.?)")
+_ADJECTIVE = re.compile(r"T+(?![TSfFw])")
+
+
+@dataclass(frozen=True)
+class Description:
+    """With `is_unread`, more was said than was understood."""
+
+    shape: Shape | None = None
+    traits: frozenset[Trait] = frozenset()
+    equations: tuple[str, ...] = ()
+    is_unread: bool = False
+    resets: bool = False
+    is_constant: bool = False
+
+    def __or__(self, other: "Description | Term") -> "Description":
+        return Description(
+            sharper(self.shape, other.shape),
+            self.traits | other.traits,
+            self.equations + other.equations,
+            self.is_unread or other.is_unread,
+            self.resets or other.resets,
+            self.is_constant or other.is_constant,
+        )
+
+
+def sharper(first: Shape | None, second: Shape | None) -> Shape | None:
+    """The second, unless it only repeats the first more vaguely."""
+    if first is None or second is None:
+        return first or second
+    is_vague = all(size == ONE or (isinstance(size, Sym) and size.name[0] == "?") for size in second)
+    is_alike = [size == ONE for size in first] == [size == ONE for size in second]
+    return first if is_vague and is_alike and not (first == MATRIX and second == SQUARE) else second
+
+
+class _Word(NamedTuple):
+    letter: str
+    text: str
+    number: int = 0
+    meaning: Description = Description()
+
+
+class Reading(NamedTuple):
+    """`described` has a description for some formulas, by their numbers."""
+
+    described: dict[int, Description]
+    unknown_words: list[str]
+
+
+def read_sentence(
+    sentence: Sentence, names: Callable[[int], bool], size_of: Callable[[int], Shape | Expr | None]
+) -> Reading:
+    """`names` says whether a formula names symbols. `size_of` gives the shape that it spells, or its one value."""
+    words = list(_words(sentence, names, size_of))
+    letters = "".join(word.letter for word in words)
+
+    def meaning(start: int, end: int) -> Description:
+        found = Description()
+        for word in words[start:end]:
+            found |= word.meaning
+        return found
+
+    described: dict[int, Description] = {}
+    for group in _GROUP.finditer(letters):
+        members = [word.number for word in words[group.start() : group.end()] if word.letter == "F"]
+        before, after, is_shared, is_plural = Description(), Description(), True, False
+        if phrase := _BEFORE.search(letters, 0, group.start()):
+            before, last = meaning(*phrase.span()), words[phrase.end() - 1].text
+            is_plural = last.endswith("s") or not last.isascii() or last.lower() == "real"
+        # In "the covariance of $X$ is diagonal" it is not X that is diagonal.
+        is_owner = bool(re.search(r"pf*$", letters[: group.start()])) and not re.match("(?i)for", words[0].text)
+        if not is_owner and (said := _AFTER.match(letters, group.end())):
+            copula = words[letters.index("c", group.end())].text.lower()
+            is_shared = copula not in {"is", "has", "denotes", "是", "为", "表示"}
+            is_owned = copula.startswith("ha") and said["rest"] == "F"
+            if said["denied"]:
+                after = Description(resets=True, is_unread=True)
+            elif not is_owned and "respectively" not in sentence.text:
+                after = meaning(*said.span("words"))
+        elif not is_owner and (adjective := _ADJECTIVE.match(letters, group.end())):
+            after = meaning(*adjective.span())
+        for number in members:
+            takes_after = number == members[-1] or is_shared
+            takes_before = number == members[0] or (is_plural and not (takes_after and after.shape))
+            described[number] = (before if takes_before else Description()) | (after if takes_after else Description())
+    is_relation = bool(re.search("cf*[TS]*f*pf*F", letters))
+    unknown = (word for word in words if word.letter == "w" or (is_relation and word.letter in "fTp"))
+    return Reading(described, [word.text for word in unknown if word.text[0].isalpha()])
+
+
+def _words(
+    sentence: Sentence, names: Callable[[int], bool], size_of: Callable[[int], Shape | Expr | None]
+) -> Iterator[_Word]:
+    found, number = list(WORD.finditer(sentence.text)), sentence.first
+    for word, following in zip(found, [*found[1:], None], strict=False):
+        kind, unit = word.lastgroup or "", following and following.lastgroup
+        if word[0] in (INLINE, DISPLAY):
+            size = size_of(number)
+            if isinstance(size, Expr) and unit in {"dimensional", "order"}:
+                size = Shape(size, size if unit == "order" else ONE)
+            is_size = isinstance(size, Shape)
+            yield _Word(
+                "S" if is_size else "F" if names(number) else "x",
+                "",
+                number,
+                Description(size if isinstance(size, Shape) else None),
+            )
+            number += 1
+        elif kind[1:].isdigit():
+            yield _Word("T", word[0], meaning=Description() | TERMS[int(kind[1:])])
+        elif kind not in {"dimensional", "order"}:
+            yield _Word(_LETTERS.get(kind, "w"), word[0])

@@ -1,0 +1,48 @@
+"""What an author does with a formula, from the clause that governs it."""
+
+import re
+from enum import Enum, auto
+
+from ..lexicon import CUES
+from .sentences import DISPLAY, INLINE, Prose
+
+_JOINED = re.compile(r"(?:\band|\bor|[和且与及、])\s*$")
+# Before a display, these only introduce it.
+_INTRODUCING = re.compile(r"(?:with|has|as|using)$", re.IGNORECASE)
+_LISTED = re.compile(rf"{INLINE}\s*[,，;；]?\s*$")
+
+
+class Mood(Enum):
+    ASSERTED = auto()
+    ASSUMED = auto()
+    """Supposed, defined or given as a reason."""
+    TO_SOLVE = auto()
+    QUOTED = auto()
+    """Shown as an example of an error, or as a question."""
+
+
+def mood_of(prose: Prose, number: int, *, is_display: bool) -> Mood:
+    lead_in = prose.lead_in(number)
+    if is_quoted(prose, number):
+        return Mood.QUOTED
+    cues = [
+        (cue.end(), kind) for kind in ("premise", "condition", "conclusion") for cue in CUES[kind].finditer(lead_in)
+    ]
+    end, kind = max(cues, default=(0, "conclusion"))
+    clause = lead_in[end:]
+    # A premise is complete once it has had its formula, unless a list goes on.
+    is_spent = (INLINE in clause or DISPLAY in clause) and not _JOINED.search(clause)
+    is_spent &= is_display or not _LISTED.search(clause)
+    is_spent |= (
+        is_display and kind == "premise" and bool(re.search("[,，:：]", clause) or _INTRODUCING.search(lead_in[:end]))
+    )
+    if kind == "conclusion" or is_spent:
+        return Mood.ASSERTED
+    return Mood.ASSUMED if kind == "premise" else Mood.TO_SOLVE
+
+
+def is_quoted(prose: Prose, number: int) -> bool:
+    lead_in = prose.lead_in(number)
+    words = lead_in if lead_in.strip() else prose.before(number, 80).rpartition(DISPLAY)[2]
+    said = words + prose.follow_up(number).partition(DISPLAY)[0]
+    return bool(CUES["quoted_error"].search(said) or CUES["quiz"].search(prose.before(number, 200)))

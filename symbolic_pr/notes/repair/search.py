@@ -1,0 +1,115 @@
+"""The edits that make a link hold, and the check of a fix by reading it again."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import chain, islice
+
+import numpy as np
+
+from ...errors import Unsupported
+from ...expr.build import total
+from ...expr.nodes import Expr, Mul, Neg, Span, as_expr
+from ...expr.walk import terms_of, walk
+from ...latex.chains import Chain, read_chains
+from ...latex.tokens import Unreadable
+from ..model.claim import Claim
+from ..model.inference import loose_shape
+from ..model.setting import Setting
+from ..model.view import Sides, View
+from .edits import Edit, Slip, edits, material_of
+from .spelling import Patch, patches, widened
+
+MAX_EDITS = 700
+Test = Callable[[Sides], bool]
+
+
+@dataclass(frozen=True)
+class Repair:
+    """An edit of one side, 0 or 1, and the sides after it."""
+
+    side: int
+    edit: Edit
+    sides: Sides
+
+
+def with_side(sides: Sides, side: int, new: Expr) -> Sides:
+    return (new, sides[1]) if side == 0 else (sides[0], new)
+
+
+def candidates(view: View, sides: Sides, side: int, is_array: Callable[[Expr], bool] | None = None) -> Iterator[Repair]:
+    def is_typed_as_array(expr: Expr) -> bool:
+        try:
+            return (
+                view.typing.has_arrays and not loose_shape(view.typing(view.lowering(view.unfolding(expr)))).is_scalar
+            )
+        except Unsupported:
+            return False
+
+    material = material_of(sides[side], (sides[1 - side], *view.unfolded[:2]), is_array or is_typed_as_array)
+    return (
+        Repair(side, edit, with_side(sides, side, edit.result))
+        for edit in islice(edits(sides[side], material), MAX_EDITS)
+    )
+
+
+def repairs(view: View, sides: Sides, side: int, test: Test | None = None) -> Iterator[Repair]:
+    test = test or view.seems_to_hold_for
+    own = [] if test != view.seems_to_hold_for or view.sense else _rescaled(view, side)
+    return (repair for repair in chain(candidates(view, sides, side), own) if test(repair.sides))
+
+
+def _rescaled(view: View, side: int) -> Iterator[Repair]:
+    """A term with the coefficient that would close the gap, where that is a simple fraction."""
+    whole, comparison = view.sides[side], view.comparison
+    value, terms = comparison.trial.frame.evaluate, terms_of(whole)
+    for place, term in enumerate(terms):
+        others = with_side(view.sides, side, total((*terms[:place], *terms[place + 1 :])))
+        with suppress(Unsupported, ValueError, OverflowError), np.errstate(all="ignore"):
+            gap, without = (np.subtract(*map(value, view.typed(sides))) for sides in (view.sides, others))
+            ratios = np.real(without / (without - gap))
+            factor = (
+                Fraction(float(np.nanmedian(ratios))).limit_denominator(12)
+                if np.isfinite(ratios).any()
+                else Fraction(0)
+            )
+            if term.span and 0 < abs(factor) < 25 and abs(factor) not in (1, 2, Fraction(1, 2)):
+                is_negative = isinstance(term, Neg) != (factor < 0)
+                scaled = Mul((as_expr(abs(factor)), term.arg if isinstance(term, Neg) else term))
+                new = Neg(scaled) if is_negative else scaled
+                result = total((*terms[:place], new, *terms[place + 1 :]))
+                yield Repair(
+                    side, Edit(Slip.NUMBER, term, new, result, len(terms) == 1), with_side(view.sides, side, result)
+                )
+
+
+def written(claim: Claim, view: View, repair: Repair, test: Test) -> Patch | None:
+    """The repair in the author's text, if the text then reads as intended."""
+    setting, member = claim.setting, claim.sides[repair.side]
+    for patch in patches(repair.edit, setting.page.source.math, member):
+        sides = reread(claim, patch, view)
+        if sides and len(walk(*sides)) <= len(walk(*repair.sides)) + 2 and test(sides):
+            return widened(patch, setting.page.source.math, member)
+    return None
+
+
+def reread(claim: Claim, patch: Patch, view: View) -> Sides | None:
+    setting, source = claim.setting, claim.setting.page.source
+    span = next(f.span for f in source.formulas[setting.passage.number :] if f.span.end >= patch.span.end)
+    text = patch.applied(source.math, span)
+    try:
+        chains = read_chains(text, Span(0, len(text)), source.macros_at(span.start), setting.page.words)
+    except Unreadable:
+        return None
+    place = patch.span.start - span.start
+    changed = next(
+        (m for each in chains for m in each.members if m.span.end >= place + len(patch.text.rstrip("} ")) and m.items),
+        None,
+    )
+    old = next((m for m in claim.members if m.span.end >= patch.span.start), claim.members[1])
+    if changed is None:
+        return None
+    patched = Chain([changed if m is old else m for m in setting.chain.members], setting.chain.relations)
+    again = Setting(setting.page, setting.passage, patched, setting.scope.facts)
+    return Claim(again, claim.first, claim.second, claim.relation).sides_under(view.options)

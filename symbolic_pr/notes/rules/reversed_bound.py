@@ -1,0 +1,48 @@
+"""An asserted inequality whose opposite is the one that always holds.
+
+a^2 + b^2 ≤ 2ab
+"""
+
+from collections.abc import Iterator
+
+from ...expr.walk import free_symbols
+from ...proof.verdict import Verdict
+from ..judging.bounds import bounded_views, decide_order, seems_ordered
+from ..judging.links import Judged
+from ..lexicon import CUES
+from ..model.statements import ORDER
+from ..model.view import View
+from ..prose.mood import Mood
+from ..repair.spelling import Patch
+from ..suspicion import Evidence, Suspicion, Verified
+from .near_miss import used_facts
+
+_OPPOSITES = {"≤": r"\ge", "≥": r"\le", "<": ">", ">": "<"}
+
+
+def reversed_bound(link: Judged) -> Iterator[Suspicion]:
+    claim, setting = link.claim, link.claim.setting
+    if claim.relation not in ORDER or not claim.is_readable or link.standing.decision.verdict is not Verdict.UNCHECKED:
+        return
+    lead_in, ascends = setting.page.prose.lead_in(setting.passage.number), claim.relation in "<≤"
+    is_plain = not any(map(free_symbols, claim.sides))
+    is_claimed = setting.mood in (Mood.ASSERTED, Mood.QUOTED) and (
+        is_plain or link.before or CUES["universal"].search(lead_in)
+    )
+    sign = setting.chain.relations[claim.first]
+    for view in bounded_views(claim)[:1] if is_claimed and not CUES["other_arithmetic"].search(lead_in) else ():
+        if (
+            not used_facts(view)
+            and all(map(free_symbols, claim.sides)) != is_plain
+            and seems_ordered(view, ascends=not ascends)
+        ):
+
+            def verify(view: View = view) -> Verified | None:
+                written, opposite = (decide_order(view, ascends=way, strictly=False) for way in (ascends, not ascends))
+                if written.verdict is not Verdict.REFUTED or not opposite.verdict.holds:
+                    return None
+                decision = written.saying("this inequality is the wrong way round")
+                return Verified(decision, Patch(sign.span, _OPPOSITES[claim.relation]), "with it, the step holds")
+
+            evidence = frozenset({Evidence.PLAIN} if is_plain else ())
+            yield Suspicion("wrong-number" if is_plain else "wrong-step", sign.span, verify, evidence)

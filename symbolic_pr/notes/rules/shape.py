@@ -1,0 +1,116 @@
+"""Factors or terms whose shapes cannot fit, where a transpose or another order would make them.
+
+x^T A μ = μ A^T x
+"""
+
+from collections.abc import Iterator
+
+from ...errors import Unsupported
+from ...expr.nodes import Add, Call, Expr, Matrix, Num, Pow, Sym
+from ...expr.shapes import ShapeError
+from ...expr.walk import walk
+from ...proof.decide import mismatched
+from ...proof.verdict import Decision
+from ..judging.equality import MOST_STRAIN, promising
+from ..judging.links import EQUALITIES, Judged
+from ..model.conventions import Assumption
+from ..model.kinds import valued
+from ..model.view import Sides, View
+from ..repair.edits import Slip
+from ..repair.search import Repair, candidates, written
+from ..suspicion import Evidence, Suspicion, Verified
+from .near_miss import context_of, is_surely_array
+
+_MOST_TRIED = 30
+
+
+def misfit(link: Judged) -> Iterator[Suspicion]:
+    claim = link.claim
+    if claim.relation not in EQUALITIES or not claim.is_readable or link.standing.is_settled:
+        return
+    views = promising(claim)
+    for view in (view for view in views[:2] if _strain(view) >= MOST_STRAIN):
+        yield from _mended(link, view, must_hold=True)
+    plain = claim.view()
+    if plain and _strain(plain) >= MOST_STRAIN and _is_declared(plain):
+        yield from _mended(link, plain, must_hold=False)
+
+
+def _strain(view: View) -> float:
+    try:
+        return view.typing.strain
+    except Unsupported:
+        return 0
+
+
+def _is_declared(view: View) -> bool:
+    """What does not fit was all declared in this section, or is written out."""
+    error = _first_error(view)
+    uses = [use for culprit in error.culprits for use in valued(culprit)] if error else []
+    kinds = view.typing.kinds
+    firsts = [kinds.options[kinds.key(use)][0] for use in uses]
+    return (
+        bool(error)
+        and all(kind.is_declared or kind.shape.is_scalar for kind in firsts)
+        and (any(kind.is_declared for kind in firsts) or not uses)
+    )
+
+
+def _first_error(view: View) -> ShapeError | None:
+    """With every symbol as the page suggests it."""
+    return next((strain.error for strain in view.typing.likeliest.strains if strain.error), None)
+
+
+def _mended(link: Judged, view: View, *, must_hold: bool) -> Iterator[Suspicion]:
+    claim = link.claim
+
+    def test(sides: Sides) -> bool:
+        again = view.but(sides=sides)
+        if not _strain(again) <= max(view.typing.strain - MOST_STRAIN, 0) or (must_hold and again.obstacle):
+            return False
+        lenient = again.but(options=frozenset({Assumption.SYMMETRIC}))
+        return again.is_well_shaped and (
+            not must_hold or (again.typing.has_arrays and (again.seems_to_hold or lenient.seems_to_hold))
+        )
+
+    def may_be_array(expr: Expr) -> bool:
+        return isinstance(expr, Sym | Call | Add | Pow | Matrix) and (
+            isinstance(expr, Matrix) or is_surely_array(claim, view, expr, Slip.TRANSPOSE)
+        )
+
+    culprits = {id(node) for strain in view.typing.likeliest.strains for node in walk(*strain.culprits)}
+    spans = {node.span for node in walk(*view.typing.exprs[:2]) if id(node) in culprits}
+    found = (
+        r
+        for side in (1, 0)
+        for r in candidates(view, view.sides, side, may_be_array)
+        if r.edit.slip in (Slip.TRANSPOSE, Slip.ORDER)
+    )
+    near = sorted(found, key=lambda repair: repair.edit.old.span not in spans)[:_MOST_TRIED]
+    repair = next((repair for repair in near if test(repair.sides)), None)
+    error = _first_error(view)
+    if error and (repair or (not must_hold and _is_plainly_wrong(view, error))):
+        evidence = set(context_of(link, view)) - {Evidence.SHORT}
+        if repair and must_hold and repair.sides[0] == repair.sides[1]:
+            evidence.add(Evidence.SAME_SIDES)
+        decision: Decision = mismatched(error)
+        span = (repair.edit.old.span if repair else error.span) or claim.members[1].span
+        member = (claim.first, claim.second)[repair.side] if repair else claim.second
+
+        def verify(repair: Repair | None = repair) -> Verified:
+            patch = (
+                written(claim, view, repair, test) if repair and (must_hold or claim.lone_name is not None) else None
+            )
+            return Verified(decision, patch, "with it, the step holds" if must_hold else "with it, the shapes fit")
+
+        yield Suspicion("shape", span, verify, frozenset(evidence), repair.edit.slip if repair else None, member)
+
+
+def _is_plainly_wrong(view: View, error: ShapeError) -> bool:
+    """Two matrices of other declared sizes are added. A row may be added to each row of a matrix."""
+    is_sum = "added" in error.template or "equal" in error.template
+    return (
+        is_sum
+        and all(not shape.is_vector and not shape.is_scalar for shape in error.shapes)
+        and all(isinstance(size, Sym | Num) for shape in error.shapes for size in shape)
+    )

@@ -1,0 +1,196 @@
+"""Arithmetic that is wrong beyond its rounding, or right only if something was rounded early.
+
+0.9 × 0.2 + 0.1 × 0.4 = 0.24
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import islice
+
+import numpy as np
+
+from ...errors import Unsupported
+from ...expr.nodes import Expr, Matrix, Sym
+from ...expr.walk import free_symbols, is_func, walk
+from ...proof.counterexample import show
+from ...proof.decide import unnamed
+from ...proof.verdict import Verdict, unchecked
+from ..judging.equality import promising
+from ..judging.links import Judged
+from ..judging.rounding import is_printed, literals, results_of, within_rounding
+from ..lexicon import CUES
+from ..model.claim import Claim
+from ..model.view import View
+from ..prose.mood import Mood
+from ..repair.search import repairs, written
+from ..repair.spelling import Patch, balanced
+from ..suspicion import Evidence, Suspicion, Verified
+from .near_miss import context_of, effect_on_neighbour, used_facts
+
+# The relative difference that ≈ allows for.
+_ROUGH = 0.03
+
+
+def wrong_number(link: Judged) -> Iterator[Suspicion]:
+    claim = link.claim
+    if (
+        claim.relation not in {"=", "≈"}
+        or not claim.is_readable
+        or link.standing.is_settled
+        or _is_other_arithmetic(claim)
+    ):
+        return
+    view = next((view for view in promising(claim) if _is_closed(view)), None)
+    if view is None or (isinstance(claim.sides[0], Sym) and view.names):
+        return
+    # One digit, as in 0.2, is taken to be exact.
+    numbers = [number for side in claim.sides for number in literals(side) if number.value * 10**number.places > 9]
+    numbers += results_of(claim)
+    numbers += [
+        number
+        for side in claim.sides
+        if is_printed(side) and not _is_whole(view)
+        for number in literals(side, with_whole=True)
+        if number.value > 9
+    ]
+    evidence = frozenset(_evidence(link, view))
+    rests_on = tuple(fact.span for fact in used_facts(view))
+    if numbers and within_rounding(view, list({id(n): n for n in numbers}.values()), results_of(claim)).verdict.holds:
+        message = f"this agrees only if something was rounded early or cut off; the value is {_value(view, 0)}"
+        yield Suspicion(
+            "rounding", claim.members[1].span, lambda: Verified(unchecked(message)), evidence, rests_on=rests_on
+        )
+    elif claim.relation == "=" or (
+        view.comparison.residual.max() > _ROUGH and any(number.places for number in results_of(claim))
+    ):
+        yield Suspicion(
+            "wrong-number",
+            claim.members[1].span,
+            lambda: _verified(link, view),
+            evidence,
+            member=claim.second,
+            rests_on=rests_on,
+        )
+
+
+def _is_closed(view: View) -> bool:
+    return not view.obstacle and not view.sense and not any(free_symbols(unnamed(side)) for side in view.typed())
+
+
+def _is_whole(view: View) -> bool:
+    return all(
+        not (view.trial.frame.evaluate(side) % 1).any()
+        for side in view.typed()
+        if view.trial.frame.evaluate(side).dtype != complex
+    )
+
+
+def _is_other_arithmetic(claim: Claim) -> bool:
+    """Also a unit after the formula, a convolution, or a list that a comma may have cut."""
+    setting = claim.setting
+    prose, number = setting.page.prose, setting.passage.number
+    has_unit = CUES["unit"].match(prose.after(number, 12)) or (
+        setting.chain.listed_after or setting.chain.listed_before
+    )
+    is_convolved = "*" in setting.text(setting.chain.span) and any(
+        isinstance(node, Matrix) for node in walk(*claim.sides)
+    )
+    return bool(
+        has_unit or is_convolved or CUES["other_arithmetic"].search(prose.lead_in(number) + prose.follow_up(number))
+    )
+
+
+def _evidence(link: Judged, view: View) -> Iterator[Evidence]:
+    setting, facts = link.claim.setting, used_facts(view)
+    if not facts:
+        yield Evidence.MAY_BE_SCALED if _is_percentage(view) else Evidence.PLAIN
+        return
+    yield from (
+        evidence
+        for evidence in context_of(link, view)
+        if evidence not in (Evidence.SHORT, Evidence.APPROXIMATE)
+        and (evidence is not Evidence.CONDITION or setting.mood is Mood.ASSUMED)
+    )
+    sentence = setting.page.prose.sentence(setting.passage.number)
+    start = setting.page.source.formulas[
+        max(sentence.first - 1, 0) if setting.passage.formula.is_display else sentence.first
+    ].outer.start
+    # A letter takes other values as an example goes on, where a table or a function stays.
+    if any(
+        fact.is_number
+        and fact.span.start < start
+        and not any(isinstance(n, Matrix) for n in walk(fact.definition.value))
+        for fact in facts
+    ):
+        yield Evidence.REDEFINED
+
+
+def _is_percentage(view: View) -> bool:
+    left, right = (view.trial.frame.evaluate(side) for side in view.typed())
+    return any(np.allclose(left * scale, right, rtol=0.02) for scale in (100, 0.01)) and "%" in view.setting.text(
+        view.setting.chain.span
+    )
+
+
+def _value(view: View, side: int) -> str:
+    value = view.trial.frame.evaluate(view.typed()[side])
+    return show(value.reshape(value.shape[-2:]), 6)
+
+
+def _verified(link: Judged, view: View) -> Verified | None:
+    claim, decision = link.claim, view.decide(seeks_proof=False)
+    if decision.verdict is not Verdict.REFUTED:
+        return None
+    found = (
+        repair
+        for side in (1, 0)
+        if not is_printed(claim.sides[side])
+        for repair in islice(repairs(view, claim.sides, side), 4)
+    )
+    both = next((repair for repair in found if effect_on_neighbour(link, repair) > 0), None)
+    patch = written(claim, view, both, view.seems_to_hold_for) if both else _recomputed(link, view)
+    return Verified(
+        decision.saying(f"the value is {_value(view, 0)}, and not {_value(view, 1)}"), patch, "with it, the step holds"
+    )
+
+
+def _recomputed(link: Judged, view: View) -> Patch | None:
+    """The right number in the place of a printed one, to as many places."""
+    printed = link.claim.sides[1]
+    if not is_printed(printed) or is_func(printed, "times", "dot") or (link.after and link.after.standing.holds):
+        return None
+    try:
+        values = np.ravel(
+            view.trial.frame.real(view.typed()[0])
+            if not isinstance(printed, Matrix)
+            else view.trial.frame.evaluate(view.typed()[0])
+        )
+    except Unsupported:
+        return None
+    source, entries = view.setting.page.source.math, printed.entries if isinstance(printed, Matrix) else (printed,)
+    span = balanced(source, link.claim.members[1].span)
+    text = source[slice(*span)]
+    for entry, value in reversed(list(zip(entries, values, strict=False))):
+        if entry.span is None or np.iscomplexobj(value) or entry.span.end > span.end:
+            return None
+        is_percent = "%" in source[slice(*entry.span)]
+        text = (
+            text[: entry.span.start - span.start]
+            + _spelled(float(value), entry, is_percent)
+            + text[entry.span.end - span.start :]
+        )
+    return Patch(span, text)
+
+
+def _spelled(value: float, like: Expr, is_percent: bool) -> str:
+    places = max(number.places for number in literals(like, with_whole=True))
+    if is_percent:
+        return f"{100 * value:.{places - 2}f}\\%"
+    exact = Fraction(value).limit_denominator(1000)
+    if not places and abs(exact - value) < 1e-12:
+        return (
+            str(exact)
+            if exact.denominator == 1
+            else f"{'-' if exact < 0 else ''}\\frac{{{abs(exact.numerator)}}}{{{exact.denominator}}}"
+        )
+    return f"{value:.{places or 3}f}"

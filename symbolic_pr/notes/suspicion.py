@@ -1,0 +1,70 @@
+"""What a rule hands to the policy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from ..expr.nodes import Span
+from ..proof.verdict import Decision, unchecked
+from .repair.edits import Slip
+from .repair.spelling import Patch
+
+
+class Evidence(Enum):
+    """What speaks for a slip, or for an assumption that the author left unsaid."""
+
+    PLAIN = auto()
+    """It shows without any reading of what the symbols mean."""
+    IN_CHAIN = auto()
+    MENDS_BOTH = auto()
+    """The same edit mends the links on both sides of a member."""
+    LONG = auto()
+    WORKED_OUT = auto()
+    """A side is a derivative, integral or the like, which is there to be worked out."""
+    SHORT = auto()
+    SAME_SIDES = auto()
+    """The edit only makes one side a copy of the other."""
+    CONDITION = auto()
+    FAR_FACT = auto()
+    RESTATED = auto()
+    REDEFINED = auto()
+    SCALED = auto()
+    """The edit only scales or negates a whole side."""
+    MAY_BE_SCALED = auto()
+    GUESSED_SHAPE = auto()
+    RENAMED = auto()
+    """The edit undoes what may be a substitution of one symbol for another."""
+    RELATED = auto()
+    """The page states something of the symbols that the edit changes."""
+    ASSUMING = auto()
+    REASON_GIVEN = auto()
+    APPROXIMATE = auto()
+    NO_EDIT = auto()
+
+
+@dataclass(frozen=True)
+class Verified:
+    """The rechecked refutation, and a fix that has been read again."""
+
+    decision: Decision
+    patch: Patch | None = None
+    fix_reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    """`verify` is costly, so it waits until the policy is convinced. It gives nothing if the recheck fails."""
+
+    code: str
+    span: Span
+    verify: Callable[[], Verified | None]
+    evidence: frozenset[Evidence] = frozenset({Evidence.PLAIN})
+    slip: Slip | None = None
+    # The member of the chain that is blamed, and the formulas that the suspicion rests on.
+    member: int | None = None
+    rests_on: tuple[Span, ...] = field(default=())
+
+
+def plain(code: str, span: Span, message: str) -> Suspicion:
+    """Of a slip that shows without computing anything."""
+    return Suspicion(code, span, lambda: Verified(unchecked(message)))

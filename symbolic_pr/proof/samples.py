@@ -1,0 +1,79 @@
+"""The batches of worlds that a claim must survive, and what a verdict from them rests on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..expr.nodes import Expr, Integral, Num, Operator, Pow, Reduce, Rel, Sym, Trait
+from ..expr.walk import free_symbols, is_func, rational, walk
+from ..latex.printer import to_latex
+from ..numeric.compare import is_approximated, worlds_for
+from ..numeric.world import Style, Worlds
+
+WORLDS, WIDE_WORLDS, SMALL_WORLDS = 8, 96, 36
+_MOST_LANDMARKS, _MOST_TERMS = 6, 3000
+_PIECEWISE = ("abs", "max", "min", "floor", "ceiling", "cases", "sign", "sqrt", "arcsin", "arccos", "arctan", "norm")
+_UNSPOKEN = {Trait.INDEX, Trait.COUNT, Trait.ONES, Trait.STANDARDISED, Trait.OBSERVED}
+
+
+def is_closed(*exprs: Expr) -> bool:
+    return not any(map(free_symbols, exprs))
+
+
+def moderate(exprs: Sequence[Expr]) -> Iterator[Worlds]:
+    """At several sizes. The first two will do unless a sum from k to d needs them in another order."""
+    if is_closed(*exprs):
+        yield worlds_for(exprs, 1)
+        return
+    yield worlds_for(exprs, WORLDS, 1)
+    for variation in range(2, 8):
+        yield replace(worlds_for(exprs, WORLDS, variation, least=2), coincide=True)
+
+
+def small(exprs: Sequence[Expr]) -> Iterator[Worlds]:
+    if not is_closed(*exprs) and not is_approximated(*exprs):
+        for variation in (0, 1):
+            yield replace(worlds_for(exprs, SMALL_WORLDS, variation, Style.SMALL, least=2), coincide=bool(variation))
+
+
+def wide(exprs: Sequence[Expr]) -> Iterator[Worlds]:
+    """At several scales and near the formula's own constants, with ranges that are short or pass those constants."""
+    nodes = walk(*exprs)
+    constants = sorted(
+        {float(n.value) for n in nodes if isinstance(n, Num) and 0 < n.value < 1e12} - {1, 2}, reverse=True
+    )
+    landmarks = tuple(constants[:_MOST_LANDMARKS])
+    count = WIDE_WORLDS // 4 if is_approximated(*exprs) else WIDE_WORLDS
+    worlds = replace(worlds_for(exprs, count, 2, Style.WIDE, least=2), landmarks=landmarks, coincide=True)
+    yield worlds
+    dimensions = {size for node in nodes if isinstance(node, Sym) for size in node.shape}
+    ranges = [size for size in worlds.sizes if size not in dimensions]
+    if ranges and not any(is_func(node, "E") or isinstance(node, Integral) for node in nodes):
+        depth = max(sum(isinstance(inner, Reduce) for inner in walk(term)) for term in nodes if term in exprs)
+        longest = int(min(max([40, *(constant + 3 for constant in constants)]), _MOST_TERMS ** (1 / max(depth, 1))))
+        for size in (1, longest):
+            yield replace(worlds, sizes={**worlds.sizes, **dict.fromkeys(ranges, size)})
+
+
+def is_piecewise(*exprs: Expr) -> bool:
+    """Otherwise, what holds at random moderate values holds wherever it is defined."""
+    return any(
+        is_func(node, *_PIECEWISE)
+        or isinstance(node, Operator)
+        or (
+            isinstance(node, Reduce)
+            and (node.op in {"max", "min"} or any(isinstance(n, Num) for n in walk(*node.conditions)))
+        )
+        or (
+            isinstance(node, Pow) and (rational(node.exponent) or 0.5) % 1 != 0 and not isinstance(node.base, Sym | Num)
+        )
+        for node in walk(*exprs)
+    )
+
+
+def assumptions_of(exprs: Sequence[Expr], premises: Sequence[Rel]) -> tuple[str, ...]:
+    symbols = dict.fromkeys(node for node in walk(*exprs) if isinstance(node, Sym) and node.traits - _UNSPOKEN)
+    named = {to_latex(symbol): symbol for symbol in {symbol.family: symbol for symbol in symbols}.values()}
+    traits = (
+        f"${name}$ is {' and '.join(sorted(s.traits - _UNSPOKEN))}" for name, s in named.items() if "?" not in name
+    )
+    return *traits, *(f"${to_latex(premise)}$" for premise in premises)

@@ -1,1 +1,0 @@
-"""From a parsed tree to the typed trees that it may mean, the likeliest first."""

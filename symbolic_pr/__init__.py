@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
+from .jupyter import Shown
 
 if TYPE_CHECKING:
     from .exam.marking import Marks
@@ -74,3 +75,12 @@ def _marked(
 
     examiner = Examiner(problem)
     return examiner.mark(answers) if isinstance(answers, Mapping) else examiner.mark_file(Path(answers))
+
+
+def _as_markdown(result: Shown) -> str:
+    from .report.markdown import shown
+
+    return shown(result)
+
+
+Shown.as_markdown = _as_markdown

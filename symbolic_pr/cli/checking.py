@@ -77,7 +77,7 @@ class _Run:
             from ..report.files import check_target
 
             check_target(self.output, read, force=self.force)
-        results = check_each(files, self.jobs, keeps_trees=bool(self.output))
+        results = check_each(files, self.jobs, keeps_trees=False)
         result = CheckResult(
             list(with_progress(results, "Checking", len(files)) if len(files) > 1 else results), course.unreadable
         )

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
+from ..jupyter import Shown
 from ..problems.load import read_file, unknown_word
 from ..problems.solution import quoted
 from ..problems.solve import load_and_solve
-from ..proof.words import Language, in_chinese, say
+from ..proof.words import in_chinese, say
 from ..work import TooMuchWork, timed
 from .equivalence import NAMED, Attempt, Key
 from .grade import Grade
@@ -43,18 +44,13 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Marks:
+class Marks(Shown):
     title: str
     marks: dict[str, Mark]
 
     @property
     def are_correct(self) -> bool:
         return all(mark.verdict is Grade.CORRECT for mark in self.marks.values())
-
-    def _repr_markdown_(self) -> str:
-        from ..report.markdown import marks_report
-
-        return marks_report([self], Language.ENGLISH)
 
 
 class Examiner:

@@ -37,7 +37,8 @@ class Ledger:
         ]
         span = balanced(self.source.text, Span(listed[0].span.start, listed[-1].span.end))
         source = " ".join(self.source.math[slice(*span)].split()) if member.items else ""
-        return Side(source, lambda: context.shown(link)[offset]) if len(listed) == 1 else Side(source)
+        read = (lambda: context.shown(link)[offset]) if len(listed) == 1 else lambda: None
+        return Side(source, read, self.source.macros_at(span.start))
 
     def link(
         self, passage: Passage, at: Span, decision: Decision, left: Side, relation: str = "", right: Side | None = None

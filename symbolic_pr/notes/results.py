@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from ..expr.nodes import Expr, Span
+from ..jupyter import Shown
+from ..latex.macros import Macros
+from ..latex.printer import escape
 from ..proof.formula import Formula
 from ..proof.verdict import Counterexample, Verdict
-from ..proof.words import Language
 from .hints import hint_for
+from .written import as_written
 
 
 class Severity(StrEnum):
@@ -58,14 +61,21 @@ class Side:
     source: str
     # Typing a side that was not judged costs time, so it waits until somebody asks.
     read: Callable[[], Expr | None] = field(default=lambda: None, repr=False, compare=False)
+    # Those in force where it stands.
+    macros: Macros = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def expr(self) -> Expr | None:
         return self.read()
 
     @property
+    def typeset(self) -> str | None:
+        """What the author wrote, as LaTeX that is safe in a report. None if it can only be quoted."""
+        return as_written(self.source, self.macros)
+
+    @property
     def latex(self) -> str:
-        return self.source if self.expr is None else Formula(self.expr).latex
+        return rf"\texttt{{{escape(self.source)}}}" if (typeset := self.typeset) is None else typeset
 
     def to_sympy(self) -> object:
         if self.expr is None:
@@ -106,7 +116,7 @@ class FileResult:
 
 
 @dataclass(frozen=True)
-class CheckResult:
+class CheckResult(Shown):
     """`unreadable` says of each further file why it was not checked."""
 
     files: list[FileResult]
@@ -135,11 +145,6 @@ class CheckResult:
         if self.unreadable:
             parts.append(f"{_counted(len(self.unreadable), 'file')} not read")
         return " · ".join(parts)
-
-    def _repr_markdown_(self) -> str:
-        from ..report.markdown import check_report
-
-        return check_report(self, Language.ENGLISH)
 
 
 def _counted(number: int, noun: str) -> str:

@@ -9,6 +9,7 @@ from ..errors import InputError
 from ..expr.definitions import is_probability
 from ..expr.nodes import SCALAR, ZERO, Call, Expr, Integral, Label, Sym
 from ..expr.walk import is_func, transform, walk
+from ..jupyter import Shown
 from ..latex.printer import to_latex
 from ..latex.vocabulary import STATISTICS
 from ..proof.verdict import Counterexample, Decision, Verdict, unchecked
@@ -32,7 +33,7 @@ _WORST_FIRST = (Verdict.REFUTED, Verdict.UNCHECKED, Verdict.CONFIRMED, Verdict.P
 
 
 @dataclass(frozen=True)
-class Verification:
+class Verification(Shown):
     """`fix` is the whole claim, mended. Of a chain, `left` and `right` are the link that decided the verdict."""
 
     verdict: Verdict
@@ -48,11 +49,6 @@ class Verification:
         with suppress(TooMuchWork, RecursionError), limited("fix"):
             return self.find_fix()
         return None
-
-    def _repr_markdown_(self) -> str:
-        from ..report.markdown import verification_report
-
-        return verification_report(self)
 
 
 def verify_claim(claim: str, given: str = "") -> Verification:

@@ -9,9 +9,10 @@ from typing import Any
 
 import sympy
 
+from ..jupyter import Shown
 from ..latex.printer import escape
 from ..proof.figure import Figure
-from ..proof.words import DOLLAR, Language, say
+from ..proof.words import DOLLAR, say
 from .display import MAX_ROWS, Display, as_source, side_by_side
 from .signs import Signs
 
@@ -80,7 +81,7 @@ class Answer:
 
 
 @dataclass
-class Solution:
+class Solution(Shown):
     kind: str
     title: str
     # The question: a lecturer's own words, its data in sentences and displayed, and what it asks for.
@@ -112,11 +113,6 @@ class Solution:
     @property
     def listed(self) -> list[Answer]:
         return [answer for answer in self.answers.values() if answer.is_listed]
-
-    def _repr_markdown_(self) -> str:
-        from ..report.markdown import solutions_report
-
-        return solutions_report([self], Language.ENGLISH)
 
 
 class Sheet:

@@ -93,7 +93,7 @@ def marks_report(sheets: Sequence[Marks], language: Language) -> str:
 
 
 def _side(side: Side, sign: str = "") -> str:
-    if side.expr is None:
+    if side.typeset is None:
         return f"{sign and typeset(sign)} <code>{_text(side.source)}</code>"
     return typeset(rf"\displaystyle {sign and '{}' + sign} {side.latex}")
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..latex.vocabulary import RELATION_COMMANDS
 from ..proof.words import Language, spoken
@@ -20,10 +20,21 @@ if TYPE_CHECKING:
     from ..proof.verdict import Counterexample
 
 
+def shown(result: Any) -> str:
+    """For Jupyter. The classes go by name, since importing one would load all that computes it."""
+    reports: dict[str, Callable[[], str]] = {
+        "CheckResult": lambda: check_report(result, Language.ENGLISH),
+        "Verification": lambda: verification_report(result),
+        "Solution": lambda: solutions_report([result], Language.ENGLISH),
+        "Marks": lambda: marks_report([result], Language.ENGLISH),
+    }
+    return reports[type(result).__name__]()
+
+
 def _relation(left: Side, relation: str, right: Side | None) -> str:
-    sides = [markdown_text(side.source) if side.expr is None else f"${side.latex}$" for side in (left, right) if side]
-    if right and left.expr and right.expr:
-        return f"${left.latex} {RELATION_COMMANDS[relation]} {right.latex}$"
+    if right and left.typeset is not None and right.typeset is not None:
+        return f"${f'{left.latex} {RELATION_COMMANDS[relation]} {right.latex}'.strip()}$"
+    sides = [f"${side.latex}$" if side.typeset else markdown_text(side.source) for side in (left, right) if side]
     return f" {markdown_text(relation)} ".join(sides)
 
 
@@ -46,7 +57,7 @@ def _link(link: Link, language: Language) -> str:
 def check_report(result: CheckResult, language: Language) -> str:
     from ..notes.source.course import CHECK_REPORT
 
-    blocks = [f"<!-- {CHECK_REPORT} -->", f"**{result.summary}**"]
+    blocks = [f"<!-- {CHECK_REPORT} -->", f"**{result.summary}**", *map(markdown_text, result.unreadable)]
     for file in result.files:
         blocks.append(f"## {markdown_text(file.path)}")
         blocks += map(_finding, file.findings)

@@ -145,7 +145,7 @@ def _quote(source: str) -> str:
 
 
 def _side(side: Side, sign: str = "") -> str:
-    if side.expr is None:
+    if side.typeset is None:
         return (f"${sign}$ " if sign else "") + _quote(side.source)
     return rf"$\displaystyle {'{}' + sign if sign else ''} {breakable(side.latex)}$"
 

@@ -161,7 +161,8 @@ def _halved(latex: str) -> str:
 
 _ESCAPE = re.compile(
     r"\\(?:text\w*|mathrm|mathit|mathtt|operatorname\*?|mbox)\s*\{[^{}]*\}|(?P<rows>\\{4}|\\{3}(?=\s))|\\\\"
-    r"|(?P<escaped>\\\*|\\_(?![A-Za-z]{3}))|(?P<entity>&(?:[lg]t|amp|nbsp|e[mn]sp|#\d+);)|(?P<tag><br ?/?>)"
+    r"|(?P<escaped>\\\*|\\_(?![A-Za-z]{3}))|(?P<entity>&(?:[lg]t|amp|nbsp|e[mn]sp|#\d+);)"
+    r"|(?P<dropped><br ?/?>|(?<![\d\\])%.*)"
 )
 
 
@@ -169,7 +170,7 @@ def _unescaped(latex: str) -> str:
     """Without what was added to get the formula past Markdown. In a name such as n\\_samples, the escape is TeX's."""
 
     def plain(match: re.Match[str]) -> str:
-        kept = {"rows": r"\\", "escaped": match[0][1:], "entity": unescape(match[0]), "tag": ""}
+        kept = {"rows": r"\\", "escaped": match[0][1:], "entity": unescape(match[0]), "dropped": ""}
         return kept.get(str(match.lastgroup), match[0]).rjust(len(match[0]))
 
     if re.search(r"(?<!\\)\\\\begin\{", latex) and not re.search(r"(?<!\\)\\begin\{", latex):

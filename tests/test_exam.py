@@ -13,15 +13,15 @@ from hypothesis import strategies as st
 from symbolic_pr.derivations import LIBRARY
 
 import symbolic_pr
-from symbolic_pr.exam import construction
 from symbolic_pr.exam.derived import derivation_question
-from symbolic_pr.exam.dice import Dice, Miss
 from symbolic_pr.exam.problem_file import as_toml
 from symbolic_pr.exam.scheme import scheme
 from symbolic_pr.exam.variants import Version, variants
+from symbolic_pr.problems.kind import kind_names
 from symbolic_pr.problems.load import read_file
-from symbolic_pr.problems.schema import KINDS
 from symbolic_pr.problems.solution import Solution, Work
+from symbolic_pr.problems.variation import construction
+from symbolic_pr.problems.variation.dice import Dice, Miss
 from symbolic_pr.proof.words import Language
 from symbolic_pr.report.exam_folder import write_exam
 
@@ -44,7 +44,7 @@ def question(kind, *lines):
     return "\n".join(["[[question]]", f'problem = "problems/{kind}.toml"', "marks = 12", *lines, ""])
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", kind_names())
 def test_every_kind_has_variants_that_are_problem_files(root, kind):
     original = Version.of(read_file(root / f"examples/problems/{kind}.toml"))
     versions = list(islice(variants(original, "seed"), 2))
@@ -207,7 +207,7 @@ def test_the_quiz_has_each_variant_with_its_numbers(run, tmp_path):
     )
     assert [entry.get("type") for entry in quiz] == ["category", "cloze", "cloze"]
     text = quiz[2].findtext("questiontext/text")
-    blanks = np.array(re.findall(r"\{1:NUMERICAL:=(-?[\d.]+):([\d.]+)\}", text), dtype=float)
+    blanks = np.array(re.findall(r"\{\d+:NUMERICAL:=(-?[\d.]+):([\d.]+)\}", text), dtype=float)
     answers = symbolic_pr.solve(tmp_path / "out/variant-02/q1.toml").answers
     right = [*answers["weights"].value, answers["squared_error"].value]
     assert blanks[:, 0] == pytest.approx(right)

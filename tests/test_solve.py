@@ -9,8 +9,9 @@ import pytest
 import sympy
 
 from symbolic_pr import InputError, solve
-from symbolic_pr.problems import schema
 from symbolic_pr.problems import solve as solving
+from symbolic_pr.problems.kind import kind_named, kind_names
+from symbolic_pr.problems.load import Loaded
 from symbolic_pr.proof.words import Language
 from symbolic_pr.report import solutions
 from symbolic_pr.report.one_line import plain
@@ -217,9 +218,9 @@ def test_bad_problem_is_refused_with_its_key_and_cause(cause):
         solve(REFUSED[cause])
 
 
-@pytest.mark.parametrize("kind", schema.KINDS)
+@pytest.mark.parametrize("kind", kind_names())
 def test_every_wrong_number_is_caught_by_the_numeric_route(kind, root, monkeypatch):
-    path, honest = root / f"examples/problems/{kind}.toml", solving.KINDS[kind]
+    path, honest = root / f"examples/problems/{kind}.toml", kind_named(kind)
 
     def spoiled(result):
         if isinstance(result, list):
@@ -233,7 +234,7 @@ def test_every_wrong_number_is_caught_by_the_numeric_route(kind, root, monkeypat
             answer = sheet.solution.answers[key]
             sheet.solution.answers[key] = replace(answer, result=spoiled(answer.result))
 
-        monkeypatch.setitem(solving.KINDS, kind, replace(honest, solve=faulty))
+        monkeypatch.setattr(Loaded, "kind", replace(honest, solve=faulty))
         with pytest.raises(InputError, match="disagree"):
             solving.solve_problem(path)
 

@@ -53,7 +53,7 @@ def mark(
 
     examiner, is_class = workers.run(Examiner, problem), answers.suffix.lower() != ".toml"
     if output:
-        files.check_target(output, [problem, answers, *examiner.key.loaded.tables], also=[".csv"], force=force)
+        files.check_target(output, [problem, answers, *examiner.loaded.tables], also=[".csv"], force=force)
     if is_class:
         students = read_class(answers, examiner)
         marked = workers.stream(lambda: (examiner.mark(student.answers, student.name) for student in students))

@@ -44,7 +44,13 @@ def derivation_question(name: str, only: Sequence[str] | None) -> Solution:
             for step in steps
         ],
         answers={
-            key: Answer(None, result.case, rf"$\displaystyle {result.equation}$", result.equation, steps=ends[key])
+            key: Answer(
+                None,
+                result.case,
+                rf"$\displaystyle {result.equation}$",
+                result.equation,
+                steps=frozenset(range(ends[key])),
+            )
             for key, result in asked.items()
         },
     )

@@ -42,7 +42,7 @@ class Question(Table):
             raise ValueError("a derivation has no numbers to vary")
         if not self.data and not self.wording.words:
             raise ValueError("data = false needs a wording that gives the data")
-        return self._one_of("problem", "derivation")
+        return self.one_of("problem", "derivation")
 
 
 class Exam(Table):

@@ -1,8 +1,7 @@
 """Marking answers as a fair examiner would."""
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,17 +10,34 @@ import numpy as np
 
 from ..errors import InputError
 from ..jupyter import Shown
-from ..problems.load import read_file, unknown_word
-from ..problems.solution import quoted
+from ..problems.display import Display
+from ..problems.forms import Names, leaves
+from ..problems.grade import Grade
+from ..problems.load import as_plain_data, read_file
+from ..problems.rounded import Rounded
+from ..problems.signs import Array, Signs
+from ..problems.slips import AGREES
+from ..problems.solution import IN_THE_TABLE, quoted
 from ..problems.solve import load_and_solve
 from ..proof.words import in_chinese, say
 from ..work import TooMuchWork, timed
-from .equivalence import NAMED, Attempt, Key
-from .grade import Grade
-from .slips import AGREES, Slips
+from .attempt import Attempt, Target, readings
+from .diagnosis import Diagnosis
+from .entries import entry_named
+from .lists import spelled
+from .names import read_names
 
 Source = str | PathLike[str] | Mapping[str, Any]
+
+
 _CREDIT = {Grade.CORRECT: 1.0, Grade.ROUNDED_EARLY: 0.5, Grade.OTHER_CONVENTION: 0.5}
+
+
+_DIFFERS = say("it differs from the answer", "与答案不符")
+
+_TWO_READINGS = say("it can be read in two ways, and one of them is right", "有两种读法，其中一种是对的")
+_NO_RESULT = {"none", "never", "undecided", "无", "null"}
+Judgement = tuple[Grade, str]
 
 
 @dataclass(frozen=True)
@@ -59,39 +75,52 @@ class Examiner:
             (problem, Path()) if isinstance(problem, Mapping) else (read_file(Path(problem)), Path(problem).parent)
         )
         try:
-            self.key = Key(*load_and_solve(data, folder))
+            self.loaded, self.solution = load_and_solve(data, folder)
         except InputError as error:
             raise error if isinstance(problem, Mapping) else InputError(f"{problem}: {error}") from None
-        self.slips = Slips(data, folder, self.key)
-        self.answers = self.key.solution.answers
+        self.answers, self._diagnosis = self.solution.answers, Diagnosis(self.loaded, self.solution)
+        points = [Signs(self.loaded.ranges, point) for point in self.solution.points]
+        self._targets = {key: Target(answer, points) for key, answer in self.answers.items()}
+        self._marks: dict[tuple[str, str], Mark] = {}
 
     def key_named(self, name: str) -> str | None:
-        """In any letter case, and with spaces for underscores."""
-        key = "_".join(name.casefold().replace("-", " ").split())
-        return key if key in self.answers else None
+        """In any letter case, and with spaces for underscores. `posteriors.2` is one entry of an answer."""
+        try:
+            return entry_named(self.answers, name).name
+        except InputError:
+            return None
 
     def mark(self, answers: Mapping[str, Any], title: str = "") -> Marks:
         given: dict[str, Any] = {}
         for name, answer in answers.items():
-            if (key := self.key_named(name)) is None:
-                raise InputError(f"the answer {unknown_word(name, list(self.answers))}")
+            try:
+                key = entry_named(self.answers, name).name
+            except InputError as error:
+                raise InputError(f"the answer {error}") from error
             if key in given:
                 raise InputError(f"{key} is answered twice")
             given[key] = answer
         if not given:
             raise InputError(f"there are no answers; this problem has {', '.join(self.answers)}")
-        marks = {}
-        for key, answer in given.items():
-            right = self.answers[key]
-            # The scores are shown in a table of the solution.
-            shown = "" if key == "scores" else right.shown
+        return Marks(
+            quoted(title) or self.solution.title, {key: self.mark_one(key, answer) for key, answer in given.items()}
+        )
+
+    def mark_one(self, name: str, answer: object) -> Mark:
+        if (name, repr(answer)) not in self._marks:
+            entry = entry_named(self.answers, name)
             try:
-                with np.errstate(all="ignore"), timed((key, answer, given.get("axes"))):
-                    judged = self._judged(key, answer, given.get("axes"))
-            except TooMuchWork as error:
+                with np.errstate(all="ignore"), timed((self.loaded.data, name, answer)):
+                    judged = self._judged(
+                        entry.key, as_plain_data(answer), replace(self._targets[entry.key], entry=entry.place)
+                    )
+            except (ValueError, ArithmeticError, RecursionError, InputError, TooMuchWork) as error:
                 judged = Grade.UNREADABLE, say(str(error), f"无法识别：{error}")
-            marks[key] = Mark(*judged, right.label, shown)
-        return Marks(quoted(title) or self.key.solution.title, marks)
+            right = entry.answer(self.answers, Display(self.loaded.has_decimals))
+            self._marks[name, repr(answer)] = Mark(
+                *judged, right.label, "" if right.shown == IN_THE_TABLE else right.shown
+            )
+        return self._marks[name, repr(answer)]
 
     def mark_file(self, path: Path) -> Marks:
         answers = read_file(path)
@@ -100,57 +129,52 @@ class Examiner:
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
 
-    def _judged(self, key: str, answer: object, axes: object) -> tuple[Grade, str]:
+    def _judged(self, key: str, answer: object, right: Target) -> Judgement:
         if isinstance(answer, str) and not answer.strip():
             return Grade.WRONG, say("there is no answer", "未作答")
         if isinstance(answer, Mapping):
             answer = [f"{label} = {entry}" for label, entry in answer.items()]
-        if self.answers[key].result is None:
-            is_none = str(answer).strip().casefold() in {"none", "never", "undecided", "无"}
+        if right.result is None:
+            is_none = str(answer).strip().casefold() in _NO_RESULT or spelled(str(answer)) in _said(right.answer.shown)
             return (Grade.CORRECT, AGREES) if is_none else (Grade.WRONG, say("the test does not stop", "检验尚未结束"))
-        try:
-            attempt = Attempt(key, answer, self.key, self._right_axes(axes) if key == "scores" else None)
-        except (ValueError, ArithmeticError, RecursionError) as error:
-            return Grade.UNREADABLE, say(str(error), f"无法识别：{error}")
-        if attempt.agrees_with(self.key):
+        if isinstance(form := right.answer.form, Names):
+            return self._judged_names(key, read_names(answer, form), form, right)
+        attempts = readings(answer, right)
+        if (attempt := next(attempts)).is_right(right):
             return Grade.CORRECT, AGREES
-        if slip := self.slips.explaining(attempt):
-            # A wrong choice among a few is explained by many a slip, and earns nothing by it.
-            return (Grade.WRONG, _possibly(slip.reason)) if key in NAMED else (slip.grade, slip.reason)
-        reason = self._difference(attempt)
-        if reason is not _DIFFERS and isinstance(answer, str) and re.search(r"\d,\d", answer):
-            return Grade.UNREADABLE, say(
-                "its comma may be a decimal point; write a point", "逗号可能是小数点，请改用圆点"
-            )
-        return Grade.WRONG, reason
+        if any(rival.is_right(right) for rival in attempts):
+            return Grade.UNREADABLE, _TWO_READINGS
+        return self._diagnosis.explaining(key, attempt, right) or (Grade.WRONG, _difference(attempt, right))
 
-    def _right_axes(self, axes: object) -> Attempt | None:
-        try:
-            attempt = Attempt("axes", axes, self.key)
-        except ValueError:
-            return None
-        return attempt if attempt.agrees_with(self.key) else None
-
-    def _difference(self, attempt: Attempt) -> str:
-        if attempt.key in NAMED or attempt.key in {"surface", "discriminants"}:
-            return _DIFFERS
-        typed, right = attempt.numbers[0].values, self.key.at(attempt.key, self.key.solution.points[0]).ravel()
-        if len(typed) != len(right):
-            counted = f"{len(typed)} number{'s' * (len(typed) != 1)}"
-            return say(
-                f"it has {counted}, and the answer has {len(right)}",
-                f"给出了 {len(typed)} 个数，而答案有 {len(right)} 个",
-            )
-        gaps = abs(typed - right) / (abs(right) + 1e-300)
-        if (gaps <= 0.25).all() and any(
-            entry.is_short and gap > 1e-9 for entry, gap in zip(attempt.typed, gaps, strict=True)
-        ):
-            return say("it needs at least two significant digits", "至少应保留两位有效数字")
-        return _DIFFERS
+    def _judged_names(self, key: str, names: list[str], form: Names, right: Target) -> Judgement:
+        if isinstance(right.result, list):
+            is_right = names == right.result or (form.accepts is not None and form.accepts(names))
+        else:
+            is_right = bool(names) and set(names) <= {right.result, *form.rivals}
+        if is_right:
+            return Grade.CORRECT, AGREES
+        # A wrong choice among a few is explained by many a slip, and earns nothing by it.
+        for slip, target in self._diagnosis.targets(key, right):
+            if slip.grade is not Grade.ROUNDED_EARLY and not right.entry and names == leaves(target.result):
+                return Grade.WRONG, say(f"perhaps {slip.reason}", f"可能是{in_chinese(slip.reason)}")
+        return Grade.WRONG, _DIFFERS
 
 
-_DIFFERS = say("it differs from the answer", "与答案不符")
+def _said(words: str) -> tuple[str, str]:
+    return str(words), in_chinese(words)
 
 
-def _possibly(reason: Any) -> str:
-    return say(f"perhaps {reason}", f"可能是{reason.chinese}")
+def _difference(attempt: Attempt, right: Target) -> str:
+    given, wanted = len(attempt.entries), len(leaves(right.result))
+    if given != wanted:
+        return say(
+            f"it has {given} {'entry' if given == 1 else 'entries'}, and the answer has {wanted}",
+            f"给出了 {given} 项，而答案有 {wanted} 项",
+        )
+
+    def as_if_rounded(typed: Rounded, _right: Array) -> Rounded:
+        return Rounded(typed.values, np.where(typed.room > 0, typed.room, abs(typed.values) / 4))
+
+    if any(entry.is_short for entry in attempt.entries) and attempt.matches(right, loosen=as_if_rounded):
+        return say("it needs at least two significant digits", "至少应保留两位有效数字")
+    return _DIFFERS

@@ -3,40 +3,56 @@
 import re
 from collections.abc import Sequence
 
-from ..problems.solvers.conics import TYPE_NAMES
+from ..problems.forms import Names
+from ..problems.spelling import NARROW
+from .lists import split
 
-_OTHER_NAMES = {
-    "拒识": "reject", "拒绝": "reject", "拒判": "reject", "straight line": "line", "hyperplane": "line",
-    "linear": "line",
-}  # fmt: skip
-_AROUND = re.compile(r"^(?:an?|decide(?: for)?|choose|classify as) |^判[为给]|[.。!]$|[\s$\\{}_]")
+_AROUND = re.compile(
+    r"^(?:an?|the|decide(?: for)?|choose|classify as) |^判[为给]|^属于|^x\s*(?:∈|\\in)|[.。!]$|\\text|[\s$\\{}_\"']"
+)
+_NUMBERED = re.compile(r"(?P<symbol>w|ω|omega)(?P<place>\d+)(?:\((?P<name>.*)\))?")
+_OF_CLASS = re.compile(r"(?:class|类别?|第)?(.+?)类?")
+_EITHER = {"either", "tie", "both", "any", "任意", "均可", "并列"}
 
 
 def _plain(name: str) -> str:
-    return _AROUND.sub("", name.strip().casefold())
+    """+1 is 1, and -1 is not."""
+    return re.sub(r"(?<![\w)])\+(?=\d)|(?<=^class)\+", "", _AROUND.sub("", name.translate(NARROW).strip().casefold()))
 
 
-def read_names(answer: object, classes: Sequence[str] | None) -> list[str]:
-    """Types of surface, if there are no `classes`."""
-    known = {chinese: name for name, chinese in TYPE_NAMES.items()} | {name: name for name in TYPE_NAMES}
-    if classes is not None:
-        known = {f"{stem}{n}": name for n, name in enumerate(classes, 1) for stem in ("", "w", "ω", "omega", "class")}
-        known |= {name: name for name in ("reject", "undecided", *classes)}
-    known = {_plain(typed): name for typed, name in (_OTHER_NAMES | known).items() if name in known.values()}
-    if isinstance(answer, str) and _plain(answer) not in known:
-        answer = re.split("[,;，；]", answer.strip("[]"))
-    # Names that differ only in case or spacing are told apart where they are typed exactly.
-    exact = {f"={name}": name for name in classes or ()}
-    names = [str(name).strip() for name in (answer if isinstance(answer, list) else [answer])]
-    typed, known = [f"={name}" if f"={name}" in exact else _plain(name) for name in names], known | exact
-    if unknown := [name for name in typed if name not in known]:
-        raise ValueError(f"'{unknown[0][:40]}' is none of {', '.join(dict.fromkeys(known.values()))}")
-    return [known[name] for name in typed]
+def _named(typed: str, form: Names) -> str | None:
+    classes, plain = form.labels, _plain(typed)
+    if typed in classes:
+        return typed
+    for spellings in ({name: [name] for name in classes}, {n: [n, *others] for n, others in form.choices.items()}):
+        if found := [name for name, known in spellings.items() if plain in map(_plain, known)]:
+            return found[0] if len(found) == 1 else None
+    if symbol := _NUMBERED.fullmatch(plain):
+        name = classes[int(symbol["place"]) - 1] if 0 < int(symbol["place"]) <= len(classes) else None
+        return name if name is None or symbol["name"] in {None, _plain(name)} else None
+    word = worded[1] if (worded := _OF_CLASS.fullmatch(plain)) else ""
+    if found := [name for name in classes if _plain(name) == word]:
+        return found[0]
+    # Where classes have numbers as names, another number is no place in their order.
+    are_numbers = any(re.fullmatch(r"(?:class)?-?\d+", _plain(name)) for name in classes)
+    return classes[int(word) - 1] if word.isdecimal() and not are_numbers and 0 < int(word) <= len(classes) else None
+
+
+def read_names(answer: object, form: Names) -> list[str]:
+    if isinstance(answer, str) and _named(answer.strip(), form) is None:
+        if _plain(answer) in _EITHER and form.rivals:
+            return list(form.rivals)
+        answer = re.split(r"[,;，；、]|\s+or\s+|或者?", answer.strip().strip("[]"))
+    typed = [str(name).strip() for name in (answer if isinstance(answer, list | tuple) else [answer])]
+    names = [_named(name, form) for name in typed]
+    if None in names:
+        raise ValueError(f"'{typed[names.index(None)][:40]}' is none of {', '.join([*form.labels, *form.choices])}")
+    return [name for name in names if name is not None]
 
 
 def in_order_of_classes(entries: list[str], classes: Sequence[str]) -> list[str]:
     """Entries such as "P(ill|x) = 0.2" or "R2: 0.8" go to the class that their label names."""
-    labels = [re.split("[=:]", entry)[0] for entry in entries if re.search("[=:]", entry)]
+    labels = [parts[0] for entry in entries if len(parts := split(entry, "=:")) > 1]
     places = [_place(label, classes) for label in labels]
     if all(place is None or place == n for n, place in enumerate(places)) and (
         len(labels) == len(entries) or not any(places)
@@ -48,8 +64,19 @@ def in_order_of_classes(entries: list[str], classes: Sequence[str]) -> list[str]
 
 
 def _place(label: str, classes: Sequence[str]) -> int | None:
-    for name in sorted((*classes, "reject"), key=len, reverse=True):
-        if re.search(rf"(?<![a-z\d\\]){re.escape(name.casefold())}(?![a-z\d(])", label.casefold()):
-            return [*classes, "reject"].index(name)
-    numbers = re.findall(r"\d+", label.partition("|")[0])
-    return int(numbers[0]) - 1 if len(numbers) == 1 else None
+    if not re.search(r"[^\W\d]", re.sub(r"\\[a-z]+(?<!\\omega)(?<!\\alpha)(?<!epsilon)", "", label)):
+        # A value before its decimal is no label, though a class may be called by a number.
+        return next((n for n, name in enumerate(classes) if _plain(name) == _plain(label)), None)
+    subject = label.partition("|")[0].partition(r"\mid")[0].casefold()
+    if (symbol := re.search(r"(?:w|ω|omega|alpha|α)_?\{?(\d+)", subject)) and symbol[0] not in map(
+        str.casefold, classes
+    ):
+        return int(symbol[1]) - 1
+    inner = re.sub(r"^\s*\w+\s*\(", "(", subject)
+    for name in sorted(classes, key=len, reverse=True):
+        if re.search(
+            rf"(?<![a-z\d\\+-])\+?{re.escape(name.translate(NARROW).casefold().lstrip('+'))}(?![a-z\d(])", inner
+        ):
+            return classes.index(name)
+    numbers = re.fullmatch(r"\s*\\?[^\W\d]+(?:\(\\?[^\W\d]*)?[_ ]?\{?(\d+)\}?(?:\)|\(.*)?\s*", subject)
+    return int(numbers[1]) - 1 if numbers else None

@@ -1,63 +1,43 @@
 """A question that asks for only some answers, with the steps that those need."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ..errors import InputError
-from ..problems.load import unknown_word
+from ..problems.display import Display
 from ..problems.solution import Solution
-from ..problems.solve import KINDS
 from ..proof.words import in_chinese, say
+from .entries import entry_named
 
-_RULE = {"boundaries", "regions", "discriminants", "surface", "surface_quadratic", "surface_linear", "surface_constant"}
-_FROM_THE_RULE = {"surface_type", "bayes_error", "bayes_risk", "reject_rate"}
-# No other answer builds on these, so their steps go when they are not asked for.
-_LEAVES = {*_FROM_THE_RULE, "nn_error", "bhattacharyya_bound", "chernoff_bound", "kl"}
-_LEAVES |= {"explained", "mse", "whitening", "cost"}
 _SURNAMES = ("Bayes", "Bhattacharyya", "Chernoff")
 
 
-def narrowed(solution: Solution, only: Sequence[str] | None) -> Solution:
-    """Without `only`, everything is asked but an error rate that takes a computer to integrate."""
+def narrowed(solution: Solution, only: Sequence[str] | None, method: str, show: Display) -> Solution:
+    """Without `only`, everything is asked but what takes a computer."""
     answers = solution.answers
-    if only is None:
-        if "surface" not in answers or "bayes_error" not in answers or answers["bayes_error"].exact is not None:
-            return solution
-        only = [key for key, answer in answers.items() if answer.is_listed and key != "bayes_error"]
-    for key in only:
-        if key not in answers:
-            raise InputError(f"only: {unknown_word(key, list(answers))}")
-    asked = {key: answer for key, answer in answers.items() if key in only}
-    kept = _needed_steps(solution, asked)
+    names = [key for key, a in answers.items() if a.is_listed and a.is_by_hand] if only is None else only
+    try:
+        entries = [entry_named(answers, name) for name in names]
+    except InputError as error:
+        raise InputError(f"only: {error}") from error
+    asked = {entry.name: entry.answer(answers, show) for entry in entries}
+    # What the problem gives takes no step, but a question needs one to carry its marks.
+    kept = sorted({step for answer in asked.values() for step in answer.steps}) or [0]
+    is_everything = only is None and len(asked) == len(solution.listed)
     return replace(
         solution,
-        tasks=[_task(KINDS[solution.kind].title, [answer.label for answer in asked.values()])],
+        tasks=solution.tasks if is_everything else [_task(method, [answer.label for answer in asked.values()])],
         steps=[solution.steps[n] for n in kept],
-        answers={key: replace(a, is_listed=True, steps=sum(n < a.steps for n in kept)) for key, a in asked.items()},
-        figures=solution.figures if set(asked) & {*_RULE, "axes", "weights"} else [],
+        answers={
+            key: replace(a, is_listed=True, steps=frozenset(map(kept.index, a.steps))) for key, a in asked.items()
+        },
+        drawings=[(figure, keys) for figure, keys in solution.drawings if any(entry.key in keys for entry in entries)],
     )
-
-
-def _needed_steps(solution: Solution, asked: Collection[str]) -> list[int]:
-    answers, is_bayes = solution.answers, solution.kind == "bayes"
-    spare = _LEAVES | (_RULE if is_bayes and _FROM_THE_RULE.isdisjoint(asked) else set())
-    if (solution.kind == "gaussian" and "whitening" not in asked) or (
-        "within" in answers and answers["eigenvalues"].steps > answers["axes"].steps
-    ):
-        spare.add("eigenvalues")
-    ends = sorted({answer.steps for answer in answers.values()})
-    kept = list(range(solution.groundwork))
-    for start, end in zip([solution.groundwork, *ends], ends, strict=False):
-        keys = {key for key, answer in answers.items() if answer.steps == end}
-        if end <= max(answers[key].steps for key in asked) and keys - (spare - set(asked)):
-            kept += range(start, end)
-    # What the problem gives takes no step, but a question needs one to carry its marks.
-    return kept or [0]
 
 
 def _task(method: str, labels: Sequence[str]) -> str:
     *first, last = [f"the {label if label.startswith(_SURNAMES) else label[0].lower() + label[1:]}" for label in labels]
     return say(
-        f"{method}: find {', '.join(first)}{' and ' * bool(first)}{last}.",
+        f"{method}: find {', '.join(first)}{' and ' if first else ''}{last}.",
         f"{in_chinese(method)}：求{'、'.join(map(in_chinese, labels))}。",
     )

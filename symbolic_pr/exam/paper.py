@@ -9,15 +9,14 @@ from pathlib import Path
 import sympy
 
 from ..errors import InputError
-from ..problems.display import MAX_COLUMNS, MAX_POINTS, MAX_ROWS
+from ..problems.display import MAX_COLUMNS, MAX_POINTS, MAX_ROWS, Display
 from ..problems.load import load, read_file
 from ..problems.schema import Problem
 from ..problems.solution import Solution
+from ..problems.variation.draft import Data
 from .derived import derivation_question
-from .draft import Data
 from .exam_file import MAX_VARIANTS, Question, read_exam
 from .narrowing import narrowed
-from .problem_file import self_contained
 from .scheme import scheme
 from .variants import Version, variants
 from .wording import require_current, worded
@@ -31,6 +30,7 @@ class Item:
     marks: float
     scheme: list[float]
     data: Data | None
+    is_varied: bool = False
 
 
 @dataclass(frozen=True)
@@ -81,13 +81,19 @@ class Setter:
         data = read_file(path)
         try:
             _require_printable(load(data, path.parent).problem)
-            original = Version.of(self_contained(data, path.parent))
+            original = Version.of(load(data, path.parent).data)
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
 
         def item(version: Version) -> Item:
             require_current(question.wording.words, original, version, has_all_data=not question.data)
-            return _item(question, narrowed(version.solution, question.only), version)
+            return _item(
+                question,
+                narrowed(
+                    version.solution, question.only, version.loaded.kind.title, Display(version.loaded.has_decimals)
+                ),
+                version,
+            )
 
         unvaried = item(original)
         return map(item, variants(original, seed)) if question.vary else repeat(unvaried)
@@ -110,4 +116,6 @@ def _item(question: Question, solution: Solution, version: Version | None) -> It
         solution = replace(solution, story=worded(question.wording.words, version), tasks=[])
     if not question.data:
         solution = replace(solution, given=[], shown=[])
-    return Item(solution, question.marks, scheme(solution, question.marks), version.data if version else None)
+    return Item(
+        solution, question.marks, scheme(solution, question.marks), version.data if version else None, question.vary
+    )

@@ -1,29 +1,10 @@
-"""A problem as a file that needs no other."""
+"""The contents of a file as TOML."""
 
 from collections.abc import Mapping
-from copy import deepcopy
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
 import tomlkit
-
-from ..problems.table_file import read_rows
-from .draft import Data
-
-
-def self_contained(data: Mapping[str, Any], folder: Path) -> Data:
-    """With the samples of its CSV files written out. The problem must have been loaded once."""
-    whole = deepcopy(dict(data))
-    is_numeric = whole["kind"].strip().lower() != "naive-bayes"
-    for holder in (whole, *whole.get("class", ())):
-        for key in ("samples", "embedding", *["observe"] * (whole["kind"].strip().lower() == "sequential")):
-            if isinstance(holder.get(key), str):
-                rows = read_rows(folder / holder[key], numeric=is_numeric)
-                holder[key] = [
-                    [int(c) if is_numeric and c.removeprefix("-").isdecimal() else c for c in row] for row in rows
-                ]
-    return whole
 
 
 def as_toml(data: Mapping[str, Any]) -> str:

@@ -1,208 +1,142 @@
-"""An answer as a student typed it: lists, numbers and formulas, each with the room that its rounding leaves."""
+"""Formulas as a student typed them, and their values with the room that rounding leaves."""
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from fractions import Fraction
+from functools import cached_property
 
+import numpy as np
 import sympy
 
-from ..problems.formulas import Exact, Reader
-from ..problems.solution import leaves, nested
-from ..problems.table_file import NARROW
+from ..expr.nodes import Expr, Neg, Num, Span
+from ..expr.walk import walk
+from ..latex.groups import group
+from ..latex.parser import Reach, parse_items
+from ..latex.tokens import Unreadable, tokenize
+from ..problems.forms import Form, Probe
+from ..problems.rounded import Rounded
+from ..problems.signs import Array, Signs
+from ..problems.spelling import as_latex, stand_in
+from ..problems.values import Exact, Undeclared, Values
+from .lists import split
+from .statistics import with_plain_statistics
 
-MAX_ANSWER_CHARACTERS, MAX_ENTRIES = 20_000, 2000
-_DECIMAL = re.compile(r"(?<![\w.])(?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d{1,2}(?!\d))?|(?<![\w.])\d+[eE]-\d{1,2}(?!\d)")
-_MATRIX = re.compile(r"\\begin\{[pb]?matrix\}(.*)\\end\{[pb]?matrix\}", re.DOTALL)
-_TRANSPOSE = re.compile(r"(?<=[)\]}])\s*(?:\^\{?(?:T|\\top|\\mathrm\{T\})\}?|ᵀ)$")
-_SPELLINGS = {
-    "−": "-", "（": "(", "）": ")", "×": r"\times ", "·": r"\cdot ", "π": r"\pi ",
-    "Φ": r"\Phi", "∞": r"\infty", "±": r"\pm ", "≈": "=", r"\approx": "=", "$": "", r"\left": "", r"\right": "",
-    "²": "^2", "₁": "_1", "₂": "_2", "₃": "_3", "：": ":", "、": ",", r"\{": "(", r"\}": ")", r"\,": " ",
-}  # fmt: skip
-_REWRITINGS = {
-    r"\^\s*\(([-+]?\d+)\)": r"^{\1}",
-    r"\^([-+]\d+)": r"^{\1}",
-    r"\s+(?=\\?%)": "",
-    r"(?<=\d)\s*x\s*(?=10\^)": r"\\times ",
-    r"(?<=[\d)}])\s*(?:nats?|奈特)\s*$": "",
-    r"\s+and\s+|\s*和\s*": ", ",
-    r"(?<![\\a-z])sum\s*\(": r"\\sum(",
-    # 1/2 ln 3 is half a logarithm to whoever types it.
-    r"(?<![\d.^_/])(\d+)/(\d+)(?=\s*(?:\(|\\?(?:ln|log|exp|Phi)|x))": r"\\frac{\1}{\2}",
-}
+# Enough for 1 - Φ(20).
+_DIGITS, _MOST_CHARACTERS = 120, 2000
+_PLAIN = re.compile(r"([-+]?)\s*((?:\d{1,300}\.?\d{0,300}|\.\d{1,300})(?:[eE][-+]?\d{1,3})?)\s*(\\?%)?")
 
 
 @dataclass(frozen=True)
 class Typed:
-    """In `formula`, a symbol stands for each decimal. `decimals` gives its value, and half a unit of its last place."""
+    """`names` are what the stand-ins of the tree mean."""
 
-    formula: Exact
-    decimals: Mapping[Exact, tuple[Exact, Exact]]
-    # It has a decimal with one significant digit, which counts as exact.
-    is_short: bool = False
+    tree: Expr
+    names: Sequence[str] = ()
 
-    def at(self, point: Mapping[Exact, Exact]) -> tuple[float, float]:
-        """The value, and how far rounding may have moved it. Raises `ValueError` if that is no real number."""
-        printed = {symbol: value for symbol, (value, _) in self.decimals.items()}
-        centre = number(self.formula.xreplace(printed), point)
-        moved = (
-            self.formula.xreplace(printed | {s: value + half}) for s, (value, half) in self.decimals.items() if half
-        )
-        return centre, sum(abs(number(other, point) - centre) for other in moved)
+    @cached_property
+    def decimals(self) -> list[tuple[Num, Fraction]]:
+        """Each with half a unit of its last place. One with a single significant digit counts as exact."""
+        alone = self.tree.arg if isinstance(self.tree, Neg) else self.tree
+        literals = (node for node in walk(self.tree) if isinstance(node, Num) and (node.places or node is alone))
+        return [(n, Fraction(10) ** -n.places / 2) for n in literals if n.value * Fraction(10) ** n.places >= 10]
+
+    @property
+    def is_short(self) -> bool:
+        return not self.decimals and any(isinstance(node, Num) and node.places for node in walk(self.tree))
+
+    def at(self, known: Mapping[str, Exact], probe: Probe, moved: Mapping[int, Fraction]) -> Exact:
+        known = {**known, **probe.values}
+        names = {stand_in(n): known[name] for n, name in enumerate(self.names)}
+        names |= dict.fromkeys("nN" if probe.samples else "", sympy.Integer(len(probe.samples)))
+        try:
+            return Values(names, _DIGITS, probe.samples, moved).of(self.tree)
+        except Undeclared as error:
+            raise ValueError(f"it uses {error}, which the problem does not declare") from error
 
 
-def number(value: Any, point: Mapping[Exact, Exact]) -> float:
+def read_formula(text: str, names: Mapping[str, str], reach: Reach, *, has_samples: bool = False) -> Typed:
+    """`names` has the meaning of each name that may be used. Raises `ValueError` with the cause."""
+    if not (text := text.strip()):
+        raise ValueError("it is empty")
+    if plain := _PLAIN.fullmatch(text):
+        number = Decimal(plain[2]).scaleb(-2 if plain[3] else 0)
+        literal = Num(Fraction(number), -int(number.as_tuple().exponent))
+        return Typed(Neg(literal) if plain[1] == "-" else literal)
+    if len(text) > _MOST_CHARACTERS:
+        raise ValueError(f"a formula may have at most {_MOST_CHARACTERS:,} characters")
+    source = re.sub(r"^(.*[^\d\s])\s*\\?%$", r"(\1)/100", text)
+    latex = as_latex(with_plain_statistics(source) if has_samples else source, list(names))
+    if word := re.search(r"(?<![\\A-Za-z{])[A-Za-z]{3,}(?![A-Za-z(])", latex):
+        raise ValueError(f"it has the word '{word[0][:20]}', and not just numbers and formulas")
     try:
-        return float(
-            sympy.N(sympy.sympify(value, strict=True).xreplace({s: sympy.N(v, 30) for s, v in point.items()}), 20)
-        )
-    except (TypeError, OverflowError) as error:
-        raise ValueError("it is not a real number") from error
+        span = Span(0, len(latex))
+        return Typed(parse_items(tuple(group(tokenize(latex, span))), span, reach), list(names.values()))
+    except Unreadable as error:
+        raise ValueError(f"cannot read '{text[:80]}': {error}") from error
 
 
-def spelled(text: str) -> str:
-    if len(text) > MAX_ANSWER_CHARACTERS:
-        raise ValueError(f"an answer may have at most {MAX_ANSWER_CHARACTERS:,} characters")
-    text = text.translate(NARROW)
-    for old, new in _SPELLINGS.items():
-        text = text.replace(old, new)
-    for pattern, replacement in _REWRITINGS.items():
-        text = re.sub(pattern, replacement, text)
-    return re.sub(r"√\s*(\d+|\([^()]*\))", r"\\sqrt{\1}", text).strip()
+def read_value(text: str, names: Mapping[str, str], reach: Reach, *, has_samples: bool = False) -> Typed:
+    """Of "x = 9/11 ≈ 0.82" the last part counts, or the one before if the last only rounds it."""
+    *before, last = split(text, "=:")
+    typed = read_formula(last, names, reach, has_samples=has_samples)
+    literal = typed.tree.arg if isinstance(typed.tree, Neg) else typed.tree
+    if before and isinstance(literal, Num) and literal.places > 0:
+        with suppress(ValueError):
+            exact = read_formula(before[-1], {}, reach)
+            gap = exact.at({}, Probe(), {}) - typed.at({}, Probe(), {})
+            if not exact.decimals and abs(gap) <= sympy.Rational(1, 2 * 10**literal.places):
+                return exact
+    return typed
 
 
-def as_lists(answer: object, depth: int = 0) -> Any:
-    """Texts in nested lists, from TOML's lists or from "(1, 2), (3, 4)", "1 2; 3 4" or a LaTeX matrix."""
-    if depth > 8:
-        raise ValueError("the lists are nested too deeply")
-    if isinstance(answer, list | tuple):
-        return [entry for part in answer for entry in _both_signs(as_lists(part, depth + 1))]
-    if isinstance(answer, bool) or not isinstance(answer, str | int | float | Decimal):
-        raise ValueError("expected a number, a formula or a list of them")
-    text = _TRANSPOSE.sub("", spelled(str(answer)))
-    if scaled := _scaled_list(text.rpartition("=")[2].strip() if text.count("=") < 2 else text):
-        factor, entries = scaled[0], as_lists(scaled[1], depth + 1)
-        return nested(entries, lambda entry: rf"({factor}) \cdot ({entry})")
-    if matrix := _MATRIX.fullmatch(text.rpartition("=")[2].strip()):
-        return [as_lists(row.split("&"), depth + 1) for row in matrix[1].split(r"\\") if row.strip()]
-    if re.search(r"(?<![\d.,(\[])0,\d", text):
-        raise ValueError("a comma after 0 may be a decimal point or separate two numbers; write a point")
-    for separator in (";", ","):
-        if len(parts := _split(text, separator)) > 1:
-            return as_lists([part for part in parts if part.strip()], depth)
-    value = text.rpartition("=")[2].strip()
-    if value[:1] + value[-1:] in {"()", "[]"} and _is_list(value):
-        rows = _split(value[1:-1], ";")
-        return as_lists([part for part in (rows if len(rows) > 1 else _split(rows[0], ",")) if part.strip()], depth + 1)
-    if re.fullmatch(r"-?[\d./%]+(?: +-?[\d./%]+)+", text) and not re.fullmatch(r"\d+ +\d+/\d+", text):
-        return text.split()
-    return _both_signs(text) if r"\pm" in text and not depth else text
-
-
-def _scaled_list(text: str) -> tuple[str, str] | None:
-    """The factor and the list of (1/5)(3, 4)."""
-    starts = (
-        m.start() for m in re.finditer(r"[(\[]|\\begin", text[:60]) if m.start() and _is_balanced(text[: m.start()])
-    )
-    for start in starts:
-        factor, rest = re.sub(r"(?:\*|\\cdot|\\times)\s*$", "", text[:start]).strip(), text[start:]
-        is_list = _MATRIX.fullmatch(rest) or (rest[-1] in ")]" and _is_list(rest) and "," in rest)
-        if is_list and factor and len(_split(factor, ",") + _split(factor, ";")) == 2:
-            return "-1" if factor == "-" else factor, rest
-    return None
-
-
-def _is_list(bracketed: str) -> bool:
-    """(1, 2) and [1] are lists, where (1 + 2) is a number. The first bracket must be the one that the last closes."""
-    inside = bracketed[1:-1]
-    return _is_balanced(inside) and (bracketed[0] == "[" or not inside.strip() or len(_split(inside, ",")) > 1)
-
-
-def _is_balanced(text: str) -> bool:
-    depth = 0
-    for character in text:
-        depth += (character in "([{") - (character in ")]}")
-        if depth < 0:
-            return False
-    return depth == 0
-
-
-def _split(text: str, separator: str) -> list[str]:
-    parts, depth = [""], 0
-    for character in text:
-        depth += (character in "([{") - (character in ")]}")
-        if character == separator and depth == 0:
-            parts.append("")
-        else:
-            parts[-1] += character
-    return parts
-
-
-def _both_signs(entry: Any) -> list[Any]:
-    is_double = isinstance(entry, str) and r"\pm" in entry
-    return [entry.replace(r"\pm", sign) for sign in "-+"] if is_double else [entry]
-
-
-def flattened(lists: Any) -> list[str]:
-    if len(entries := leaves(lists)) > MAX_ENTRIES:
-        raise ValueError(f"an answer may have at most {MAX_ENTRIES:,} entries")
-    return entries
-
-
-def read_value(text: str, names: Mapping[str, Exact]) -> Typed:
-    """Of "x = 9/11 ≈ 0.82", the last part counts. Raises `ValueError` with the cause."""
-    return _read([re.split("[=:]", text)[-1]], names)
-
-
-def read_equation(text: str, names: Mapping[str, Exact]) -> Typed:
+def read_equation(text: str, names: Mapping[str, str], reach: Reach) -> Typed:
     """As the left side less the right. A name such as g(x) before it is left out."""
-    sides = re.sub(r"^[gd]\w*\s*\([^()]*\)\s*=", "", text).split("=")
+    text = re.sub(r"^Eq\((.*), (.*)\)$", r"\1 = \2", split(text, ":")[-1].strip())
+    sides = split(re.sub(r"^[gd][\w{}]*\s*\([^()]*\)\s*=", "", text), "=")
     if len(sides) > 2:
         raise ValueError("expected one equation")
-    return _read(sides, names)
+    left, *right = (read_formula(side, names, reach) for side in sides)
+    return Typed(left.tree - right[0].tree if right else left.tree, list(names.values()))
 
 
-def _read(sides: Sequence[str], names: Mapping[str, Exact]) -> Typed:
-    decimals: dict[Exact, tuple[Exact, Exact]] = {}
-    is_short = False
-
-    def held(literal: re.Match[str]) -> str:
-        nonlocal is_short
-        _, digits, exponent = Decimal(literal[0]).as_tuple()
-        is_short |= len(digits) < 2
-        half = sympy.Rational(10) ** exponent / 2 if len(digits) > 1 else 0
-        decimals[symbol := sympy.Symbol(f"q_{901 + len(decimals)}")] = sympy.Rational(str(Decimal(literal[0]))), half
-        if digits == (1, 0):
-            # To two digits, 9.95 to 10.5 become 10, but 9.5 stays as it is.
-            decimals[symbol] = decimals[symbol][0] + half * 9 / 20, half * 11 / 20
-        return f"{{{symbol.name}}}"
-
-    values = []
-    for side in sides:
-        if not side.strip():
-            raise ValueError("it is empty")
-        body, is_percent = re.subn(r"\s*\\?%\s*$", "", side.strip())
-        # A whole number that stands alone may be rounded too.
-        body += "." * bool(re.fullmatch(r"[-+]?\d{2,}", body))
-        text = _DECIMAL.sub(held, body)
-        known = {**names, **{symbol.name: symbol for symbol in decimals}}
-        if plain := re.fullmatch(r"([-+]?)\{(q_\d+)\}", text):
-            value = known[plain[2]] * (-1 if plain[1] == "-" else 1)
-        else:
-            value = _formula(text, known, side)
-        values.append(value / 100 if is_percent else value)
-    return Typed(values[0] - sum(values[1:]), decimals, is_short)
+def rounded(entries: Sequence[Typed], form: Form, signs: Signs) -> Rounded:
+    """The room of a formula is that of its coarsest decimal, and never more than two digits of its value leave."""
+    known, probes = {symbol.name: value for symbol, value in signs.reference.items()}, form.probes(signs)
+    table = [[entry.at(known, probe, {}) for probe in probes] for entry in entries]
+    if type(form).combined is Form.combined and len(probes) == 1 and len(entries) > 1:
+        # Each entry stands for itself, so a decimal need not be tried against all the others.
+        parts = [_with_room([entry], [row], form, known, probes) for entry, row in zip(entries, table, strict=True)]
+        return Rounded(np.concatenate([p.values for p in parts]), np.concatenate([p.room for p in parts]))
+    return _with_room(entries, table, form, known, probes)
 
 
-def _formula(text: str, known: Mapping[str, Exact], typed: str) -> Exact:
-    try:
-        return Reader(known).number(text)
-    except ValueError as error:
-        if "does not declare" in str(error) and (
-            word := re.search(r"(?<![\\A-Za-z])(?!exp|log|Phi|sqrt)[A-Za-z]{3,}", typed)
-        ):
-            raise ValueError(f"it has the word '{word[0][:20]}', and not just numbers and formulas") from error
-        cause = str(error).replace(f"'{text}'", f"'{typed.strip()}'").replace("[symbols]", "the problem")
-        raise ValueError(cause) from error
+def _with_room(
+    entries: Sequence[Typed], table: list[list[Exact]], form: Form, known: Mapping[str, Exact], probes: Sequence[Probe]
+) -> Rounded:
+    values = _floats(form.combined(table))
+    room, of_whole = np.zeros(len(values)), np.zeros(len(values))
+    for n, entry in enumerate(entries):
+        for literal, half in entry.decimals:
+            row = [entry.at(known, probe, {id(literal): literal.value - half}) for probe in probes]
+            effect = np.nan_to_num(abs(_floats(form.combined([*table[:n], row, *table[n + 1 :]])) - values))
+            # In 1.0 - 0.95 the first number is a one.
+            target = of_whole if literal.value.denominator == 1 else room
+            np.maximum(target, effect, out=target)
+    with np.errstate(divide="ignore"):
+        unit = np.nan_to_num(10 ** (np.floor(np.log10(abs(values)) + 1e-12) - 1), posinf=0)
+    room = np.minimum(np.where(room > 1e-12 * abs(values), room, of_whole), unit / 2)
+    # To two digits, 9.95 to 10.5 become 10, but 9.5 stays as it is.
+    is_ten = np.isclose(abs(values), 10 * unit, rtol=1e-12, atol=0) & np.isclose(room, unit / 2, rtol=1e-6, atol=0)
+    return Rounded(values + is_ten * np.sign(values) * room * 9 / 20, room * np.where(is_ten, 11 / 20, 1))
+
+
+def _floats(values: Sequence[Exact]) -> Array:
+    numbers = np.array([float(value) for value in values], dtype=float)
+    if np.isnan(numbers).any() or any(
+        np.isinf(n) and value.is_finite for n, value in zip(numbers, values, strict=True)
+    ):
+        raise ValueError("a number in it is too large")
+    return numbers

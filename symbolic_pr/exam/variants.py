@@ -7,22 +7,21 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-import numpy as np
 import sympy
 
 from ..errors import InputError
+from ..problems.forms import leaves
 from ..problems.load import Loaded, load
-from ..problems.solution import Solution, leaves
+from ..problems.solution import Solution
 from ..problems.solve import TooLong, in_time, load_and_solve, solved
-from .dice import Dice, Miss
-from .draft import Data, Draft
-from .redraw import redraw
+from ..problems.variation.dice import Dice, Manner, Miss
+from ..problems.variation.draft import Data, Draft
+from .sense import Sense
 
-FEWEST_UPDATES, MOST_UPDATES = 2, 15
-# After so many misses the geometry of the original is kept, and after so many the search ends.
-_FRESH_DRAWS, _DRAWS = 120, 300
+# How many draws are solved in each manner. Many more may be made, since one that loses the sense costs little.
+_BUDGETS = {Manner.BUILT: 120, Manner.LOOSE: 60, Manner.MOVED: 120}
+_DRAWS_FOR_EACH = 8
 _EASY, _HARD, _PATIENCE = 60, 400, 20
-_SPECTRA = ("eigenvalues", "separability")
 
 
 @dataclass(frozen=True)
@@ -36,72 +35,122 @@ class Version:
         return cls(data, *load_and_solve(data, Path()))
 
 
-def variants(original: Version, seed: str) -> Iterator[Version]:
+def variants(original: Version, seed: str, sense: Sense | None = None) -> Iterator[Version]:
     """Without end, and each unlike the original and those before it."""
-    task, has_meant_tie = _task(original.solution), _has_tie(original.solution)
-    hardest = min(max(_hardness(original.solution), _EASY), _HARD)
-    drawn, answers = {repr(original.loaded.problem)}, {_answers(original.solution)}
+    search = _Search(original, sense or Sense(original.data))
     for number in count(1):
-        random, repeats, misfits, refusals = Random(f"{seed}/{number}"), 0, 0, 0
-        for draw in range(_DRAWS):
-            draft, dice = Draft(original.data), Dice(random, repeats // 4 + draw // 40, original.loaded.has_decimals)
-            keeps_geometry = has_meant_tie or draw >= _FRESH_DRAWS
-            try:
-                redraw(original.loaded.problem, draft, dice, keeps_geometry=keeps_geometry)
-                loaded = load(draft.data, Path())
-                if (name := repr(loaded.problem)) in drawn:
-                    repeats += 1
-                    continue
-                with in_time(name):
-                    solution = solved(loaded)
-            except TooLong:
-                raise
-            except (Miss, InputError):
-                continue
-            if (
-                not _closed_forms(original.solution) <= _closed_forms(solution)
-                or _task(solution) != task
-                or _has_tie(solution) > has_meant_tie
-                or not _is_by_hand(solution, keeps_geometry)
-            ):
-                continue
+        if (found := search.next(Random(f"{seed}/{number}"))) is None:
+            how_many = f"only {number - 1} variants of it were" if number > 1 else "no variant of it was"
+            raise InputError(f"{how_many} found; ask for fewer, fix less, or set vary = false")
+        yield found
+
+
+class _Search:
+    def __init__(self, original: Version, sense: Sense) -> None:
+        self.original, self.sense, self.variation = original, sense, original.loaded.kind.variation
+        self.problems, self.answers = {repr(original.loaded.problem)}, {self._answers(original.solution)}
+
+    def next(self, random: Random) -> Version | None:
+        hardest, misfits = min(max(_hardness(self.original.solution), _EASY), _HARD), 0
+        for version in self._candidates(random):
             # What is only desirable is asked for less strictly each time.
-            is_dull = _answers(solution) in answers or not _is_as_long(solution, original.solution)
+            is_dull = self._answers(version.solution) in self.answers or not self._is_as_long(version.solution)
             if is_dull and misfits < _PATIENCE:
                 misfits += 1
-                continue
-            if _hardness(solution) > hardest * 1.6**refusals:
-                refusals += 1
-                continue
-            drawn.add(name)
-            answers.add(_answers(solution))
-            yield Version(draft.data, loaded, solution)
-            break
-        else:
-            found = f"only {number - 1} variants of it were" if number > 1 else "no variant of it was"
-            raise InputError(f"{found} found; ask for fewer, or set vary = false")
+            elif _hardness(version.solution) > hardest:
+                hardest *= 1.6
+            else:
+                self.problems.add(repr(version.loaded.problem))
+                self.answers.add(self._answers(version.solution))
+                return version
+        return None
+
+    def _candidates(self, random: Random) -> Iterator[Version]:
+        original = self.original
+        manners = [Manner.MOVED, Manner.LOOSE] if original.solution.has_tie else list(Manner)
+        for manner in manners:
+            solves, repeats, tried = 0, 0, set()
+            for _ in range(_BUDGETS[manner] * _DRAWS_FOR_EACH):
+                draft, dice = (
+                    Draft(original.data),
+                    Dice(random, repeats // 4 + solves // 40, original.loaded.has_decimals, manner),
+                )
+                try:
+                    self.variation.redraw(original.loaded.problem, draft, dice)
+                    self.sense.impose(draft.data, random)
+                    loaded = load(draft.data, Path())
+                    if (name := repr(loaded.problem)) in self.problems or name in tried:
+                        repeats = min(repeats + 1, 40)
+                        continue
+                    tried.add(name)
+                    if (solves := solves + 1) > _BUDGETS[manner]:
+                        break
+                    with in_time(name):
+                        solution = solved(loaded)
+                except TooLong:
+                    raise
+                except (Miss, InputError):
+                    continue
+                if self._is_same_task(solution) and self._is_by_hand(solution, manner):
+                    yield Version(draft.data, loaded, solution)
+
+    def _is_same_task(self, solution: Solution) -> bool:
+        old = self.original.solution
+        return (
+            self._task(solution) == self._task(old)
+            and _closed_forms(old) <= _closed_forms(solution)
+            and solution.has_tie <= old.has_tie
+        )
+
+    def _task(self, solution: Solution) -> object:
+        return (
+            {
+                key: len(a.result) if isinstance(a.result, list) else a.result is None
+                for key, a in solution.answers.items()
+            },
+            [leaves(_result(solution, key)).count(0) for key in self.variation.zeros],
+            [_result(solution, key) for key in self.variation.same],
+            "near" in solution.conventions,
+        )
+
+    def _is_by_hand(self, solution: Solution, manner: Manner) -> bool:
+        if (rounds := _result(solution, self.variation.rounds)) is not None and int(
+            rounds
+        ) not in self.variation.allowed_rounds:
+            return False
+        # Data that cannot be built may be as hard as the original's.
+        may_be_irrational = manner is not Manner.BUILT and (
+            manner is Manner.MOVED or self.sense.is_bound or not self._is_rational(self.original.solution)
+        )
+        return may_be_irrational or self._is_rational(solution)
+
+    def _is_rational(self, solution: Solution) -> bool:
+        values = (sympy.sympify(value) for key in self.variation.rational for value in leaves(_result(solution, key)))
+        return all(value is None or value.is_Rational or value.free_symbols for value in values)
+
+    def _is_as_long(self, solution: Solution) -> bool:
+        """Whether the classes overlap about as much, and an iteration takes about as many rounds."""
+
+        def both(key: str) -> list[Any]:
+            return [
+                leaves(s.answers[key].value)[-1] if key in s.answers else None
+                for s in (solution, self.original.solution)
+            ]
+
+        (error, old_error), (rounds, old_rounds) = both(self.variation.error), both(self.variation.rounds)
+        if error and old_error and not old_error / 10 <= error <= 3 * old_error:
+            return False
+        wanted = min(old_rounds or 0, self.variation.allowed_rounds[-1])
+        return not rounds or not wanted or bool(abs(rounds - wanted) <= max(1, wanted / 3))
+
+    def _answers(self, solution: Solution) -> str:
+        return repr(
+            [_result(solution, key) for key in self.variation.rational] or [answer.result for answer in solution.listed]
+        )
 
 
 def _result(solution: Solution, key: str) -> Any:
     return solution.answers[key].result if key in solution.answers else None
-
-
-def _task(solution: Solution) -> object:
-    """What makes two problems the same task."""
-    lengths = {
-        key: len(a.result) if isinstance(a.result, list) else a.result is None for key, a in solution.answers.items()
-    }
-    zeros = [
-        sum(v == 0 for v in leaves(_result(solution, key)))
-        for key in ("posteriors", "bayes_error", "squared_error", *_SPECTRA)
-    ]
-    return (
-        lengths,
-        zeros,
-        _result(solution, "surface_type"),
-        _result(solution, "regions"),
-        "near" in solution.conventions,
-    )
 
 
 def _closed_forms(solution: Solution) -> set[str]:
@@ -113,40 +162,7 @@ def _closed_forms(solution: Solution) -> set[str]:
     }
 
 
-def _has_tie(solution: Solution) -> bool:
-    return solution.has_tie or has_tied_spectrum(solution)
-
-
-def has_tied_spectrum(solution: Solution) -> bool:
-    spectra = ([v for v in leaves(_result(solution, key)) if v is not None and v != 0] for key in _SPECTRA)
-    numbers = [np.array(values, dtype=float) for values in spectra if all(sympy.sympify(v).is_number for v in values)]
-    return any(np.isclose(values[1:], values[:-1], rtol=1e-9, atol=0).any() for values in numbers)
-
-
-def _is_by_hand(solution: Solution, keeps_geometry: bool) -> bool:
-    if (updates := _result(solution, "updates")) is not None:
-        return bool(FEWEST_UPDATES <= updates <= MOST_UPDATES)
-    values = map(sympy.sympify, _result(solution, "eigenvalues") or ())
-    return keeps_geometry or all(value.is_Rational or value.free_symbols for value in values)
-
-
-def _is_as_long(solution: Solution, original: Solution) -> bool:
-    """Whether the classes overlap about as much, and an iteration takes about as many rounds."""
-
-    def both(key: str) -> list[Any]:
-        return [leaves(s.answers[key].value)[-1] if key in s.answers else None for s in (solution, original)]
-
-    errors, counts = ([both(key) for key in keys] for keys in (("bayes_error", "errors"), ("updates", "stopped_after")))
-    return all(old / 10 <= new <= 3 * old for new, old in errors if new and old) and all(
-        abs(new - min(old, MOST_UPDATES)) <= max(1, min(old, MOST_UPDATES) / 3) for new, old in counts if new and old
-    )
-
-
 def _hardness(solution: Solution) -> float:
     """The largest denominator in an answer, where ten of a numerator count as one."""
     parts = (part for answer in solution.listed for part in leaves(answer.result) if isinstance(part, sympy.Basic))
     return float(max((max(abs(n.p) / 10, n.q) for part in parts for n in part.atoms(sympy.Rational)), default=1))
-
-
-def _answers(solution: Solution) -> str:
-    return repr(_result(solution, "eigenvalues") or [answer.result for answer in solution.listed])

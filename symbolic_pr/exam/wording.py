@@ -1,8 +1,7 @@
 """A lecturer's own words as sentences of a paper: numbers filled in, and formulas that can only typeset."""
 
 import re
-from collections.abc import Iterator, Mapping
-from fractions import Fraction
+from collections.abc import Mapping
 from typing import Any
 
 import sympy
@@ -12,14 +11,20 @@ from ..latex.harmless import require_harmless
 from ..problems.display import Display
 from ..problems.load import unknown_word
 from ..proof.words import DOLLAR, in_chinese, say
+from .sense import as_fraction, leaves_of, name_of
 from .variants import Version
 
 _PLACE = re.compile(r"\{\{\s*([A-Za-z][\w.]*)\s*\}\}")
 _NUMBER = re.compile(r"(?<![\w.^])(?<![_^]\{)\d+(?:[./]\d+)?(?:\s?\\?%)?", re.ASCII)
-_COUNTED = re.compile(r"(?:Lecture|Chapter|Section|Question|Example|Figure|Table|[Pp]age|[Cc]lass|第)\s*[\d.]+|\(\d\)")
+# Numbers that count parts, pages or marks.
+_COUNTED = re.compile(
+    r"(?:Lecture|Chapter|Section|Question|Part|Step|Example|Figure|Table|[Pp]age|[Cc]lass|第|图|表|例|类别)\s*[\d.]+"
+    r"|(?<![A-Za-z\\])[(（\[【]\s*\d+\s*(?:marks?|points?|分)?\s*[)）\]】]|^\s*\d+[.)）、．](?!\d)",
+    re.MULTILINE,
+)
 # As in 1/2 or 1 - p, which is no value of the problem.
 _SMALL_PART = re.compile(r"(?<![=\d.])(?<!= )[012](?![\d.])")
-_PARAGRAPH = re.compile(r"\n\s*\n|\n(?=\s*[(（]?[a-z\d][)）])")
+_PARAGRAPH = re.compile(r"\n\s*\n|\n(?=\s*(?:[(（]?[a-z\d][)）]|\d[.、．](?!\d)))")
 _MATH = re.compile(r"\$\$(.+?)\$\$|\$([^$]+)\$|\\\((.+?)\\\)|\\\[(.+?)\\\]", re.DOTALL)
 
 
@@ -62,7 +67,9 @@ def _value(version: Version, place: str, form: str) -> str:
     if isinstance(typed, str) and typed.endswith("%") and isinstance(value, sympy.Basic):
         return form.format(rf"{Display(True)(100 * value)}\%")
     if isinstance(value, sympy.MatrixBase):
-        is_points = part in {"samples", "embedding"} or (part == "observe" and version.solution.kind == "sequential")
+        is_points = part in {"samples", "embedding"} or (
+            part == "observe" and version.loaded.problem.observed.shape == value.shape != (1, 1)
+        )
         return form.format(show.points(value) if is_points else show.point(value) if 1 in value.shape else show(value))
     if isinstance(value, sympy.Basic | int):
         return form.format(show(value))
@@ -73,11 +80,14 @@ def _value(version: Version, place: str, form: str) -> str:
 
 def require_current(words: str, original: Version, variant: Version, *, has_all_data: bool) -> None:
     """The words must not repeat a number that has changed, and without the data they must give each such number."""
-    changed = dict(_changes(original.data, variant.data, ""))
+    now = dict(leaves_of(variant.data))
+    changed = {name_of(place): old for place, old in leaves_of(original.data) if now.get(place) != old}
     for text in dict.fromkeys((str(words), in_chinese(words))):
         plain = _MATH.sub(lambda formula: _SMALL_PART.sub("", formula[0]), _COUNTED.sub("", _PLACE.sub("", text)))
         for match in _NUMBER.finditer(plain):
-            if place := next((p for p, v in changed.items() if _size(v) == _size(match[0])), None):
+            if place := next(
+                (p for p, v in changed.items() if as_fraction(str(v).lstrip("-")) == as_fraction(match[0])), None
+            ):
                 raise InputError(
                     f"the wording has the number {match[0]}, which varies; write {{{{{place}}}}}, "
                     "or a word if it is another"
@@ -85,20 +95,3 @@ def require_current(words: str, original: Version, variant: Version, *, has_all_
         given = [f"{place}." for place in _PLACE.findall(text)]
         if has_all_data and (place := next((p for p in changed if not f"{p}.".startswith(tuple(given))), None)):
             raise InputError(f"with data = false the wording must give {{{{{place}}}}}, which varies")
-
-
-def _size(number: object) -> Fraction | None:
-    text = str(number).replace("\\", "").strip()
-    try:
-        return abs(Fraction(text.rstrip("% "))) / (100 if text.endswith("%") else 1)
-    except (ValueError, ZeroDivisionError):
-        return None
-
-
-def _changes(old: Any, new: Any, place: str) -> Iterator[tuple[str, Any]]:
-    if isinstance(old, Mapping | list):
-        keys = {key: key for key in old} if isinstance(old, Mapping) else {n: n + 1 for n in range(len(old))}
-        for key, name in keys.items():
-            yield from _changes(old[key], new[key], f"{place}.{name}".lstrip("."))
-    elif old != new:
-        yield place, old

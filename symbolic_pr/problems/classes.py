@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import sympy
 from sympy.polys.matrices import DomainMatrix
 
@@ -11,13 +12,18 @@ from ..errors import InputError
 from ..proof.words import in_chinese, say
 from . import densities
 from .densities import Density
-from .formulas import Exact
-from .schema import CategoricalClass, Class, Fitted, Loss, SampleClass
+from .display import side_by_side
+from .forms import Form, Names
+from .schema import Class, Fitted, Loss, NamedClass
 from .signs import Signs
 from .solution import Sheet, omega, quoted
 from .tidy import tidy
+from .values import Exact
 
-AnyClass = Class | SampleClass | CategoricalClass
+NO_CLASS = {
+    "reject": ("拒识", "拒绝", "拒判"),
+    "undecided": ("none yet", "none", "undefined", "尚不能判决", "不确定", "无法判决", "不确定区域"),
+}
 MU, SIGMA, X = r"\boldsymbol{\mu}", r"\boldsymbol{\Sigma}", r"\mathbf{x}"
 
 
@@ -34,13 +40,13 @@ class Model:
         return 1 if self.mean is None else len(self.mean)
 
 
-def named(classes: Sequence[AnyClass], number: int) -> str:
+def named(classes: Sequence[NamedClass], number: int) -> str:
     name = classes[number].name
     says_nothing = re.fullmatch(rf"(w|ω|omega|class)?[_ ]?{number + 1}", name, re.IGNORECASE)
     return f"${omega(number)}$" + ("" if says_nothing else f" ({quoted(name)})")
 
 
-def ask_classes(sheet: Sheet, classes: Sequence[AnyClass], *, with_priors: bool = True) -> None:
+def state_classes(sheet: Sheet, classes: Sequence[NamedClass], *, with_priors: bool = True) -> None:
     if len({c.name for c in classes}) < len(classes) or any(c.name == "reject" for c in classes):
         raise InputError("class.name: each class needs a name of its own, and not 'reject'")
     for number, given in enumerate(classes):
@@ -53,13 +59,13 @@ def ask_classes(sheet: Sheet, classes: Sequence[AnyClass], *, with_priors: bool 
         )
 
 
-def _described(sheet: Sheet, given: AnyClass, number: int) -> tuple[str, str]:
+def _described(sheet: Sheet, given: NamedClass, number: int) -> tuple[str, str]:
     show = sheet.show
-    if isinstance(given, CategoricalClass):
-        return f"{len(given.samples)} samples", f"有 {len(given.samples)} 个样本"
-    if given.samples is not None:
-        count, listed = given.samples.rows, show.points(given.samples)
-        return f"the {count} samples ${listed}$", f"有 {count} 个样本：${listed}$"
+    if isinstance(samples := getattr(given, "samples", None), list):
+        return f"{len(samples)} samples", f"有 {len(samples)} 个样本"
+    if samples is not None:
+        counted = f"{samples.rows} samples" if samples.rows > 1 else "sample"
+        return f"the {counted} ${show.points(samples)}$", f"有 {samples.rows} 个样本：${show.points(samples)}$"
     assert isinstance(given, Class)
     name = rf"p(x \mid {omega(number)})"
     if given.likelihood is not None:
@@ -68,13 +74,13 @@ def _described(sheet: Sheet, given: AnyClass, number: int) -> tuple[str, str]:
             f"在观测值处 ${name} = {show(given.likelihood)}$",
         )
     if given.normal and len(given.normal.mean) > 1:
-        mean, spread = show(given.normal.mean), show(_covariance(sheet.signs, given, number))
+        mean, spread = show(given.normal.mean), show(given_covariance(sheet.signs, given, number))
         return (
             f"a normal density with mean ${mean}$ and covariance ${spread}$",
             f"服从均值为 ${mean}$、协方差矩阵为 ${spread}$ 的正态分布",
         )
     if given.normal:
-        mean, spread = show(given.normal.mean[0]), show(_covariance(sheet.signs, given, number)[0])
+        mean, spread = show(given.normal.mean[0]), show(given_covariance(sheet.signs, given, number)[0])
         return (
             f"a normal density with mean ${mean}$ and variance ${spread}$",
             f"服从均值为 ${mean}$、方差为 ${spread}$ 的正态分布",
@@ -98,13 +104,10 @@ def interval(sheet: Sheet, low: Exact, high: Exact, *, closed: bool = False) -> 
     return f"{sheet.show(low)} {below} x {below} {sheet.show(high)}"
 
 
-def priors_of(sheet: Sheet, classes: Sequence[AnyClass]) -> list[Exact]:
+def priors_of(sheet: Sheet, classes: Sequence[NamedClass]) -> list[Exact]:
     given = [c.prior for c in classes]
     if all(prior is None for prior in given):
-        counts = [
-            None if c.samples is None else len(c.samples) if isinstance(c.samples, list) else c.samples.rows
-            for c in classes
-        ]
+        counts = [None if (s := getattr(c, "samples", None)) is None else np.shape(s)[0] for c in classes]
         if None in counts:
             sheet.convention("priors", "equal", "The priors are equal.", "各类先验概率相等。")
             return [sympy.Rational(1, len(classes))] * len(classes)
@@ -130,6 +133,18 @@ def same_dimension(dimensions: Sequence[int]) -> int:
     return dimensions[0]
 
 
+def observation(sheet: Sheet, point: Exact, dimension: int) -> Exact:
+    """States the observed point."""
+    at = f"${'x' if dimension == 1 else X} = {sheet.show.point(require_length(point, dimension, 'observe'))}$"
+    sheet.state(f"The observation is {at}.", f"观测值为 {at}。")
+    return point
+
+
+def require_numbers(sheet: Sheet) -> None:
+    if sheet.signs.ranges:
+        raise InputError("symbols: this kind of problem is solved in numbers only")
+
+
 def require_length(vector: Exact, length: int, key: str) -> Exact:
     if len(vector) != length:
         raise InputError(f"{key}: expected {length} entries, and found {len(vector)}")
@@ -142,7 +157,7 @@ def require_covariance(signs: Signs, matrix: Exact, key: str, *, may_be_singular
     # The eigenvalues are positive exactly when the coefficients of det(λI + Σ) are.
     least = min(map(signs.of, (-matrix).charpoly().all_coeffs()))
     if least < 0 or (least == 0 and not may_be_singular):
-        raise InputError(f"{key}: the covariance is {'singular, so it is ' * (least == 0)}not positive definite")
+        raise InputError(f"{key}: the covariance is {'' if least else 'singular, so it is '}not positive definite")
     return matrix
 
 
@@ -171,13 +186,13 @@ def fit(sheet: Sheet, samples: Exact, ddof: int, label: str, key: str) -> tuple[
     if n <= ddof:
         raise InputError(f"{key}: with ddof = 1, one sample gives no covariance")
     mean, scatter = mean_and_scatter(samples)
-    mu, sigma, whose = MU + label, SIGMA + label, rf" of $\omega{label}$" * bool(label)
+    mu, sigma, owner = MU + label, SIGMA + label, label and rf"$\omega{label}$"
     sums = [rf"= \frac{{1}}{{{count}}} {show(total)}" for count, total in ((n, n * mean), (n - ddof, scatter))]
     mean_sum, scatter_sum = sums if len(mean) < 4 else ("", "")
     spread = rf"\frac{{1}}{{{divisor}}} \sum_k ({X}_k - {mu})({X}_k - {mu})^\top"
     sheet.step(
-        f"Estimate the mean and the covariance{whose} from the {n} samples.",
-        f"由{whose.replace(' of', '') + ' 的' * bool(label)} {n} 个样本估计均值和协方差矩阵。",
+        f"Estimate the mean and the covariance{owner and f' of {owner}'} from the {n} samples.",
+        f"由{owner and f' {owner} 的'} {n} 个样本估计均值和协方差矩阵。",
         rf"{mu} = \frac{{1}}{{n}} \sum_k {X}_k {mean_sum} {show.exactly(mean)}",
         f"{sigma} = {spread} {scatter_sum} {show.exactly(scatter / (n - ddof))}",
     )
@@ -193,10 +208,13 @@ def models_of(sheet: Sheet, problem: Fitted, *, may_be_singular: bool = False) -
         for n, c in enumerate(classes)
         if c.samples is not None
     }
-    moments = fitted | {n: (c.normal.mean, _covariance(signs, c, n)) for n, c in enumerate(classes) if c.normal}
+    moments = fitted | {n: (c.normal.mean, given_covariance(signs, c, n)) for n, c in enumerate(classes) if c.normal}
     same_dimension([len(moments[n][0]) if n in moments else 1 for n in range(len(classes))])
     if (shared := _shared(sheet, problem, [covariance for _, covariance in fitted.values()])) is not None:
         moments = {n: (mean, shared) for n, (mean, _) in moments.items()}
+    if len(fitted) == len(classes):
+        answer_moments(sheet, classes, list(moments.values()))
+    sheet.lay_groundwork()
     models = []
     for n, given in enumerate(classes):
         if n not in moments:
@@ -214,6 +232,22 @@ def models_of(sheet: Sheet, problem: Fitted, *, may_be_singular: bool = False) -
         )
         models.append(Model(mean, covariance, on_line))
     return models
+
+
+def answer_moments(sheet: Sheet, classes: Sequence[NamedClass], moments: Sequence[tuple[Exact, Exact]]) -> None:
+    """The fitted mean and covariance of each class, which an exam may ask for."""
+    is_line, form = len(moments[0][0]) == 1, Form(labels=names_of(classes))
+    for key, words, letter, parts in (
+        ("means", ("Fitted means", "均值的估计"), MU, [mean for mean, _ in moments]),
+        ("covariances", ("Fitted covariances", "协方差矩阵的估计"), SIGMA, [covariance for _, covariance in moments]),
+    ):
+        result = [p[0] if is_line else list(p) if p.cols == 1 else p.tolist() for p in parts]
+        shown = side_by_side(f"{letter}_{{{n}}} {sheet.show.exactly(part)}" for n, part in enumerate(parts, 1))
+        sheet.answer(key, *words, result, shown=rf"$\displaystyle {shown}$", form=form, is_listed=False)
+
+
+def names_of(classes: Sequence[NamedClass]) -> list[str]:
+    return [given.name for given in classes]
 
 
 def _shared(sheet: Sheet, problem: Fitted, covariances: list[Exact]) -> Exact:
@@ -253,7 +287,7 @@ def _shared(sheet: Sheet, problem: Fitted, covariances: list[Exact]) -> Exact:
     return shared
 
 
-def _covariance(signs: Signs, given: Class, number: int) -> Exact:
+def given_covariance(signs: Signs, given: Class, number: int) -> Exact:
     normal, key = given.normal, f"class[{number + 1}].normal"
     assert normal is not None
     if normal.covariance is None:
@@ -319,21 +353,28 @@ def losses_of(sheet: Sheet, loss: Loss | None, classes: int) -> Exact:
     return sympy.ImmutableMatrix(matrix)
 
 
-def decide(sheet: Sheet, classes: Sequence[AnyClass], scores: list[Exact], english: str, chinese: str) -> None:
-    """Answer with the action of least score. The words say what wins."""
+def action_name(classes: Sequence[NamedClass], action: int) -> str:
+    return named(classes, action) if action < len(classes) else say("reject", "拒识")
+
+
+def decide(
+    sheet: Sheet,
+    classes: Sequence[NamedClass],
+    scores: list[Exact],
+    english: str,
+    chinese: str,
+    also: Sequence[int] = (),
+) -> None:
+    """Answer with the action of least score. The words say what wins. An earlier tie could `also` give others."""
     best = sheet.signs.least(scores)
-    names = [named(classes, n) if n < len(classes) else say("reject", "拒识") for n in best]
+    names, keys = [action_name(classes, n) for n in best], [*names_of(classes), "reject"]
     if len(best) > 1:
-        sheet.solution.has_tie = True
-        sheet.step(
+        sheet.tie(
             f"There is a tie between {' and '.join(names)}. Either is optimal, and the first is given.",
             f"{'、'.join(in_chinese(n) for n in names)} 并列最优，任取其一即可，这里取前者。",
         )
     else:
-        sheet.step(
-            f"{english}, so the decision is {names[0]}.",
-            f"{chinese}，故判为{' ' * (best[0] < len(classes))}{in_chinese(names[0])}。",
-        )
-    sheet.answer(
-        "decision", "Decision", "判决", classes[best[0]].name if best[0] < len(classes) else "reject", shown=names[0]
-    )
+        gap = " " if best[0] < len(classes) else ""
+        sheet.step(f"{english}, so the decision is {names[0]}.", f"{chinese}，故判为{gap}{in_chinese(names[0])}。")
+    form = Names(labels=keys[:-1], choices=NO_CLASS, rivals=[keys[n] for n in sorted({*best, *also} - {best[0]})])
+    sheet.answer("decision", "Decision", "判决", keys[best[0]], shown=names[0], form=form)

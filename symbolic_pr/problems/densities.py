@@ -1,6 +1,6 @@
 """Densities on the line, as smooth pieces with their antiderivatives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,11 +9,11 @@ from sympy import oo
 
 from ..algebra.special import Phi, spelled_out
 from ..errors import InputError
-from .formulas import Exact
 from .roots import PRECISE, closed_roots, precise_function
 from .schema import x
 from .signs import Array, Signs
 from .tidy import DIGITS, tidy
+from .values import Exact
 
 
 @dataclass(frozen=True)
@@ -49,13 +49,16 @@ class Density:
         signs.ascending([point, *self.ends])
         return tidy(self.near(point, signs).subs(x, point))
 
+    def between(self, low: Exact, high: Exact, signs: Signs) -> list[Piece]:
+        cut = (
+            replace(piece, low=max(low, piece.low, key=signs.precise), high=min(high, piece.high, key=signs.precise))
+            for piece in self.pieces
+        )
+        return [piece for piece in cut if signs.precise(piece.low) < signs.precise(piece.high)]
+
     def mass(self, low: Exact, high: Exact, signs: Signs) -> Exact:
-        parts = []
-        for piece in self.pieces:
-            start, end = max(low, piece.low, key=signs.precise), min(high, piece.high, key=signs.precise)
-            if signs.precise(start) < signs.precise(end):
-                parts.append(integral(piece.formula, start, end, self.grid(signs, 9), piece.primitive))
-        return sympy.Add(*parts)
+        pieces = self.between(low, high, signs)
+        return sympy.Add(*(integral(p.formula, p.low, p.high, self.grid(signs, 9), p.primitive) for p in pieces))
 
     def grid(self, signs: Signs, points: int) -> Array:
         return np.asarray(signs.number(self.centre) + signs.number(self.width) * np.sinh(np.linspace(-6, 6, points)))
@@ -95,12 +98,37 @@ def primitive_of(formula: Exact) -> Exact:
         )
     if not is_easy or formula.has(sympy.Float):
         return None
+    if (direct := _of_normal_moments(formula)) is not None:
+        return direct
     primitive = sympy.integrate(sympy.cancel(formula) if formula.is_rational_function(x) else formula, x, conds="none")
     primitive = primitive.replace(sympy.erf, lambda z: 2 * Phi(sympy.sqrt(2) * z) - 1)
     return (
         None
         if primitive.has(sympy.Integral, sympy.I, sympy.RootSum)
         else primitive.replace(sympy.log, lambda z: sympy.log(abs(z)))
+    )
+
+
+def _of_normal_moments(formula: Exact) -> Exact:
+    """Of a polynomial times a normal curve. SymPy multiplies out its exponent, and then hangs on e^(-5000)."""
+    factors = sympy.Mul.make_args(formula)
+    curves = [factor for factor in factors if isinstance(factor, sympy.exp) and factor.has(x)]
+    rest, exponent = sympy.Mul(*(f for f in factors if f not in curves)), sympy.Add(*(curve.exp for curve in curves))
+    if not rest.is_polynomial(x) or sympy.degree(exponent, x) != 2 or not (bend := exponent.diff(x, 2)).is_negative:
+        return None
+    mean, deviation, z = tidy(-exponent.diff(x).subs(x, 0) / bend), sympy.sqrt(tidy(-1 / bend)), sympy.Dummy(real=True)
+    weights = sympy.Poly(rest.subs(x, mean + deviation * z), z).all_coeffs()[::-1]
+    # The integral of z^k exp(-z²/2) is areas[k] √(2π) Φ(z) - tails[k] exp(-z²/2).
+    areas, tails = [1, 0], [sympy.S.Zero, sympy.S.One]
+    for k in range(2, len(weights)):
+        areas.append((k - 1) * areas[k - 2])
+        tails.append(z ** (k - 1) + (k - 1) * tails[k - 2])
+    height = deviation * sympy.exp(tidy(exponent.subs(x, mean)))
+    area, tail = (
+        tidy(height * sum(w * part for w, part in zip(weights, parts, strict=False))) for parts in (areas, tails)
+    )
+    return (tidy(area * sympy.sqrt(2 * sympy.pi)) * Phi(z) - tail * sympy.exp(-(z**2) / 2)).subs(
+        z, (x - mean) / deviation
     )
 
 

@@ -1,7 +1,7 @@
 """Exact values as a lecturer writes them, and as text that SymPy reads back."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
@@ -10,7 +10,7 @@ from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
 from ..algebra.special import Phi, spelled_out
-from .formulas import Exact
+from .values import Exact
 
 SIGNIFICANT = 4
 MAX_ROWS, MAX_COLUMNS, MAX_POINTS = 12, 7, 60
@@ -103,15 +103,12 @@ class _Source(StrPrinter):  # type: ignore[misc]
         is_taken = symbol.name == "lambda" or hasattr(sympy, symbol.name)
         return f"Symbol({symbol.name!r})" if is_taken else str(symbol.name)
 
-    def _print_Indexed(self, entry: Exact) -> str:
-        return f"IndexedBase({entry.base.name!r})[{self._print(entry.indices[0])}]"
-
 
 def as_source(value: Exact) -> str | None:
     """None where there is no closed form."""
     if isinstance(value, float) or value.has(sympy.Float):
         return None
-    return str(_Source().doprint(spelled_out(value)))
+    return str(_Source().doprint(spelled_out(value))).replace("x[i]", "IndexedBase('x')[i]")
 
 
 class Display:
@@ -204,7 +201,7 @@ class Display:
     def points(self, samples: Exact) -> str:
         is_whole = samples.rows <= MAX_POINTS and samples.cols <= MAX_COLUMNS
         shown = [self.point(samples[row, :]) for row in range(samples.rows if is_whole else min(samples.rows, 4))]
-        return r",\ \allowbreak ".join(shown + [r"\ldots"] * (len(shown) < samples.rows))
+        return r",\ \allowbreak ".join([*shown, r"\ldots"] if len(shown) < samples.rows else shown)
 
 
 def side_by_side(formulas: Iterable[str]) -> str:
@@ -243,9 +240,9 @@ def _clipped(matrix: Exact) -> Exact:
 
 def _matrix(matrix: Exact, entry: Any) -> str:
     shown = _clipped(matrix)
-    rows: list[Sequence[str]] = [
-        [*map(entry, row), *[r"\cdots"] * (shown.cols < matrix.cols)] for row in shown.tolist()
-    ]
-    rows += [[r"\vdots"] * len(rows[0])] * (shown.rows < matrix.rows)
+    more = [r"\cdots"] if shown.cols < matrix.cols else []
+    rows = [[*map(entry, row), *more] for row in shown.tolist()]
+    if shown.rows < matrix.rows:
+        rows.append([r"\vdots"] * len(rows[0]))
     gap = r" \\[3pt] " if any("frac" in cell for row in rows for cell in row) else r" \\ "
     return r"\begin{bmatrix} " + gap.join(" & ".join(row) for row in rows) + r" \end{bmatrix}"

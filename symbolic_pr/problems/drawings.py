@@ -8,9 +8,9 @@ from ..proof.figure import Figure, Mark, Panel, ellipse, points
 from ..proof.words import say
 from .classes import Model
 from .densities import Density, heights
-from .formulas import Exact
 from .signs import Array, Signs
 from .solution import omega
+from .values import Exact
 
 _MOST_DOTS = 300
 
@@ -58,10 +58,10 @@ def weighted_densities(
                 )
         marks.append(Mark("line", points(xs, np.minimum(ys, top)), n + 1, f"${omega(n)}$"))
     marks += [Mark("dashed", [(left, 0), (left, top)]) for left, _, _ in spans[1:] if low < left < high]
+    weighted = (", weighted by the priors", "按先验概率加权的") if priors else ("", "")
     caption = say(
-        f"The densities{', weighted by the priors' * bool(priors)}. Dashed lines are boundaries, "
-        "and each class is shaded outside its own region.",
-        f"{'按先验概率加权的' * bool(priors)}类条件密度。虚线是分界点，阴影是各类落在本类决策域之外的部分。",
+        f"The densities{weighted[0]}. Dashed lines are boundaries, and each class is shaded outside its own region.",
+        f"{weighted[1]}类条件密度。虚线是分界点，阴影是各类落在本类决策域之外的部分。",
     )
     return Figure(caption, [Panel("", (low, high), (0, top), marks, "$x$")])
 
@@ -75,9 +75,9 @@ def _square(clouds: Sequence[Array], margin: float = 1.25) -> tuple[tuple[float,
     return (centre[0] - radius, centre[0] + radius), (centre[1] - radius, centre[1] + radius)
 
 
-def _dots(clouds: Sequence[Array], *, labelled: bool = True) -> Iterator[Mark]:
+def _dots(clouds: Sequence[Array]) -> Iterator[Mark]:
     for n, cloud in enumerate(clouds):
-        label = f"${omega(n)}$" * (labelled and len(clouds) > 1)
+        label = f"${omega(n)}$" if len(clouds) > 1 else ""
         yield Mark("dots", points(*cloud[:: len(cloud) // _MOST_DOTS + 1].T), n + 1, label)
 
 

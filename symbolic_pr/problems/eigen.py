@@ -1,17 +1,21 @@
 """Eigenvalues and axes: exact where a reader can use that, and long floats otherwise."""
 
+import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 import sympy
 
 from ..errors import InputError
+from .axes import Axes
 from .display import MAX_COLUMNS, side_by_side
-from .formulas import Exact
+from .forms import Test, Unordered
 from .roots import PRECISE, closed_roots
 from .signs import Signs
 from .solution import Sheet
 from .tidy import DIGITS, tidy
+from .values import Exact
 
 _LARGEST_EXACT, _LONGEST_ROW = 4, 8
 LAMBDA = sympy.Dummy("lambda", real=True)
@@ -125,10 +129,26 @@ def show_axes(sheet: Sheet, name: str, axes: list[Axis], shown: int, letter: str
         )
 
 
-def answer_axes(sheet: Sheet, english: str, chinese: str, directions: list[Exact]) -> Exact:
+def eigenspaces(signs: Signs, axes: list[Axis], kept: int) -> list[Exact] | None:
+    """For each kept axis, columns that span its eigenspace. None if each is a line."""
+    tied = [
+        [b.direction for b in axes if abs(signs.number(a.value - b.value)) <= 1e-20 * abs(signs.number(a.value))]
+        for a in axes[:kept]
+    ]
+    return [sympy.Matrix.hstack(*space) for space in tied] if any(len(space) > 1 for space in tied) else None
+
+
+def answer_eigenvalues(sheet: Sheet, values: list[Exact], needs: Collection[str] | None = None) -> None:
+    sizes = [sheet.signs.number(value) for value in values if value != 0]
+    sheet.solution.has_tie |= any(math.isclose(*pair) for pair in pairwise(sizes))
+    sheet.answer("eigenvalues", "Eigenvalues", "特征值", values, form=Unordered(), needs=needs)
+
+
+def answer_axes(sheet: Sheet, english: str, chinese: str, directions: list[Exact], test: Test | None = None) -> Exact:
     rows = sympy.Matrix.vstack(*(unit(direction).T for direction in directions))
     shown = side_by_side(_normalised(sheet, direction).removeprefix("= ") for direction in directions[:6])
-    sheet.answer("axes", english, chinese, rows, shown=rf"$\displaystyle {shown}" + r", \ldots" * (rows.rows > 6) + "$")
+    more = r", \ldots" if rows.rows > 6 else ""
+    sheet.answer("axes", english, chinese, rows, shown=rf"$\displaystyle {shown}{more}$", form=Axes(test=test))
     return rows
 
 
@@ -144,12 +164,12 @@ def _is_readable(sheet: Sheet, direction: Exact) -> bool:
 
 def _normalised(sheet: Sheet, direction: Exact) -> str:
     show, normalised = sheet.show, unit(direction)
-    entries = [*map(show.rounded, normalised[:_LONGEST_ROW]), *[r"\ldots"] * (len(direction) > _LONGEST_ROW)]
+    entries = [*map(show.rounded, normalised[:_LONGEST_ROW]), *([r"\ldots"] if len(direction) > _LONGEST_ROW else [])]
     rounded = "" if direction.free_symbols else rf"\approx ({', '.join(entries)})^\top"
     if not _is_readable(sheet, direction):
         return rounded or rf"= {show.point(normalised)}^\top"
     if direction == normalised:
-        return f"= {show.point(direction)}" + r"^\top" * (len(direction) > 1)
+        return f"= {show.point(direction)}" + (r"^\top" if len(direction) > 1 else "")
     length = sympy.sqrt(tidy(direction.dot(direction)))
     return (
         rf"= \frac{{1}}{{{show(length)}}} {show.point(direction)}^\top {rounded}"

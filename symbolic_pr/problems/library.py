@@ -12,7 +12,7 @@ from ..expr.nodes import Call, Expr, Label, Rel, Sym, as_expr
 from ..expr.walk import free_symbols, substitute
 from ..latex.printer import to_latex
 from ..proof.formula import Formula
-from .formulas import Exact
+from .values import Exact
 
 
 def result(derivation: str, key: str) -> Formula:

@@ -2,32 +2,43 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
+import numpy as np
 import sympy
 from pydantic import BaseModel, ValidationError
 
 from ..errors import InputError
 from ..textfile import read_text
-from .formulas import Exact, Reader
-from .schema import KINDS, Context, Problem
+from .formulas import Reader
+from .kind import Kind, kind_named, kind_names
+from .schema import Context, Problem
+from .values import Exact
+from .variation.draft import Data
 
-Model = TypeVar("Model", bound=BaseModel)
+Schema = TypeVar("Schema", bound=BaseModel)
 RANGES = ("real", "positive", "probability")
 
 
 @dataclass(frozen=True)
 class Loaded:
+    """`data` are the contents of a file that needs no other: the samples of its `tables` are written out."""
+
     problem: Problem
+    data: Data
     # Each declared symbol with its range.
     ranges: dict[Exact, str]
     has_decimals: bool
     tables: list[Path]
+
+    @property
+    def kind(self) -> Kind:
+        return kind_named(self.problem.kind)
 
 
 def read_file(path: Path) -> dict[str, Any]:
@@ -41,18 +52,54 @@ def read_file(path: Path) -> dict[str, Any]:
 
 def load(data: Mapping[str, Any], folder: Path) -> Loaded:
     """CSV files are looked for in `folder`."""
-    kind = str(data.get("kind", "")).strip().lower()
-    if kind not in KINDS:
+    kind, data = str(data.get("kind", "")).strip().lower(), as_plain_data(data)
+    if kind not in (names := kind_names()):
         raise InputError(
-            f"kind: {unknown_word(kind, list(KINDS)) if kind else 'is missing; it is one of ' + ', '.join(KINDS)}"
+            f"kind: {unknown_word(kind, names) if kind else 'is missing; it is one of ' + ', '.join(names)}"
         )
     ranges = _symbols(data.get("symbols", {}))
     context = Context(Reader({symbol.name: symbol for symbol in ranges}), folder)
-    problem = validated(KINDS[kind], {**data, "kind": kind}, context)
-    return Loaded(problem, ranges, context.reader.has_read_decimals, context.tables)
+    try:
+        problem = validated(kind_named(kind).schema, {**data, "kind": kind}, context)
+    except InputError as error:
+        raise with_tables(error, [folder / name for name in context.tables]) from error
+    for holder in (data, *data.get("class", ())):
+        for key, value in holder.items():
+            if key not in {"name", "title"} and isinstance(value, str) and value in context.tables:
+                holder[key] = [
+                    [int(c) if re.fullmatch(r"0|-?[1-9][0-9]*", c) else c for c in row] for row in context.tables[value]
+                ]
+    return Loaded(problem, data, ranges, context.reader.has_read_decimals, [folder / name for name in context.tables])
 
 
-def validated(model: type[Model], data: Mapping[str, Any], context: Context | None = None) -> Model:
+def with_tables(error: InputError, tables: Sequence[Path]) -> InputError:
+    """The cause may lie in a file of samples."""
+    if not tables or any(table.name in str(error) for table in tables):
+        return error
+    return type(error)(f"{error} (with the samples of {', '.join(map(str, tables))})")
+
+
+def as_plain_data(value: Any, depth: int = 0) -> Any:
+    """A copy, with the arrays and numbers of NumPy and SymPy as TOML would have them."""
+    if depth > 20:
+        raise InputError("the lists are nested too deeply")
+    if isinstance(value, Mapping):
+        return {key: as_plain_data(entry, depth + 1) for key, entry in value.items()}
+    if isinstance(value, sympy.MatrixBase):
+        return as_plain_data(list(value) if value.cols == 1 else value.tolist(), depth)
+    if isinstance(value, np.ndarray):
+        return as_plain_data(list(np.asarray(value)) if value.ndim else value[()], depth)
+    if isinstance(value, list | tuple):
+        return [as_plain_data(entry, depth + 1) for entry in value]
+    if isinstance(value, np.floating | sympy.Float):
+        # By its shortest decimal, which is what was typed.
+        return float(str(value))
+    if isinstance(value, sympy.Basic):
+        return int(value) if value.is_Integer else str(value)
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def validated(model: type[Schema], data: Mapping[str, Any], context: Context | None = None) -> Schema:
     try:
         return model.model_validate(data, context=context)
     except ValidationError as error:

@@ -11,9 +11,9 @@ import sympy
 
 from ..algebra.special import Phi, PhiInverse, spelled_out
 from ..errors import InputError
-from .formulas import Exact
 from .signs import Array, Signs
 from .tidy import DIGITS, factored, tidy
+from .values import Exact
 
 _INVERSES = {Phi: PhiInverse, sympy.atan: sympy.tan, sympy.log: sympy.exp}
 PRECISE = mpmath.mp.clone()
@@ -57,7 +57,7 @@ def _of_quadratic(c: Exact, b: Exact, a: Exact, signs: Signs) -> list[Exact]:
     centre = tidy(-b / (2 * a))
     square = tidy(centre**2 - c / a)
     if (sign := signs.of(square)) <= 0:
-        return [centre] * (sign == 0)
+        return [] if sign else [centre]
     root = sympy.sqrt(factored(square) if square.free_symbols else square)
     root = root.replace(sympy.Abs, lambda inner: inner * signs.of(inner))
     return [centre - root, centre + root]

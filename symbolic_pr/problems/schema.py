@@ -1,7 +1,8 @@
-"""What a problem file of each kind may hold. After validation every number is an exact SymPy value."""
+"""The fields and tables that problem files are made of. After validation every number is an exact SymPy value."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -13,15 +14,15 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainValidator,
-    StrictBool,
     ValidationInfo,
     model_validator,
 )
 
-from .formulas import Exact, Reader
+from .formulas import Reader
 from .table_file import read_rows
+from .values import Exact
 
-MAX_SAMPLES, MAX_DIMENSION, MAX_CLASSES, MAX_TSNE_POINTS = 20_000, 30, 30, 30
+MAX_SAMPLES, MAX_DIMENSION, MAX_CLASSES = 20_000, 30, 30
 MAX_NUMBERS = 100_000
 x = sympy.Symbol("x", real=True)
 
@@ -34,23 +35,23 @@ def coordinates(dimension: int) -> list[Exact]:
 class Context:
     reader: Reader
     folder: Path
-    # The files of samples that have been read.
-    tables: list[Path] = field(default_factory=list)
+    # The rows of each file of samples that has been read, by its name.
+    tables: dict[str, list[list[str]]] = field(default_factory=dict)
 
-    def rows(self, value: object, *, numeric: bool) -> object:
+    def rows(self, value: object, *, numeric: bool = True, is_one_column: bool = False) -> object:
         if not isinstance(value, str):
             return value
-        self.tables.append(path := self.folder / value)
-        return read_rows(path, numeric=numeric)
+        self.tables[value] = read_rows(self.folder / value, numeric=numeric, is_one_column=is_one_column)
+        return self.tables[value]
 
 
-def _context(info: ValidationInfo) -> Context:
+def context_of(info: ValidationInfo) -> Context:
     assert isinstance(info.context, Context)
     return info.context
 
 
 def _end(value: object, info: ValidationInfo) -> Exact:
-    return _context(info).reader.number(value)
+    return context_of(info).reader.number(value)
 
 
 def _number(value: object, info: ValidationInfo) -> Exact:
@@ -59,14 +60,7 @@ def _number(value: object, info: ValidationInfo) -> Exact:
     return number
 
 
-def _vector(value: object, info: ValidationInfo) -> Exact:
-    entries = value if isinstance(value, list | tuple) else [value]
-    if not entries:
-        raise ValueError("the list is empty")
-    return sympy.ImmutableMatrix([_number(entry, info) for entry in entries])
-
-
-def _rows(value: object) -> list[list[Any]]:
+def table_rows(value: object) -> list[list[Any]]:
     if not isinstance(value, list | tuple) or not 0 < len(value) <= MAX_SAMPLES:
         raise ValueError(f"expected a list of 1 to {MAX_SAMPLES:,} rows")
     rows = [list(row) if isinstance(row, list | tuple) else [row] for row in value]
@@ -80,37 +74,33 @@ def _rows(value: object) -> list[list[Any]]:
     return rows
 
 
+def _vector(value: object, info: ValidationInfo) -> Exact:
+    entries: Sequence[Any] = value if isinstance(value, list | tuple) else [value]
+    if not entries:
+        raise ValueError("the list is empty")
+    is_nested = all(isinstance(row, list | tuple) for row in entries)
+    if is_nested and (len(entries) == 1 or all(len(row) == 1 for row in entries)):
+        return _vector([entry for row in entries for entry in row], info)
+    return sympy.ImmutableMatrix([_number(entry, info) for entry in entries])
+
+
 def _matrix(value: object, info: ValidationInfo) -> Exact:
-    rows = _rows(value if isinstance(value, list | tuple) else [value])
+    rows = table_rows(value if isinstance(value, list | tuple) else [value])
     return sympy.ImmutableMatrix([[_number(entry, info) for entry in row] for row in rows])
 
 
 def _samples(value: object, info: ValidationInfo) -> Exact:
-    return _matrix(_rows(_context(info).rows(value, numeric=True)), info)
+    return _matrix(table_rows(context_of(info).rows(value)), info)
 
 
-def _categories(value: object, info: ValidationInfo) -> list[list[str]]:
-    rows = _context(info).rows(value, numeric=False)
-    return [[_category(cell) for cell in row] for row in _rows(rows)]
-
-
-def _category(value: object) -> str:
-    return str(value).strip().casefold()
+def _line(value: object, info: ValidationInfo) -> Exact:
+    if (samples := _matrix(table_rows(context_of(info).rows(value, is_one_column=True)), info)).cols != 1:
+        raise ValueError("expected one number for each sample")
+    return samples
 
 
 def _pdf(value: object, info: ValidationInfo) -> Exact:
-    return _context(info).reader.formula(str(value), {"x": x})
-
-
-def _equation(value: object, info: ValidationInfo) -> Exact:
-    names = {symbol.name: symbol for symbol in (x, *coordinates(9))}
-    sides = [_context(info).reader.formula(side, names) for side in str(value).split("=")]
-    if len(sides) == 1:
-        # A lone number is the point on the line, and a lone expression is equal to zero.
-        sides.append(sympy.S.Zero if sides[0].free_symbols & set(names.values()) else x)
-    if len(sides) != 2:
-        raise ValueError("expected an equation, such as 'x_1 + x_2 = 2'")
-    return sympy.expand(sides[0] - sides[1])
+    return context_of(info).reader.formula(str(value), {"x": x})
 
 
 Number = Annotated[Exact, PlainValidator(_number)]
@@ -118,16 +108,17 @@ End = Annotated[Exact, PlainValidator(_end)]
 Vector = Annotated[Exact, PlainValidator(_vector)]
 Matrix = Annotated[Exact, PlainValidator(_matrix)]
 Samples = Annotated[Exact, PlainValidator(_samples)]
+SamplesOnLine = Annotated[Exact, PlainValidator(_line)]
 Pdf = Annotated[Exact, PlainValidator(_pdf)]
 Name = Annotated[str, BeforeValidator(str), Field(min_length=1)]
 Word = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-Keep = Annotated[int, Field(ge=1, strict=True)]
+Count = Annotated[int, Field(ge=1, strict=True)]
 
 
 class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
-    def _one_of(self, *keys: str) -> Self:
+    def one_of(self, *keys: str) -> Self:
         if sum(getattr(self, key) is not None for key in keys) != 1:
             raise ValueError(f"give exactly one of {', '.join(keys)}")
         return self
@@ -141,7 +132,7 @@ class Normal(Table):
 
     @model_validator(mode="after")
     def _spread(self) -> Self:
-        return self._one_of("sd", "variance", "covariance")
+        return self.one_of("sd", "variance", "covariance")
 
 
 class Uniform(Table):
@@ -158,9 +149,12 @@ class Exponential(Table):
     rate: Number
 
 
-class Class(Table):
+class NamedClass(Table):
     name: Name
     prior: Number = None
+
+
+class Class(NamedClass):
     likelihood: Number = None
     samples: Samples = None
     normal: Normal | None = None
@@ -175,19 +169,11 @@ class Class(Table):
     def _model(self) -> Self:
         if (self.pdf is None) != (self.support is None):
             raise ValueError("pdf and support go together")
-        return self._one_of("likelihood", "samples", "normal", "uniform", "laplace", "cauchy", "exponential", "pdf")
+        return self.one_of("likelihood", "samples", "normal", "uniform", "laplace", "cauchy", "exponential", "pdf")
 
 
-class SampleClass(Table):
-    name: Name
-    prior: Number = None
+class SampleClass(NamedClass):
     samples: Samples
-
-
-class CategoricalClass(Table):
-    name: Name
-    prior: Number = None
-    samples: Annotated[list[list[str]], PlainValidator(_categories)]
 
 
 class Loss(Table):
@@ -203,6 +189,8 @@ class Loss(Table):
 
 
 class Problem(Table):
+    """Each kind adds its own fields."""
+
     kind: str
     title: str = ""
     symbols: dict[str, str] = Field(default_factory=dict)
@@ -211,6 +199,12 @@ class Problem(Table):
     def parts(self) -> list[Any]:
         """The problem, and its classes if it has any."""
         return [self, *getattr(self, "classes", ())]
+
+    @property
+    def observed(self) -> Exact:
+        """A row for each observed point, or None."""
+        point = getattr(self, "observe", None)
+        return point.T if isinstance(point, sympy.MatrixBase) else None
 
     @property
     def sample_tables(self) -> list[Exact]:
@@ -226,103 +220,3 @@ class Fitted(Problem):
 
 class TwoClasses(Fitted):
     classes: list[Class] = Field(alias="class", min_length=2, max_length=2)
-
-
-class Bayes(Fitted):
-    observe: Vector = None
-    loss: Loss | None = None
-    ask: list[Literal["nn_error", "bhattacharyya_bound", "chernoff_bound"]] = Field(default_factory=list)
-
-
-class NeymanPearson(TwoClasses):
-    alpha: Number
-
-
-class Minimax(TwoClasses):
-    loss: Loss | None = None
-
-
-class Sequential(TwoClasses):
-    errors: tuple[Number, Number]
-    observe: Samples = None
-
-
-class NaiveBayes(Problem):
-    classes: list[CategoricalClass] = Field(alias="class", min_length=2, max_length=MAX_CLASSES)
-    observe: list[Annotated[str, PlainValidator(_category)]]
-    smoothing: Number = sympy.S.Zero
-
-
-class Gaussian(Problem):
-    mean: Vector
-    covariance: Matrix
-    observe: Vector = None
-
-
-class Mqdf(Fitted):
-    observe: Vector
-    variant: Literal[1, 2]
-    h2: Number = None
-    keep: Annotated[int, Field(ge=0, strict=True)] | None = None
-
-
-class Mle(Problem):
-    pdf: Pdf
-    support: tuple[End, End]
-    parameter: Number
-    samples: Samples = None
-
-
-class InverseBoundary(TwoClasses):
-    boundary: Annotated[Exact, PlainValidator(_equation)]
-    loss: Loss | None = None
-
-
-class Pca(Problem):
-    samples: Samples = None
-    covariance: Matrix = None
-    keep: Keep | None = None
-    standardize: StrictBool = False
-    ddof: Literal[0, 1] = 0
-
-    @model_validator(mode="after")
-    def _data(self) -> Self:
-        return self._one_of("samples", "covariance")
-
-
-class Scattered(Problem):
-    classes: list[SampleClass] = Field(alias="class", min_length=2, max_length=MAX_CLASSES)
-    ddof: Literal[0, 1] = 0
-    keep: Keep | None = None
-
-
-class Plane(Scattered):
-    classes: list[SampleClass] = Field(alias="class", min_length=2, max_length=2)
-
-
-class Linear(Problem):
-    classes: list[SampleClass] = Field(alias="class", min_length=2, max_length=2)
-
-
-class Perceptron(Linear):
-    mode: Annotated[Literal["single", "batch"], Word] = "single"
-    start: Vector = None
-    rate: Number = sympy.S.One
-
-
-class Mse(Linear):
-    margins: Vector = None
-
-
-class Tsne(Problem):
-    samples: Samples
-    embedding: Samples
-    sigma: Vector
-
-
-KINDS: dict[str, type[Problem]] = {
-    "bayes": Bayes, "neyman-pearson": NeymanPearson, "minimax": Minimax, "sequential": Sequential,
-    "naive-bayes": NaiveBayes, "gaussian": Gaussian, "mqdf": Mqdf, "divergence": TwoClasses, "mle": Mle,
-    "inverse-boundary": InverseBoundary, "pca": Pca, "lda": Scattered, "class-kl": Scattered,
-    "discriminant-plane": Plane, "perceptron": Perceptron, "mse": Mse, "tsne": Tsne,
-}  # fmt: skip

@@ -11,8 +11,8 @@ import sympy
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from .formulas import Exact
 from .tidy import DIGITS, factored
+from .values import Exact
 
 Array = NDArray[np.float64]
 

@@ -3,7 +3,7 @@
 In its sentences, mathematics stands between dollar signs and is ours. A user's words go through `quoted`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +14,10 @@ from ..latex.printer import escape
 from ..proof.figure import Figure
 from ..proof.words import DOLLAR, say
 from .display import MAX_ROWS, Display, as_source, side_by_side
+from .forms import Form, nested
 from .signs import Signs
+
+IN_THE_TABLE = say("in the table above", "见上表")
 
 
 def quoted(words: str) -> str:
@@ -37,14 +40,6 @@ class Work:
         return r" \\ ".join(self.formulas)
 
 
-def nested(result: Any, change: Callable[[Any], Any]) -> Any:
-    return [nested(part, change) for part in result] if isinstance(result, list) else change(result)
-
-
-def leaves(result: Any) -> list[Any]:
-    return [entry for part in result for entry in leaves(part)] if isinstance(result, list) else [result]
-
-
 @dataclass(frozen=True)
 class Answer:
     """`result` is an exact value, a float, a name, None, or nested lists of them. `shown` is a sentence."""
@@ -55,8 +50,11 @@ class Answer:
     latex: str
     # False for what a reader already sees in another answer.
     is_listed: bool = True
-    # How many steps it takes to reach it.
-    steps: int = 0
+    # The places of the steps that it needs.
+    steps: frozenset[int] = frozenset()
+    form: Form = field(default=Form(), compare=False, repr=False)
+    # False where it takes a computer, so that an exam asks for it only on request.
+    is_by_hand: bool = True
 
     @property
     def value(self) -> Any:
@@ -93,13 +91,19 @@ class Solution(Shown):
     # The same in words, and what the symbols were assumed to satisfy.
     stated: dict[str, str] = field(default_factory=dict)
     steps: list[Work] = field(default_factory=list)
-    # How many of the first steps every answer needs.
-    groundwork: int = 0
     answers: dict[str, Answer] = field(default_factory=dict)
-    figures: list[Callable[[], Figure]] = field(default_factory=list, repr=False)
+    # Each with the answers that it shows.
+    drawings: list[tuple[Callable[[], Figure], Collection[str]]] = field(default_factory=list, repr=False)
     has_tie: bool = False
+    # With symbols, the case with the most boundaries is solved, and one without an empty region is sought.
+    boundaries: int = 0
+    has_empty_region: bool = False
     # Values of the symbols at which the answers were checked.
     points: list[dict[Any, Any]] = field(default_factory=list, repr=False)
+
+    @property
+    def figures(self) -> list[Callable[[], Figure]]:
+        return [figure for figure, _ in self.drawings]
 
     @property
     def question(self) -> list[str]:
@@ -118,6 +122,12 @@ class Solution(Shown):
 class Sheet:
     def __init__(self, solution: Solution, signs: Signs, show: Display) -> None:
         self.solution, self.signs, self.show = solution, signs, show
+        self._groundwork, self._latest, self._credited = frozenset[int](), frozenset[int](), 0
+
+    def lay_groundwork(self) -> None:
+        """Every later answer needs the steps so far."""
+        self._credited = len(self.solution.steps)
+        self._groundwork = self._latest = frozenset(range(self._credited))
 
     def state(self, english: str, chinese: str) -> None:
         self.solution.given.append(say(english, chinese))
@@ -133,6 +143,10 @@ class Sheet:
     def step(self, english: str, chinese: str, *formulas: str) -> None:
         self.solution.steps.append(Work(say(english, chinese), formulas))
 
+    def tie(self, english: str, chinese: str, *formulas: str) -> None:
+        self.solution.has_tie = True
+        self.step(english, chinese, *formulas)
+
     def table(
         self, english: str, chinese: str, head: Sequence[str], rows: Sequence[Sequence[str]], most: int = MAX_ROWS
     ) -> None:
@@ -141,9 +155,25 @@ class Sheet:
         self.solution.steps.append(Work(say(english, chinese), table=[head, *rows]))
 
     def answer(
-        self, key: str, english: str, chinese: str, result: Any, *, shown: str | None = None, is_listed: bool = True
+        self,
+        key: str,
+        english: str,
+        chinese: str,
+        result: Any,
+        *,
+        shown: str | None = None,
+        form: Form | None = None,
+        needs: Collection[str] | None = None,
+        is_listed: bool = True,
+        is_by_hand: bool = True,
     ) -> None:
-        """A matrix becomes a list of rows, and a list is shown as a row. `shown` replaces the usual display."""
+        """A matrix becomes a list of rows, and a list is shown as a row. `shown` replaces the usual display.
+
+        The steps since the last answer are its own. It also `needs` those of other answers: by default of the last.
+        """
+        earlier = [self._latest] if needs is None else [self.solution.answers[other].steps for other in needs]
+        self._latest = self._groundwork.union(range(self._credited, len(self.solution.steps)), *earlier)
+        self._credited = len(self.solution.steps)
         if isinstance(result, sympy.MatrixBase):
             display, result = result, result.tolist()
         else:
@@ -161,13 +191,15 @@ class Sheet:
             shown,
             latex.replace(r"\allowbreak ", ""),
             is_listed,
-            len(self.solution.steps),
+            self._latest,
+            form or Form(),
+            is_by_hand,
         )
 
-    def draw(self, figure: Callable[[], Figure]) -> None:
-        """Only a problem in numbers has a picture."""
+    def draw(self, figure: Callable[[], Figure], *keys: str) -> None:
+        """A picture of the answers with those keys. Only a problem in numbers has one."""
         if not self.signs.ranges:
-            self.solution.figures.append(figure)
+            self.solution.drawings.append((figure, keys))
 
 
 def as_text_formula(sentence: str) -> str:

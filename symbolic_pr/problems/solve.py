@@ -1,8 +1,8 @@
 """Solving a problem: exactly, and then again in floats."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -13,56 +13,15 @@ import numpy as np
 import sympy
 
 from ..errors import InputError
-from ..proof.words import say
 from ..work import TooMuchWork, timed
-from .checks import decisions, line, projections
-from .checks.compare import Check, Disagreement, confirm
+from .checks.compare import Disagreement, confirm
 from .display import Display, as_source, decimal
-from .formulas import Exact
-from .load import Loaded, load, read_file
-from .schema import InverseBoundary, Mle
+from .load import Loaded, load, read_file, with_tables
 from .signs import Signs
 from .solution import Sheet, Solution, quoted
-from .solvers import bayes, inverse, linear, mle, naive, normal, sequential, thresholds, tsne
-from .solvers import projections as axes
+from .values import Exact
 
 _REFERENCE_POINTS, _OTHER_POINTS = 14, 5
-
-
-@dataclass(frozen=True)
-class Kind:
-    title: str
-    solve: Callable[[Any, Sheet], None]
-    check: Check
-
-
-KINDS = {
-    "bayes": Kind(say("Bayes decision", "贝叶斯决策"), bayes.solve, decisions.bayes),
-    "neyman-pearson": Kind(
-        say("Neyman-Pearson rule", "聂曼-皮尔逊决策"), thresholds.neyman_pearson, line.neyman_pearson
-    ),
-    "minimax": Kind(say("Minimax rule", "最小最大决策"), thresholds.minimax, line.minimax),
-    "sequential": Kind(say("Sequential test", "序贯分类"), sequential.solve, decisions.sequential),
-    "naive-bayes": Kind(say("Naive Bayes", "朴素贝叶斯"), naive.solve, decisions.naive_bayes),
-    "gaussian": Kind(say("The normal distribution", "正态分布"), normal.gaussian, decisions.gaussian),
-    "mqdf": Kind(say("Modified quadratic discriminant", "修正的二次判别函数"), normal.mqdf, decisions.mqdf),
-    "divergence": Kind(say("Kullback-Leibler divergence", "KL 散度"), normal.divergence, decisions.divergence),
-    "mle": Kind(say("Maximum likelihood", "最大似然估计"), mle.solve, decisions.mle),
-    "inverse-boundary": Kind(
-        say("Classes from their boundary", "由决策面求参数"), inverse.solve, decisions.inverse_boundary
-    ),
-    "pca": Kind(say("Principal components", "主成分分析"), axes.pca, projections.pca),
-    "lda": Kind(say("Fisher's linear discriminant", "Fisher 线性判别"), axes.lda, projections.lda),
-    "class-kl": Kind(
-        say("K-L axes by class separability", "按可分性选取 K-L 坐标轴"), axes.class_kl, projections.class_kl
-    ),
-    "discriminant-plane": Kind(
-        say("Discriminant plane", "鉴别平面"), axes.discriminant_plane, projections.discriminant_plane
-    ),
-    "perceptron": Kind(say("Perceptron", "感知器"), linear.perceptron, projections.perceptron),
-    "mse": Kind(say("Least squares", "最小平方误差准则"), linear.least_squares, projections.least_squares),
-    "tsne": Kind(say("t-SNE", "t-SNE 降维"), tsne.solve, projections.tsne),
-}
 
 
 class TooLong(InputError):
@@ -91,7 +50,11 @@ def solve_problem(source: str | PathLike[str] | Mapping[str, Any]) -> Solution:
 
 def load_and_solve(data: Mapping[str, Any], folder: Path) -> tuple[Loaded, Solution]:
     with in_time(data):
-        return (loaded := load(data, folder)), solved(loaded)
+        loaded = load(data, folder)
+        try:
+            return loaded, solved(loaded)
+        except InputError as error:
+            raise with_tables(error, loaded.tables) from error
 
 
 def solved(loaded: Loaded) -> Solution:
@@ -105,9 +68,9 @@ def solved(loaded: Loaded) -> Solution:
         except InputError as error:
             complaints.append(error)
             continue
-        if best is None or _boundaries(solution) > _boundaries(best[0]):
+        if best is None or solution.boundaries > best[0].boundaries:
             best = solution, signs
-        if not signs.conditions or not _may_lack_boundaries(solution):
+        if not signs.conditions or not solution.has_empty_region:
             break
     if best is None:
         raise complaints[0]
@@ -116,17 +79,6 @@ def solved(loaded: Loaded) -> Solution:
     solution.points = [signs.reference]
     _state_cases(loaded, Sheet(solution, signs, Display(loaded.has_decimals)))
     return solution
-
-
-def _boundaries(solution: Solution) -> int:
-    return len(solution.answers["boundaries"].result) if "boundaries" in solution.answers else 0
-
-
-def _may_lack_boundaries(solution: Solution) -> bool:
-    answers = solution.answers
-    return ("boundaries" in answers and not _boundaries(solution)) or (
-        "reject_rate" in answers and answers["reject_rate"].result == 0
-    )
 
 
 def _references(ranges: Mapping[Exact, str]) -> Iterator[dict[Exact, Exact]]:
@@ -151,7 +103,7 @@ def _references(ranges: Mapping[Exact, str]) -> Iterator[dict[Exact, Exact]]:
 
 
 def _attempt(loaded: Loaded, reference: Mapping[Exact, Exact]) -> tuple[Solution, Signs]:
-    problem, kind, signs = loaded.problem, KINDS[loaded.problem.kind], Signs(loaded.ranges, reference)
+    problem, kind, signs = loaded.problem, loaded.kind, Signs(loaded.ranges, reference)
     sheet = Sheet(Solution(problem.kind, quoted(problem.title) or kind.title), signs, Display(loaded.has_decimals))
     try:
         kind.solve(problem, sheet)
@@ -160,6 +112,10 @@ def _attempt(loaded: Loaded, reference: Mapping[Exact, Exact]) -> tuple[Solution
     except Exception as fault:
         raise InputError(f"this problem is beyond the solver ({type(fault).__name__}: {fault})") from fault
     return sheet.solution, signs
+
+
+def _confirm(loaded: Loaded, solution: Solution, signs: Signs) -> None:
+    confirm(solution, signs, partial(loaded.kind.check, loaded.problem, signs))
 
 
 def _state_cases(loaded: Loaded, sheet: Sheet) -> None:
@@ -187,7 +143,7 @@ def _state_cases(loaded: Loaded, sheet: Sheet) -> None:
 
 def _holds_elsewhere(loaded: Loaded, solution: Solution, signs: Signs) -> bool:
     """At other points that meet the stated conditions, in case those leave something out."""
-    if isinstance(loaded.problem, Mle | InverseBoundary):
+    if loaded.kind.has_unknowns:
         return True
     others = (point for point in _references(loaded.ranges) if point != signs.reference and signs.hold_at(point))
     try:
@@ -197,17 +153,3 @@ def _holds_elsewhere(loaded: Loaded, solution: Solution, signs: Signs) -> bool:
     except (Disagreement, TypeError, np.linalg.LinAlgError):
         return False
     return True
-
-
-def _confirm(loaded: Loaded, solution: Solution, signs: Signs) -> None:
-    problem = loaded.problem
-    samples = mle.trial_samples(problem, signs) if isinstance(problem, Mle) else []
-    extra = {"samples": [signs.number(sample) for sample in samples]} if samples else {}
-    confirm(
-        problem,
-        solution,
-        signs,
-        KINDS[problem.kind].check,
-        lambda v: mle.at_samples(v, samples, signs) if samples else v,
-        extra,
-    )

@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy
 
-from .formulas import Exact
+from .values import Exact
 
 DIGITS = 40
 

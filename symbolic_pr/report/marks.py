@@ -27,7 +27,9 @@ def lines(sheets: Sequence[Marks], language: Language) -> Iterator[str]:
         yield style(as_plain(sheet.title, language), bold=True)
         for key, mark in sheet.marks.items():
             grade = style(spoken(phrases.GRADES[mark.verdict], language), fg=_COLOURS.get(mark.verdict, "yellow"))
-            yield f"  {key}: {grade}" + f": {printable(spoken(mark.reason, language))}" * (mark.verdict != "correct")
+            yield f"  {key}: {grade}" + (
+                "" if mark.verdict == "correct" else f": {printable(spoken(mark.reason, language))}"
+            )
             if mark.verdict != "correct" and mark.expected:
                 expected = as_plain(mark.expected, language)
                 yield f"    {spoken(phrases.ANSWER, language)}: {expected}"
@@ -49,12 +51,17 @@ def table(students: Sequence[Student], sheets: Sequence[Marks], language: Langua
     rows = [[*students[0].identity, "marks", "out of", *head]]
     for student, sheet in zip(students, sheets, strict=True):
         marks = sheet.marks.values()
-        judged = [part for mark in marks for part in (mark.verdict, spoken(mark.reason, language))]
+        judged = [
+            part
+            for mark in marks
+            for part in (mark.verdict, printable(spoken(mark.reason, language)).replace(";", ","))
+        ]
         rows.append([*student.identity.values(), f"{sum(mark.credit for mark in marks):g}", str(len(marks)), *judged])
-    csv.writer(text).writerows([map(_inert, row) for row in rows])
+    # In quotation marks, a cell stays whole in a spreadsheet that expects another separator.
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([map(_inert, row) for row in rows])
     return "\ufeff" + text.getvalue()
 
 
 def _inert(cell: str) -> str:
-    """No formula may begin the cell, nor a piece of it that a spreadsheet with another separator would cut off."""
-    return re.sub(r"""(^|[;,])([\s"]*[=+\-@＝＋－＠])""", r"\1'\2", printable(cell))
+    """No formula may begin the cell."""
+    return f"'{cell}" if re.match(r"\s*[=+\-@＝＋－＠]|[\t\r]", cell) else cell

@@ -4,35 +4,42 @@ import math
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from markupsafe import Markup, escape
 
 from ..exam.paper import Item, Paper
-from ..exam.variants import has_tied_spectrum
-from ..problems.solution import Solution, leaves
+from ..exam.scheme import apportioned
+from ..problems.forms import Counts, leaves
+from ..problems.solution import Answer
 from ..proof.words import Language, spoken
 from . import html, phrases
 from .messages import printable
 from .solutions import as_plain
 
 _MOST_BLANKS = 40
-_COUNTS = {"updates", "stopped_after"}
 
 
 def quiz(papers: Sequence[Paper], language: Language) -> bytes | None:
     """None if no question has a number as an answer."""
     root = Element("quiz")
     title = as_plain(papers[0].title, language).replace("/", "//")
+    # A weight is a whole number, and a quiz rescales its total.
+    unit = 0.5 if any(item.marks % 1 for item in papers[0].items) else 1
     for place, items in enumerate(zip(*(paper.items for paper in papers), strict=True)):
         name = spoken(phrases.QUESTION, language).format(place + 1)
-        # A question that does not vary is the same object in every paper.
-        is_varied = items[0] is not items[-1]
-        asked = [(n, item) for n, item in enumerate(items if is_varied else items[:1], 1) if _blanks(item.solution)]
+        asked = [(n, item) for n, item in enumerate(items if items[0].is_varied else items[:1], 1) if _numeric(item)]
         if asked:
             _text(SubElement(root, "question", type="category"), "category", f"$course$/top/{title}/{name}")
         for number, item in asked:
-            _question(root, f"{name}, {spoken(phrases.VARIANT, language).format(number)}", item, language)
+            _question(
+                root,
+                f"{name}, {spoken(phrases.VARIANT, language).format(number)}",
+                item,
+                round(item.marks / unit),
+                language,
+            )
     indent(root)
     return tostring(root, encoding="UTF-8", xml_declaration=True) if len(root) else None
 
@@ -41,11 +48,11 @@ def _text(parent: Element, tag: str, text: str, **attributes: str) -> None:
     SubElement(SubElement(parent, tag, attributes), "text").text = str(text)
 
 
-def _question(root: Element, name: str, item: Item, language: Language) -> None:
+def _question(root: Element, name: str, item: Item, weight: int, language: Language) -> None:
     question = SubElement(root, "question", type="cloze")
     parts = html.templates(language, _words, _math).get_template("moodle.html.j2").module
     _text(question, "name", name)
-    _text(question, "questiontext", parts.question(item.solution, _blanks(item.solution)).strip(), format="html")  # type: ignore[attr-defined]
+    _text(question, "questiontext", parts.question(item.solution, _blanks(item, weight)).strip(), format="html")  # type: ignore[attr-defined]
     _text(question, "generalfeedback", parts.feedback(item.solution).strip(), format="html")  # type: ignore[attr-defined]
 
 
@@ -60,27 +67,46 @@ def _math(latex: str) -> str:
     return str(Markup(r"\({}\)").format(latex))
 
 
-def _blanks(solution: Solution) -> list[tuple[str, list[list[str]]]]:
-    """Each label with its rows of blanks. An answer that is not unique has none."""
-    free = {"whitening", *(("axes", "scores") if has_tied_spectrum(solution) else ())}
+def _numeric(item: Item) -> list[Answer]:
+    """The answers that can have blanks. One that is not unique has none."""
+    return [
+        answer
+        for answer in item.solution.listed
+        if answer.form.is_unique
+        and 0 < len(values := leaves(answer.value)) <= _MOST_BLANKS
+        and all(isinstance(entry, int | float) for entry in values)
+    ]
+
+
+def _blanks(item: Item, weight: int) -> list[tuple[str, list[list[str]]]]:
+    """Each label with its rows of blanks. Their weights add up to `weight`, the question's mark in Moodle."""
+    answers = _numeric(item)
+    # Every blank should count, so the longest answers go while there are more blanks than marks.
+    while len(answers) > 1 and sum(len(leaves(answer.value)) for answer in answers) > weight:
+        answers.remove(max(answers, key=lambda answer: len(leaves(answer.value))))
+    sizes = [len(leaves(answer.value)) for answer in answers]
+    least = [min(size, weight) for size in sizes]
     found = []
-    for key, answer in solution.answers.items():
-        values = leaves(value := answer.value)
-        is_numeric = 0 < len(values) <= _MOST_BLANKS and all(isinstance(entry, int | float) for entry in values)
-        if is_numeric and answer.is_listed and key not in free:
-            rows = value if isinstance(value, list) and isinstance(value[0], list) else [values]
-            found.append(
-                (
-                    answer.label,
-                    [[_blank(entry, max(map(abs, values)), is_count=key in _COUNTS) for entry in row] for row in rows],
-                )
-            )
+    for answer, size, base, extra in zip(
+        answers, sizes, least, apportioned(weight - sum(least), [1] * len(sizes)), strict=True
+    ):
+        weights, largest = iter(apportioned(base + extra, [1] * size)), max(map(abs, leaves(answer.value)))
+        is_count = isinstance(answer.form, Counts)
+        rows = [
+            [_blank(next(weights), entry, largest, is_count=is_count) for entry in row] for row in _rows(answer.value)
+        ]
+        found.append((answer.label, rows))
     return found
 
 
-def _blank(value: float, largest: float, *, is_count: bool) -> str:
+def _rows(value: Any) -> list[list[float]]:
+    is_table = isinstance(value, list) and isinstance(value[0], list)
+    return [row for part in value for row in _rows(part)] if is_table else [leaves(value)]
+
+
+def _blank(weight: int, value: float, largest: float, *, is_count: bool) -> str:
     """The tolerance is half a unit of the third significant digit."""
     if abs(value) <= 1e-13 * largest:
-        return "{1:NUMERICAL:=0:0}"
+        return f"{{{weight}:NUMERICAL:=0:0}}"
     tolerance = 0 if is_count else Decimal("5.01").scaleb(math.floor(math.log10(abs(value))) - 3)
-    return f"{{1:NUMERICAL:={Decimal(f'{value:.10g}'):f}:{Decimal(tolerance):f}}}"
+    return f"{{{weight}:NUMERICAL:={Decimal(f'{value:.10g}'):f}:{Decimal(tolerance):f}}}"

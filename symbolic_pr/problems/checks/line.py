@@ -6,13 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..schema import Bayes, Minimax, NeymanPearson
-from ..signs import Array, Signs
-from . import models
+from ..signs import Array
 from .models import Law
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
-Expected = dict[str, Any]
 
 
 def nodes(laws: list[Law], cuts: list[float]) -> tuple[Array, Array]:
@@ -28,7 +25,7 @@ def log_densities(laws: list[Law], points: Array) -> Array:
     return np.array([law.log_at(points) for law in laws])
 
 
-def _chooser(laws: list[Law], weights: Array) -> Callable[[Array], Array]:
+def chooser(laws: list[Law], weights: Array) -> Callable[[Array], Array]:
     """The best action at each point, the first in a tie, and -1 where no class has density."""
 
     def choose(points: Array) -> Array:
@@ -43,7 +40,7 @@ def _chooser(laws: list[Law], weights: Array) -> Callable[[Array], Array]:
 
 def regions(laws: list[Law], weights: Array, hints: list[float]) -> tuple[list[float], list[int]]:
     """The claimed boundaries only add points to the grid, so that a narrow region is not stepped over."""
-    choose = _chooser(laws, weights)
+    choose = chooser(laws, weights)
     centre, scale = (
         np.median(laws[0].landmarks),
         min(np.diff(np.quantile(law.landmarks, [0.48, 0.52])).item() for law in laws),
@@ -69,28 +66,11 @@ def regions(laws: list[Law], weights: Array, hints: list[float]) -> tuple[list[f
     ]
 
 
-def chances(laws: list[Law], choose: Callable[[Array], Array], cuts: list[float], actions: int) -> Array:
+def chances(laws: list[Law], choose: Callable[[Array], Any], cuts: list[float], actions: int) -> Array:
     points, weights = nodes(laws, cuts)
     return np.asarray(
         (choose(points) == np.arange(actions)[:, None]) @ (np.exp(log_densities(laws, points)) * weights).T
     )
-
-
-def bayes(problem: Bayes, signs: Signs, laws: list[Law], claimed: Expected) -> Expected:
-    priors, count = models.priors(signs, problem.classes), len(laws)
-    weights, plain = models.losses(signs, problem.loss, count) * priors, (1 - np.eye(count)) * priors
-    cuts, actions = regions(laws, weights, claimed["boundaries"])
-    made = chances(laws, _chooser(laws, weights), cuts, len(weights))
-    errors = chances(laws, _chooser(laws, plain), regions(laws, plain, cuts)[0], count)
-    points, lengths = nodes(laws, [])
-    weighted = np.exp(log_densities(laws, points)) * priors[:, None]
-    evidence = weighted.sum(axis=0) + 1e-300
-    names = [*(c.name for c in problem.classes), "reject"]
-    return {
-        "boundaries": cuts, "regions": [names[action] for action in actions], "bayes_error": np.sum(plain * errors),
-        "bayes_risk": np.sum(weights * made), "reject_rate": made[-1] @ priors,
-        "nn_error": lengths @ (evidence - np.sum(weighted**2, axis=0) / evidence),
-    }  # fmt: skip
 
 
 def overlap(laws: list[Law], power: float) -> float:
@@ -112,7 +92,13 @@ def divergence(first: Law, second: Law) -> float:
     return np.inf if is_endless else float(terms.sum())
 
 
-def _threshold_rule(laws: list[Law], cuts: list[float]) -> Array | None:
+def alternating_errors(laws: list[Law], cuts: Array) -> Array:
+    """Of the rule that begins with the first class, and changes at each cut."""
+    made = chances(laws, lambda points: np.searchsorted(np.sort(cuts), points) % 2, list(cuts), 2)
+    return np.array([made[1, 0], made[0, 1]])
+
+
+def threshold_rule(laws: list[Law], cuts: list[float]) -> Array | None:
     """The errors of the rule with these boundaries, if it is a likelihood-ratio rule at all."""
     points, lengths = nodes(laws, cuts)
     logs = log_densities(laws, points)
@@ -125,21 +111,3 @@ def _threshold_rule(laws: list[Law], cuts: list[float]) -> Array | None:
         if low <= high + 1e-7:
             return np.array([masses[0][is_second].sum(), masses[1][~is_second].sum()])
     return None
-
-
-def neyman_pearson(problem: NeymanPearson, signs: Signs, claimed: Expected) -> Expected:
-    """A likelihood-ratio rule with the wanted first error is the best one."""
-    rule = _threshold_rule(models.laws(signs, problem), claimed["boundaries"])
-    is_right = rule is not None and abs(rule[0] - signs.number(problem.alpha)) < 1e-9
-    return {"boundaries": claimed["boundaries"], "errors": rule} if is_right else {}
-
-
-def minimax(problem: Minimax, signs: Signs, claimed: Expected) -> Expected:
-    """No rule has a lower worst risk than the Bayes risk of any prior, so the two must meet."""
-    laws, losses = models.laws(signs, problem), models.losses(signs, problem.loss, 2)
-    weights, cuts = losses * claimed["least_favourable_priors"], claimed["boundaries"]
-    bayes_risk = np.sum(weights * chances(laws, _chooser(laws, weights), cuts, 2))
-    rule = _threshold_rule(laws, cuts) if cuts else None
-    errors = [rule] if rule is not None else [np.array([0, 1]), np.array([1, 0])] * (not cuts)
-    worst = min((max(np.diag(losses) + (np.diag(losses[::-1]) - np.diag(losses)) * e) for e in errors), default=np.inf)
-    return {**claimed, "risk": bayes_risk} if abs(worst - bayes_risk) < 1e-8 * abs(losses).max() else {}

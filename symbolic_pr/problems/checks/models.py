@@ -11,14 +11,7 @@ import sympy
 from ..densities import with_gamma
 from ..schema import Class, Fitted, Loss, x
 from ..signs import Array, Signs
-
-
-@dataclass(frozen=True)
-class Roughly:
-    """An expected value from a method that is only good to this absolute error."""
-
-    value: float
-    error: float
+from .compare import Expected
 
 
 @dataclass(frozen=True)
@@ -46,17 +39,29 @@ class Law:
 def priors(signs: Signs, classes: Sequence[Any]) -> Array:
     if classes[0].prior is not None:
         return np.array([signs.number(c.prior) for c in classes])
-    sizes = np.array(
-        [
-            1
-            if any(k.samples is None for k in classes)
-            else np.shape(c.samples)[0]
-            if isinstance(c.samples, list)
-            else c.samples.rows
-            for c in classes
-        ]
-    )
+    has_samples = all(c.samples is not None for c in classes)
+    sizes = np.array([np.shape(c.samples)[0] if has_samples else 1 for c in classes])
     return np.asarray(sizes / sizes.sum())
+
+
+def best(names: list[str], scores: Array) -> str:
+    return names[int(np.argmax(scores <= scores.min() + 1e-12 * abs(scores).max()))]
+
+
+def decision(names: list[str], priors: Array, logs: Array, losses: Array | None = None) -> Expected:
+    """From the log likelihoods."""
+    weighted = priors * np.exp(logs - logs.max())
+    risks = (1 - np.eye(len(names)) if losses is None else losses) @ (posteriors := weighted / weighted.sum())
+    return {"posteriors": posteriors, "conditional_risks": risks, "decision": best([*names, "reject"], risks)}
+
+
+def moments(fitted: list[Law]) -> Expected:
+    if any(law.mean is None for law in fitted):
+        return {}
+    return {
+        "means": np.squeeze([law.mean for law in fitted]),
+        "covariances": np.squeeze([law.covariance for law in fitted]),
+    }
 
 
 def losses(signs: Signs, loss: Loss | None, classes: int) -> Array:
@@ -86,7 +91,7 @@ def laws(signs: Signs, problem: Fitted) -> list[Law]:
             np.tensordot(counts / counts.sum() if problem.covariance == "pooled" else counts**0, np.array(spreads), 1)
         ] * len(data)
     return [
-        _given(signs, c) if d is None or spread is None else normal(d.mean(axis=0), spread)
+        given_law(signs, c) if d is None or spread is None else normal(d.mean(axis=0), spread)
         for c, d, spread in zip(problem.classes, data, spreads, strict=True)
     ]
 
@@ -98,6 +103,10 @@ def normal(mean: Array, covariance: Array) -> Law:
         return np.asarray(-(distances + np.linalg.slogdet(2 * np.pi * covariance)[1]) / 2)
 
     return Law(log_density, around(mean[0], math.sqrt(covariance[0, 0])), mean=mean, covariance=covariance)
+
+
+def fitted_normal(samples: Array, ddof: int) -> Law:
+    return normal(samples.mean(axis=0), covariance_of(samples, ddof))
 
 
 def as_function(formula: Any, *variables: Any) -> Callable[..., Array]:
@@ -116,7 +125,7 @@ def as_function(formula: Any, *variables: Any) -> Callable[..., Array]:
     return function
 
 
-def _given(signs: Signs, given: Class) -> Law:
+def given_law(signs: Signs, given: Class) -> Law:
     number = signs.number
     if given.normal:
         mean, spread = signs.array(given.normal.mean).ravel(), given.normal

@@ -1,0 +1,1 @@
+"""Fresh numbers for the variants of a problem."""

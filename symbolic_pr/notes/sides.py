@@ -24,4 +24,4 @@ def side_of(link: Judged, side: int) -> Side:
         except Unsupported:
             return None
 
-    return Side(text, typed) if first is last else Side(text)
+    return Side(text, typed if first is last else lambda: None, claim.setting.page.source.macros_at(span.start))

@@ -9,6 +9,7 @@ from itertools import chain, islice
 from ..errors import InputError, Unsupported
 from ..expr.nodes import Call, Sym
 from ..expr.walk import free_symbols, walk
+from ..jupyter import Shown
 from ..latex.printer import to_latex
 from ..proof.decide import mismatched
 from ..proof.verdict import Counterexample, Decision, Verdict, unchecked, weakest
@@ -38,7 +39,7 @@ _ANY_FUNCTION = {"f", "g", "h"}
 
 
 @dataclass(frozen=True)
-class Verification:
+class Verification(Shown):
     """`fix` is the whole claim, mended. Of a chain, `left` and `right` are the link that decided the verdict."""
 
     verdict: Verdict
@@ -54,11 +55,6 @@ class Verification:
         with suppress(TooMuchWork, RecursionError), limited("fix"):
             return self.find_fix()
         return None
-
-    def _repr_markdown_(self) -> str:
-        from ..report.markdown import verification_report
-
-        return verification_report(self)
 
 
 def verify_claim(claim: str, given: str = "") -> Verification:

@@ -26,8 +26,8 @@ def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # The matrices are tiny, and idle threads of the library would take a core from the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Trees hold no cycles, and frequent collection costs a tenth of a run.
-    gc.set_threshold(1_000_000)
+    # Frequent collection costs a tenth of a run.
+    gc.set_threshold(30_000, 5, 20)
     workers.allow_forks()
     # Like Ctrl-C, this unwinds: workers are ended, and nothing stays half-written.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))

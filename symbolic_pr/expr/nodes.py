@@ -53,16 +53,16 @@ class Trait(StrEnum):
 ORTHOGONAL = frozenset({Trait.ORTHONORMAL_COLUMNS, Trait.ORTHONORMAL_ROWS})
 
 
-class _Remembered:
+class _Hash:
     """`cached_property` for the hash, without the lock that it takes in Python 3.11."""
 
-    def __init__(self, compute: Callable[[Any], int]) -> None:
-        self.compute = compute
+    def __init__(self, parts: Callable[[Any], object]) -> None:
+        self.parts = parts
 
     def __get__(self, instance: object, _owner: type) -> Any:
         if instance is None:
             return self
-        value = instance.__dict__["_hash"] = self.compute(instance)
+        value = instance.__dict__["_hash"] = hash(self.parts(instance))
         return value
 
 
@@ -72,13 +72,13 @@ def node(kind: type[Node]) -> type[Node]:
 
     It is frozen for the type checker only, since freezing it at run time makes each node slower to build.
     """
-    kind = dataclass(unsafe_hash=True)(kind)
-    computed, fields_agree = kind.__hash__, kind.__eq__
+    kind = dataclass(eq=False)(kind)
+    parts = attrgetter(*(part.name for part in fields(kind) if part.compare), "__class__.__name__")
 
     def equals(self: Node, other: Any) -> bool:
-        return self is other or (type(other) is kind and self._hash == other._hash and fields_agree(self, other))
+        return self is other or (type(other) is kind and self._hash == other._hash and parts(self) == parts(other))
 
-    kind._hash = _Remembered(lambda self: hash((kind.__name__, computed(self))))  # type: ignore[assignment]
+    kind._hash = _Hash(parts)  # type: ignore[assignment]
     # Reading the hash through a property of attrgetter runs no Python code.
     kind.__hash__, kind.__eq__ = property(attrgetter("_hash.__index__")), equals  # type: ignore[method-assign, assignment]
     return kind

@@ -75,15 +75,20 @@ def map_children(expr: Node, change: Callable[[Expr], Expr]) -> Node:
                 changed[name] = new
         elif old is not None and (child := change(old)) is not old:
             changed[name] = child
-    return altered(expr, **changed) if changed else expr
+    return _copy(expr, changed) if changed else expr
 
 
 def altered(expr: Node, **changes: Any) -> Node:
     """`dataclasses.replace` without its checks, which cost more than the copy."""
-    copy, memory = object.__new__(type(expr)), expr.__dict__ | changes
-    for remembered in memory.keys() - expr.__dataclass_fields__.keys():
-        del memory[remembered]
-    copy.__dict__ = memory
+    return _copy(expr, changes)
+
+
+def _copy(expr: Node, changes: dict[str, Any]) -> Node:
+    copy, own = object.__new__(type(expr)), expr.__dict__
+    for name in expr.__dataclass_fields__:
+        if name not in changes:
+            changes[name] = own[name]
+    copy.__dict__ = changes
     return copy
 
 

@@ -58,7 +58,7 @@ _TOKEN = re.compile(
     | (?P<name>(?<![A-Za-z])const(?:ant)?(?![A-Za-z])|(?:Cov|Var)(?=\s*(?:\\left)?[(\[])
               |(?<![A-Za-z])(?:{_BARE_NAMES})(?=\s*(?:\\left|\\big)?(?:[(\[|]|\\\{{)|_)
               |(?<![A-Za-z])[A-Za-z][a-z]{{2,}}(?=\(|\\left\()
-              |(?<![A-Za-z])(?:log|ln|exp|sin|cos)(?![A-Za-z]))
+              |(?<![A-Za-z])(?:log|ln|exp|sin|cos|arg|argmax|argmin|max|min)(?![A-Za-z]))
     | (?P<han>[\u3400-\u9fff]+)
     | \\operatorname\*|\\not\s*=|\\[A-Za-z]+|\\[\s\S]|:=|<=|>=|\.\.\.|[\s\S]
     """,

@@ -171,7 +171,7 @@ INVISIBLE = _commands(
     "allowbreak xspace normalsize footnotesize scriptsize tiny large Large LARGE hfill medspace thickspace "
     "negthinspace scriptscriptstyle qedhere centering"
 ) | {"\\ ", "\\\n", "~"}
-INVISIBLE_WITH_ARGUMENT = _commands("label tag eqref ref hspace vspace phantom hphantom vphantom color")
+INVISIBLE_WITH_ARGUMENT = _commands("label tag textcircled eqref ref hspace vspace phantom hphantom vphantom color")
 TRANSPARENT = _commands("boxed mathclap mathllap mathrlap lefteqn underline mathrel mathbin mathord smash ensuremath")
 MATRIX_ENVIRONMENTS = frozenset({"matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "smallmatrix"})
 DISPLAY_ENVIRONMENTS = frozenset(

@@ -73,6 +73,7 @@ class _Checker:
         for setting in self.model.settings[passage.number]:
             with self._guarded(passage), limited(setting.chain.span):
                 (self._chain if setting.chain.relations else self._expression)(setting)
+            setting.memory.clear()
         return None
 
     @contextmanager

@@ -1,5 +1,7 @@
 """The sides of a link as results hand them to users."""
 
+from dataclasses import replace
+
 from ..errors import Unsupported
 from ..expr.nodes import Expr
 from ..proof.decide import unnamed
@@ -10,7 +12,8 @@ from .results import Side
 
 def side_of(link: Judged, side: int) -> Side:
     """A side that is one of a list is quoted with the whole list."""
-    claim, chain = link.claim, link.claim.setting.chain
+    # A copy has none of the views, which would keep their values alive.
+    claim, chain = replace(link.claim), link.claim.setting.chain
     member = claim.members[side]
     first = chain.listed_before[0] if chain.listed_before and member is chain.members[0] else member
     last = chain.listed_after[-1] if chain.listed_after and member is chain.members[-1] else member

@@ -27,6 +27,8 @@ class Evidence(Enum):
     CONDITION = auto()
     FAR_FACT = auto()
     RESTATED = auto()
+    CONCLUDED = auto()
+    """A name is restated as the result of putting something in."""
     REDEFINED = auto()
     SCALED = auto()
     """The edit only scales or negates a whole side."""
@@ -37,7 +39,7 @@ class Evidence(Enum):
     RELATED = auto()
     """The page states something of the symbols that the edit changes."""
     ASSUMING = auto()
-    REASON_GIVEN = auto()
+    GUESSED_LAYOUT = auto()
     APPROXIMATE = auto()
     NO_EDIT = auto()
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..errors import Unsupported
 from ..expr.expectation import GIVEN
 from ..expr.nodes import Func, Sym, Trait
 from ..expr.walk import rational, walk
@@ -57,7 +58,11 @@ def _frames(frame: Frame, sources: dict[Hashable, int]) -> list[Frame]:
 def _outcome_count(frame: Frame, symbol: Sym) -> int:
     """A vector needs more outcomes than it has entries to have a regular covariance."""
     is_own = Trait.INDEPENDENT in symbol.traits
-    return max(frame.worlds.usual_size, frame.size(symbol.shape.rows) + 1) if is_own else frame.worlds.usual_size + 2
+    return (
+        max(frame.worlds.usual_size, frame.size(symbol.shape.rows) + 1)
+        if is_own
+        else max(6, frame.worlds.usual_size + 2)
+    )
 
 
 def _sources(frame: Frame, symbol: Sym) -> list[Hashable]:
@@ -86,6 +91,8 @@ def outcomes_of(frame: Frame, symbol: Sym) -> list[Value]:
 def standardised(frame: Frame, symbol: Sym, rows: int) -> Value:
     """A column with mean zero and the identity as its covariance. Its higher moments are random."""
     count = _outcome_count(frame, symbol)
+    if rows >= count:
+        raise Unsupported("a random vector has too many entries")
     points = frame.raw(symbol.family, [], rows, count)
     centred = points - points.mean(axis=-1, keepdims=True)
     white = np.linalg.solve(np.linalg.cholesky(centred @ transposed(centred) / count), centred)

@@ -123,7 +123,9 @@ class Frame:
         drawn = self.worlds.raw(table)
         slots = sum(map(operator.mul, positions, _STRIDES))[..., 0, 0].astype(int) % SLOTS if positions else 0
         if self.used is not None:
-            self.used.setdefault(table, set()).update(np.unique(slots).tolist())
+            self.used.setdefault(table, set()).update(np.ravel(slots).tolist())
+        if table in self.worlds.rows:
+            slots = self.worlds.rows[table][slots]
         return drawn[slots, np.arange(drawn.shape[1])] if positions else drawn[0]
 
     def positions(self, symbol: Sym) -> list[Value]:
@@ -134,6 +136,8 @@ class Frame:
     def nudged(self, value: Value, symbol: Sym) -> Value:
         for family, places, by in self.nudges:
             if family == symbol.family:
+                if value.shape[-2:] != by.shape[-2:]:
+                    raise Misfit("the members of a family have different shapes")
                 value = value + by * reduce(operator.and_, map(operator.eq, places, self.positions(symbol)), True)
         return value
 

@@ -79,6 +79,8 @@ def power(frame: Frame, base: Value, exponent: Value) -> Value:
         # Floats take 0 to a negative power for infinite, and NaN to the power 0 for 1.
         return np.where((base != base) | ((base == 0) & (abs(raised) > 1)), np.nan, raised)
     times = arithmetic.floats(exponent)
+    if times.dtype == complex:
+        raise Unsupported("a matrix is raised to a complex power")
     if times.size == 1 and times.item() % 1 == 0:
         if abs(times.item()) > MAX_MATRIX_POWER:
             raise Unsupported(f"a matrix is raised to a power above {MAX_MATRIX_POWER}")
@@ -173,9 +175,13 @@ def unknown(frame: Frame, call: Call) -> Value:
         """Between -1 and 1."""
         phase = 3 * offsets[turn]
         for place, value in enumerate(values):
-            flat = value.reshape(*value.shape[:-2], 1, -1)
-            mixed = flat @ arithmetic.lifted(_weights((name, turn, place), flat.shape[-1], rows * columns))
-            phase = phase + mixed.reshape(*mixed.shape[:-2], rows, columns)
+            weights = arithmetic.lifted(_weights(name, turn, place, value.shape[-2] * value.shape[-1], rows * columns))
+            if weights.size == 1:
+                phase = phase + value * weights
+            else:
+                phase = phase + (value.reshape(*value.shape[:-2], 1, -1) @ weights).reshape(
+                    *value.shape[:-2], rows, columns
+                )
         return arithmetic.function("sin", phase)
 
     def bell(turn: int) -> Value:
@@ -201,9 +207,9 @@ def unknown(frame: Frame, call: Call) -> Value:
 _SMOOTH_TRAITS = {Trait.POSITIVE, Trait.NONNEGATIVE, Trait.SYMMETRIC, Trait.DEFINITE, Trait.DIAGONAL, *ORTHOGONAL}
 
 
-@lru_cache(maxsize=2048)
-def _weights(name: object, inputs: int, outputs: int) -> Value:
-    random = np.random.default_rng(crc32(repr(name).encode()))
+@lru_cache(maxsize=20_000)
+def _weights(name: object, turn: int, place: int, inputs: int, outputs: int) -> Value:
+    random = np.random.default_rng([crc32(repr(name).encode()), turn, place])
     return random.uniform(0.3, 1, (inputs, outputs)) * random.choice((-1, 1), (inputs, outputs))
 
 

@@ -13,7 +13,7 @@ from .arithmetic import Value, is_number, largest
 from .evaluate import Frame
 from .world import Table, Worlds
 
-_MOST_UNKNOWNS, _MOST_STEPS = 160, 30
+_MOST_UNKNOWNS, _MOST_STEPS, _PATIENCE = 100, 20, 7
 _STEP, _LONGEST_MOVE, _MET = 1e-7, 4.0, 1e-12
 _ORDER = {"<": -1, "≤": -1, ">": 1, "≥": 1}
 _DISCRETE = {Trait.COUNT, Trait.INDEX, Trait.INTEGER, Trait.BINARY, Trait.SIGN}
@@ -26,19 +26,25 @@ def meeting(worlds: Worlds, premises: Sequence[Rel]) -> tuple[Worlds, Value]:
     frame = Frame(worlds)
     frame.used = {}
     with np.errstate(all="ignore"):
-        gaps = _gaps(frame, premises)
-        tables = {table: sorted(slots) for table, slots in frame.used.items()}
-        start = _gathered(worlds, tables)
-        if start.shape[1] > _MOST_UNKNOWNS:
+        gaps = abs(_gaps(frame, premises)).max(axis=1)
+        narrow, tables = worlds.narrowed(frame.used), list(frame.used)
+        numbers = np.concatenate(
+            [np.zeros((len(worlds), 0)), *(_by_world(frame, narrow.raw(t)) for t in tables)], axis=1
+        )
+        if numbers.shape[1] > _MOST_UNKNOWNS:
             raise Unsupported("what is stated of its symbols has too many unknowns")
-        numbers, is_met = start, abs(gaps).max(axis=1) < _MET
-        for turn in range(_MOST_STEPS if start.size else 0):
-            if is_met.all() or (turn > 12 and is_met.mean() > 0.4):
+        for turn in range(_MOST_STEPS if numbers.size else 0):
+            is_met = gaps < _MET
+            if not (gaps >= _MET).any() or (turn > _PATIENCE and (is_met.mean() > 0.4 or not (gaps < 1e-3).any())):
                 break
-            numbers = numbers - np.where(is_met[:, None], 0, _newton_step(worlds, premises, tables, numbers))
-            is_met = abs(_gaps(Frame(_placed(worlds, tables, numbers)), premises)).max(axis=1) < _MET
-        moved = _placed(worlds, tables, numbers)
-        return moved, is_met & are_met(Frame(moved), premises)
+            numbers = numbers - np.where(is_met[:, None], 0, _newton_step(narrow, premises, tables, numbers))
+            gaps = abs(_gaps(Frame(_placed(narrow, tables, numbers)), premises)).max(axis=1)
+        solved = _placed(narrow, tables, numbers)
+        moved = {table: worlds.raw(table).copy() for table in tables}
+        for table, raw in moved.items():
+            raw[slice(None) if table in worlds.rows else sorted(frame.used[table])] = solved.moved[table]
+        found = replace(worlds, moved={**worlds.moved, **moved})
+        return found, are_met(Frame(found), premises)
 
 
 def are_met(frame: Frame, premises: Sequence[Rel]) -> Value:
@@ -53,14 +59,14 @@ def are_met(frame: Frame, premises: Sequence[Rel]) -> Value:
     return is_met
 
 
-def _newton_step(worlds: Worlds, premises: Sequence[Rel], tables: dict[Table, list[int]], numbers: Value) -> Value:
+def _newton_step(worlds: Worlds, premises: Sequence[Rel], tables: list[Table], numbers: Value) -> Value:
     count, unknowns = numbers.shape
     probes = (numbers[:, None, :] + _STEP * np.eye(unknowns + 1, unknowns, -1)).reshape(-1, unknowns)
     copies = worlds.only(np.repeat(np.arange(count), unknowns + 1))
     gaps = _gaps(Frame(_placed(copies, tables, probes)), premises, is_relative=False).reshape(count, unknowns + 1, -1)
     gaps = np.nan_to_num(gaps, posinf=0, neginf=0)
     slopes = ((gaps[:, 1:] - gaps[:, :1]) / _STEP).swapaxes(1, 2)
-    spend(slopes.size * unknowns // 200)
+    spend(slopes.size * unknowns // 20)
     step = (np.linalg.pinv(slopes, rcond=1e-6) @ gaps[:, 0, :, None])[..., 0]
     # A linear premise may lie far off; a step on any other is held back.
     length = abs(step).max(axis=1, keepdims=True)
@@ -106,16 +112,10 @@ def _by_world(frame: Frame, value: Value) -> Value:
     return np.broadcast_to(worlds_first.reshape(len(worlds_first), -1), (len(frame.worlds), worlds_first[0].size))
 
 
-def _gathered(worlds: Worlds, tables: dict[Table, list[int]]) -> Value:
-    parts = [worlds.raw(table)[slots].swapaxes(0, 1).reshape(len(worlds), -1) for table, slots in tables.items()]
-    return np.concatenate([np.zeros((len(worlds), 0)), *parts], axis=1)
-
-
-def _placed(worlds: Worlds, tables: dict[Table, list[int]], numbers: Value) -> Worlds:
+def _placed(worlds: Worlds, tables: list[Table], numbers: Value) -> Worlds:
     moved, start = dict(worlds.moved), 0
-    for table, slots in tables.items():
-        raw = moved[table] = worlds.raw(table).copy()
-        end = start + len(slots) * raw[0, 0].size
-        raw[slots] = numbers[:, start:end].reshape(len(worlds), len(slots), *raw.shape[2:]).swapaxes(0, 1)
-        start = end
+    for table in tables:
+        slots, _, *shape = moved[table].shape
+        end = start + moved[table][:, 0].size
+        moved[table], start = numbers[:, start:end].reshape(len(worlds), slots, *shape).swapaxes(0, 1), end
     return replace(worlds, moved=moved)

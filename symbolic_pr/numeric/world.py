@@ -48,6 +48,8 @@ class Worlds:
     # Which of the `count` worlds are in the batch, and the raw numbers that a search has moved.
     chosen: Value = None
     moved: Mapping[Table, Value] = field(default_factory=dict)
+    # For a table that was narrowed to the slots in use, the row of each slot.
+    rows: Mapping[Table, Value] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return self.count if self.chosen is None else len(self.chosen)
@@ -59,6 +61,13 @@ class Worlds:
     def only(self, places: Value) -> "Worlds":
         """The worlds at these places of the batch, which may repeat."""
         return replace(self, chosen=self.numbers[places], moved={t: raw[:, places] for t, raw in self.moved.items()})
+
+    def narrowed(self, used: Mapping[Table, set[int]]) -> "Worlds":
+        """With only those slots of the tables, so that a search moves few numbers."""
+        slots = {table: sorted(used[table]) for table in used if table not in self.rows}
+        rows = {table: np.searchsorted(kept, np.arange(SLOTS)) % len(kept) for table, kept in slots.items()}
+        moved = {table: self.raw(table)[kept] for table, kept in slots.items()}
+        return replace(self, moved={**self.moved, **moved}, rows={**self.rows, **rows})
 
     def raw(self, table: Table) -> Value:
         """By slot, world, row and column."""

@@ -26,13 +26,19 @@ _LEAST_ROOM = 1e-7
 
 
 def decide_at_most(
-    small: Expr, large: Expr, slack: Expr | None = None, *, strictly: bool = False, premises: Sequence[Rel] = ()
+    small: Expr,
+    large: Expr,
+    slack: Expr | None = None,
+    *,
+    strictly: bool = False,
+    premises: Sequence[Rel] = (),
+    seeks_proof: bool = True,
 ) -> Decision:
     """Proved if the difference equals `slack`, whose sign is evident. Else confirmed by a search for its least slack."""
     try:
         if not common_shape((small, large), UNEQUAL_SHAPES).is_scalar:
             return unchecked("only numbers are ordered")
-        decision = _bounded(small, large, large - small if slack is None else slack, strictly, premises)
+        decision = _bounded(small, large, large - small if slack is None else slack, strictly, premises, seeks_proof)
     except ShapeError as error:
         return mismatched(error)
     except Unsupported as obstacle:
@@ -40,7 +46,9 @@ def decide_at_most(
     return decision.assuming(*samples.assumptions_of((small, large), premises))
 
 
-def _bounded(small: Expr, large: Expr, slack: Expr, strictly: bool, premises: Sequence[Rel]) -> Decision:
+def _bounded(
+    small: Expr, large: Expr, slack: Expr, strictly: bool, premises: Sequence[Rel], seeks_proof: bool
+) -> Decision:
     exprs = (small, large, *premises)
     refuted = "the smaller side is not the smaller" if strictly else "the smaller side is the larger"
     first = [worlds for worlds, _ in zip(samples.moderate(exprs), range(2), strict=False)]
@@ -52,7 +60,11 @@ def _bounded(small: Expr, large: Expr, slack: Expr, strictly: bool, premises: Se
         defined += count
     if defined < (1 if samples.is_closed(*exprs) else _FEWEST_WORLDS):
         raise Unsupported(UNDEFINED)
-    if has_sign(as_weighted_sums(unnamed(slack)), strictly=strictly) and is_proved(large - small, slack):
+    if (
+        seeks_proof
+        and has_sign(as_weighted_sums(unnamed(slack)), strictly=strictly)
+        and is_proved(large - small, slack)
+    ):
         return Decision(
             Verdict.PROVED, f"the difference is evidently {'positive' if strictly else 'not negative'}", residual=0.0
         )

@@ -21,7 +21,7 @@ def bounded_views(claim: Claim) -> list[View]:
     for view in claim.views[:3]:
         left, right = map(keys_in, view.unfolded[:2])
         has_calls = any(isinstance(key, tuple) and key[0] in {"p", "q"} for key in left ^ right)
-        if claim.setting.page.is_given or left <= right or right <= left or has_calls:
+        if claim.setting.page.is_given or left <= right or right <= left or (has_calls and not view.strangers):
             view = view.but(premises=tuple(ranges_of(claim, view)))
             rivals = [] if view.obstacle else [r for r in claim.rivals(view) if Convention.LAWS in r.options]
             found += [
@@ -42,7 +42,12 @@ def seems_ordered(view: View, *, ascends: bool) -> bool:
 def decide_order(view: View, *, ascends: bool, strictly: bool) -> Decision:
     sides = view.typed()
     return view.qualified(
-        decide_at_most(*(sides if ascends else sides[::-1]), strictly=strictly, premises=view.typed_premises())
+        decide_at_most(
+            *(sides if ascends else sides[::-1]),
+            strictly=strictly,
+            premises=view.typed_premises(),
+            seeks_proof=view.is_worth_a_proof,
+        )
     )
 
 

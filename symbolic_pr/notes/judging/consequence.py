@@ -55,7 +55,7 @@ def _solutions(claim: Claim, source: Claim) -> Iterator[Inference]:
     def translate(sides: Sides) -> Sides:
         return substitute(source.sides[0], {unknown: sides[1]}), substitute(source.sides[1], {unknown: sides[1]})
 
-    for names in unfoldings(claim.setting, (source.sides[0] - source.sides[1], claim.sides[1] + unknown))[:3]:
+    for names in unfoldings(claim.setting, (source.sides[0] - source.sides[1], claim.sides[1] + unknown))[:2]:
         others = tuple(fact for fact in names if getattr(fact, "span", None) != source.setting.chain.span)
         view = View(claim.setting, (source.sides[0] - source.sides[1], claim.sides[1]), names=others)
         if keys_in(view.unfolded[1]) <= keys_in(view.unfolded[0]):
@@ -65,7 +65,7 @@ def _solutions(claim: Claim, source: Claim) -> Iterator[Inference]:
 def _rearranged(claim: Claim, source: Claim) -> Iterator[Inference]:
     premise = Constraint(source.setting.chain.span, source.setting.chain.span, Mood.ASSUMED, Rel("=", *source.sides))
     differences: list[Expr] = [left - right for left, right in (source.sides, claim.sides)]
-    for names in unfoldings(claim.setting, differences)[:3]:
+    for names in unfoldings(claim.setting, differences)[:2]:
         view = View(claim.setting, claim.sides, names=names, premises=(premise,))
         own, given = keys_in(view.unfolded[0]) | keys_in(view.unfolded[1]), keys_in(view.unfolded[2])
         if own and len(own - given) <= 1 and 2 * len(own & given) >= len(given):
@@ -75,7 +75,7 @@ def _rearranged(claim: Claim, source: Claim) -> Iterator[Inference]:
 def followed(claim: Claim, found: Sequence[Inference]) -> Standing | None:
     for inference in found:
         view = inference.view
-        if view.obstacle or not view.is_well_shaped:
+        if view.strangers or view.obstacle or not view.is_well_shaped:
             continue
         decision: Decision | None = view.decide() if view.seems_to_hold else None
         if decision is None and (numbers := [number for side in claim.sides for number in literals(side)]):

@@ -1,12 +1,12 @@
 """Whether an equation holds: as written, with definitions put in, under another reading, or given what is stated."""
 
 from collections.abc import Iterator
-from itertools import islice
 
-from ...expr.nodes import Call, Derivative, Sym, Trait
+from ...expr.nodes import Call, Derivative, Expr, Sym, Trait
 from ...expr.walk import free_symbols, is_func, walk
 from ...latex.printer import to_latex
 from ...numeric.compare import is_approximated
+from ...proof.samples import is_piecewise
 from ...proof.verdict import Verdict, definition, unchecked
 from ..lexicon import CUES
 from ..model.claim import Claim
@@ -14,7 +14,7 @@ from ..model.conventions import Assumption, Convention
 from ..model.definitions import keys_in
 from ..model.facts import Constraint, Naming
 from ..model.fitting import ENTRYWISE
-from ..model.senses import Upto
+from ..model.senses import Sense, Upto
 from ..model.view import View
 from ..prose.mood import Mood
 from .dropping import dropped
@@ -24,6 +24,8 @@ from .standing import Standing, excused
 # Shapes that go against the page by this much are no ground for a verdict.
 MOST_STRAIN = 2.5
 _MOST_RIVALLED, _MOST_PREMISES = 2, 4
+# The readings under which a link may need an assumption that it did not seem to before.
+_OPENING = {Convention.PRIME_TRANSPOSES, Convention.MEAN_AS_SUM, Convention.LAWS}
 
 
 def judge_equality(claim: Claim) -> Standing:
@@ -38,10 +40,24 @@ def judge_equality(claim: Claim) -> Standing:
             found.append(standing)
             if len(found) > 2:
                 break
-    fallback = rounded(claim, views) or dropped(claim, views)
+    fallback = rounded(claim, views) or dropped(claim, views) or _in_part(claim, views)
     if fallback and (fallback.holds or not found):
         return fallback
     return max(found, key=lambda standing: standing.is_excused) if found else _open(claim)
+
+
+def _in_part(claim: Claim, views: list[View]) -> Standing | None:
+    """It holds for some of the values, or as a function of some of its symbols."""
+    for view in (view for view in nearest_views(views) if not view.strangers and not view.obstacle):
+        if is_piecewise(*view.typed()) and (view.comparison.is_valid & ~view.comparison.differs).any():
+            return excused("its symbols are in a suitable range", view)
+        is_guessed = (
+            view.sense and view.sense.upto is not Upto.OPTIMUM and not view.sense.varying <= claim.stated_varying
+        )
+        for variable in sorted(view.sense.varying, key=repr)[:6] if view.sense and is_guessed else ():
+            if view.but(sense=Sense(view.sense.upto, frozenset({variable}))).seems_to_hold:
+                return excused(f"only ${to_latex(variable)}$ varies", view)
+    return None
 
 
 def promising(claim: Claim) -> list[View]:
@@ -72,31 +88,18 @@ def _has_meaning(claim: Claim, view: View) -> bool:
 
 def _attempts(claim: Claim, views: list[View]) -> Iterator[View]:
     yield from views
-    nearest = nearest_views(views)
-    for view in nearest:
+    for view in nearest_views(views):
         for rival in claim.rivals(view):
             yield rival
-            if (
-                rival.options & {Convention.PRIME_TRANSPOSES, Convention.MEAN_AS_SUM, Convention.LAWS}
-                and not rival.obstacle
-            ):
+            if rival.options & _OPENING and not rival.strangers and not rival.obstacle:
                 yield from (second for second in claim.rivals(rival) if second.options & set(Assumption))
-    for view in nearest:
-        if not view.obstacle and (premises := premises_for(claim, view)):
-            yield from (
-                view.but(premises=chosen) for chosen in dict.fromkeys((premises, *((premise,) for premise in premises)))
-            )
+    for view in views[:_MOST_RIVALLED]:
+        if premises := premises_for(claim, view):
+            yield from (view.but(premises=chosen) for chosen in dict.fromkeys((premises, premises[:1])))
 
 
 def nearest_views(views: list[View]) -> list[View]:
-    """Those whose sides have nearly the same names."""
-    return list(islice((view for view in views if _strangers(view) <= 3), _MOST_RIVALLED))
-
-
-def _strangers(view: View) -> int:
-    left, right = map(keys_in, view.unfolded[:2])
-    has_calls = any(isinstance(key, tuple) and key[0] in {"p", "q", "E", "cov"} for key in left ^ right)
-    return 0 if has_calls else 2 * min(len(left - right), len(right - left))
+    return sorted((view for view in views if view.is_near), key=lambda view: bool(view.strangers))[:_MOST_RIVALLED]
 
 
 def premises_for(claim: Claim, view: View) -> tuple[Constraint, ...]:
@@ -226,19 +229,19 @@ def _open(claim: Claim) -> Standing:
         return Standing(definition())
     if claim.setting.mood in (Mood.ASSUMED, Mood.TO_SOLVE) and claim.second == len(claim.setting.chain.relations):
         return Standing(definition("it states a condition"))
-    view = next((view for view in claim.views if not view.obstacle), claim.views[0])
+    view = min(claim.views, key=lambda view: len(view.strangers))
+    if view.strangers:
+        return Standing(unchecked(_unrelated(view.strangers)))
     if view.obstacle:
         return Standing(unchecked(view.obstacle))
     if doubt := next(iter(view.lowering.doubts), None):
         return Standing(unchecked(doubt))
-    left, right = map(keys_in, view.unfolded[:2])
-    names = [node for node in walk(*view.unfolded[:2]) if isinstance(node, Sym) and node.family in left ^ right]
-    if names and left - right and right - left:
-        return Standing(
-            unchecked(
-                f"it is not stated how {', '.join(dict.fromkeys(f'${to_latex(n)}$' for n in names[:4]))} relate to the other side"
-            )
-        )
     return Standing(
         unchecked("the sides differ in general, so it is taken as a condition or as resting on something unstated")
     )
+
+
+def _unrelated(strangers: list[Expr]) -> str:
+    if unread := next((stranger for stranger in strangers if is_func(stranger, "opaque")), None):
+        return unread.args[1].text  # type: ignore[attr-defined, no-any-return]
+    return f"nothing relates {', '.join(f'${to_latex(stranger)}$' for stranger in strangers[:3])} to the other side"

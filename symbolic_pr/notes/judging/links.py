@@ -1,6 +1,6 @@
 """The standing of every link of a page, in the order of the text."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ...expr.nodes import ZERO, Call
 from ...expr.walk import walk
@@ -65,12 +65,12 @@ class Judge:
             following = followed(last.claim, last.inferences)
             last.standing = following or last.standing
             if following or _may_be_a_condition(last.claim):
-                self._equations.append(last.claim)
+                self._equations = [*self._equations[1 - _MOST_EARLIER :], replace(last.claim)]
         return links
 
     def _earlier(self, setting: Setting) -> list[Claim]:
         page, start = setting.page, setting.chain.span.start
-        recent = self._equations[: -_MOST_EARLIER - 1 : -1]
+        recent = self._equations[::-1]
         return [
             claim
             for claim in recent

@@ -72,7 +72,9 @@ def results_of(claim: Claim) -> list[Num]:
 def rounded(claim: Claim, views: list[View]) -> Standing | None:
     if not (numbers := results_of(claim)):
         return None
-    for view in (rival for view in views[:3] if not view.obstacle for rival in (view, *claim.rivals(view))):
+    for view in (
+        rival for view in views[:3] if not view.strangers and not view.obstacle for rival in (view, *claim.rivals(view))
+    ):
         if view.obstacle or view.sense or not view.comparison.residual[view.comparison.is_valid].max() < 0.3:
             continue
         own = (

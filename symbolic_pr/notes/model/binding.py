@@ -85,9 +85,7 @@ class Binder:
                 return self._symbol(expr)
             case Call() | Mul():
                 return self._placed(product_of(self._factors(expr)), expr)
-            case Pow(Call()) | Transpose(Call()) | Func("factorial" | "prime", (Call(),)) if self._is_product(
-                _base(expr)
-            ):
+            case Pow(Call()) | Transpose(Call()) | Func("factorial" | "prime", (Call(),)) if self._splits(expr):
                 return self._placed(product_of(self._factors(expr)), expr)
             case Pow(base, exponent):
                 return self._placed(self._power(base, exponent), expr)
@@ -231,7 +229,12 @@ class Binder:
         ]
 
     def _splits(self, factor: Expr) -> bool:
-        return self._is_product(factor if isinstance(factor, Call) else _base(factor))
+        """a(x + y)² is a times a square, unless the whole of a(x + y) is in brackets."""
+        call = factor if isinstance(factor, Call) else _base(factor)
+        is_bracketed = (
+            isinstance(call, Call) and call.span and call.head.span and call.span.start < call.head.span.start
+        )
+        return not is_bracketed and self._is_product(call)
 
     def _is_product(self, call: Expr | None) -> bool:
         if not isinstance(call, Call) or len(call.args) > 1 or isinstance(call.args[0], Rel):
@@ -241,20 +244,28 @@ class Binder:
         if (
             (len(name) > 1 and name.isalpha())
             or name in STATISTICS
-            or (name in self.page.statistics and not head.bold)
+            or (name == "E" and name in self.page.statistics and not head.bold)
             or name in {"∇", r"\Gamma"}
         ):
             return False
         is_bare = (name, head.accents, len(head.indices)) in self.bare
         if has_arguments(call):
             return is_bare and name not in _USUAL_FUNCTIONS and self.choose(Convention.CALLS)
-        is_function = (name, head.accents) in self.page.functions or name in _USUAL_FUNCTIONS
+        is_function = (
+            (name, head.accents) in self.page.functions
+            or name in _USUAL_FUNCTIONS
+            or not (is_bare or isinstance(arg, Add | Div | Neg))
+        )
         is_usual = mentions(arg, head) or not is_function or (is_bare and isinstance(arg, Add | Div))
         return is_usual != self.choose(Convention.CALLS)
 
     def _call(self, call: Call) -> Expr:
         head = call.head
-        name = head.name if head.bold and head.name != "E" else self.page.statistics.get(head.name, head.name)
+        name = (
+            head.name
+            if (head.bold or head.indices or head.mark) and head.name != "E"
+            else self.page.statistics.get(head.name, head.name)
+        )
         args = tuple(map(self.bind, call.args))
         if name in STATISTICS and "‖" not in call.separators:
             # What stands under an E says how to average, and is no index.

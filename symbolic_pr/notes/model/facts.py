@@ -47,7 +47,7 @@ class Naming(Fact):
 
     @cached_property
     def is_number(self) -> bool:
-        return not keys_in(self.definition.value) and not self.definition.parameters
+        return not keys_in(self.definition.value)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,8 @@
 """Shapes by unification: how well a link fits together once each of its symbols has a kind."""
 
 from collections.abc import Hashable, Mapping
-from typing import NamedTuple
+from functools import lru_cache
+from typing import NamedTuple, TypeGuard
 
 from ...expr.nodes import (
     ONE,
@@ -29,8 +30,7 @@ from ...expr.nodes import (
     as_expr,
 )
 from ...expr.shapes import UNEQUAL_SHAPES, ShapeError, length
-from ...expr.walk import altered, free_symbols, is_func, walk
-from ..lexicon import ANY_SIZE, OTHER_SIZE
+from ...expr.walk import free_symbols, is_func, walk
 from .binding import IDENTITY, ONES
 from .kinds import Kind, Kinds, valued
 
@@ -39,15 +39,27 @@ _ENTRYWISE_FUNCTIONS = "{} stands where a number must"
 
 
 class Strain(NamedTuple):
-    """Something that does not fit, with its cost. Only a `MISFIT` or a `CLASH` of named sizes has an `error`."""
+    """Something that does not fit, with its cost."""
 
     cost: float
     culprits: tuple[Expr, ...]
-    error: ShapeError | None = None
+    template: str = ""
+    shapes: tuple[Shape, ...] = ()
+
+    @property
+    def error(self) -> ShapeError | None:
+        """Of a `MISFIT`, or a `CLASH` of named sizes."""
+        shapes = (Shape(*(Sym("?") if is_unnamed(size) else size for size in shape)) for shape in self.shapes)
+        return ShapeError(self.template, tuple(shapes), self.culprits) if self.cost in (MISFIT, CLASH) else None
 
 
-def is_unnamed(size: Expr) -> bool:
-    return isinstance(size, Sym) and size.name in {ANY_SIZE.name, OTHER_SIZE.name}
+@lru_cache(maxsize=10_000)
+def _unnamed(name: str, owner: Hashable) -> Sym:
+    return Sym(name, (Label(repr(owner)),))
+
+
+def is_unnamed(size: Expr) -> TypeGuard[Sym]:
+    return isinstance(size, Sym) and size.name in ("?", "??")
 
 
 class Fit:
@@ -59,6 +71,9 @@ class Fit:
         self._parents: dict[Expr, Expr] = {}
         self._shapes: dict[Hashable, Shape] = {}
         self._ranges: dict[Expr, Expr] = {}
+        # Whether a vector with an index is a row or a column of a matrix.
+        self.has_lines = False
+        self._known: dict[Expr, Shape] = {}
 
     def size(self, size: Expr) -> Expr:
         while size in self._parents:
@@ -78,17 +93,13 @@ class Fit:
         if not is_unnamed(first) and not is_unnamed(second):
             return CLASH if isinstance(first, Sym) and isinstance(second, Sym) else 0
         old, new = (first, second) if is_unnamed(first) else (second, first)
-        if old not in map(self.size, walk(new)):
+        if isinstance(new, Sym | Num) or old not in map(self.size, walk(new)):
             self._parents[old] = new
         return 0
 
     def _strain(self, cost: float, template: str, shapes: tuple[Shape, ...], *culprits: Expr) -> None:
         if cost:
-            shown = (
-                Shape(*(Sym("?") if is_unnamed(size) else size for size in self.resolved(shape))) for shape in shapes
-            )
-            error = ShapeError(template, tuple(shown), culprits) if cost in (MISFIT, CLASH) else None
-            self.strains.append(Strain(cost, culprits, error))
+            self.strains.append(Strain(cost, culprits, template, tuple(map(self.resolved, shapes))))
 
     def _alike(self, first: Shape, second: Shape, template: str, *culprits: Expr) -> None:
         is_other = [size == ONE for size in first] != [size == ONE for size in second]
@@ -99,35 +110,22 @@ class Fit:
 
     def of_symbol(self, use: Sym | Call) -> Shape:
         key = self.kinds.key(use)
-        if key not in self._shapes:
+        if (shape := self._shapes.get(key)) is None:
             shape = self.chosen[key].shape if key in self.chosen else SCALAR
-            self._shapes[key] = Shape(
-                *(
-                    Sym(size.name, (Label(repr(key)),)) if is_unnamed(size) and isinstance(size, Sym) else size
-                    for size in shape
-                )
-            )
-        return self._shapes[key]
+            if shape is not SCALAR:
+                shape = Shape(*(_unnamed(size.name, key) if is_unnamed(size) else size for size in shape))
+            self._shapes[key] = shape
+        return shape
 
     def range_of(self, index: Sym) -> Expr:
         """Of an index that has no limits."""
-        return self._ranges.get(index) or Sym("?", (Label(f"range of {index.name}"),))
+        return self._ranges.get(index) or _unnamed("?", index.name)
 
     def whole_of(self, symbol: Sym) -> tuple[Sym, tuple[Expr, ...]] | None:
         """The array of the link that a symbol is an entry or a line of, and where in it."""
-        places = tuple(index for index in symbol.indices if not isinstance(index, Label))
-        if not places and len(symbol.upper) == 1 and not isinstance(symbol.upper[0], Label):
-            symbol, places = altered(symbol, upper=(), indices=(*symbol.indices, *symbol.upper)), symbol.upper
-        if not places or ZERO in places:
-            return None
-        rank = _rank(self.of_symbol(symbol))
-        for count in (1, 2)[: len(places)]:
-            cut = altered(symbol, indices=symbol.indices[:-count])
-            for whole in (
-                (cut, altered(cut, name=_capital(cut.name))) if symbol.indices[-count:] == places[-count:] else ()
-            ):
-                if self.kinds.key(whole) in self.chosen and _rank(self.of_symbol(whole)) == rank + count:
-                    return whole, places[-count:]
+        for whole, places in self.kinds.wholes(symbol):
+            if _rank(self.of_symbol(whole)) == _rank(self.of_symbol(symbol)) + len(places):
+                return whole, places
         return None
 
     def equate(self, left: Expr, right: Expr, *, may_turn: bool) -> None:
@@ -139,6 +137,13 @@ class Fit:
         self._alike(first, second, UNEQUAL_SHAPES, left, right)
 
     def shape(self, expr: Expr) -> Shape:
+        if isinstance(expr, Num):
+            return SCALAR
+        if (known := self._known.get(expr)) is None:
+            known = self._known[expr] = self._shape(expr)
+        return known
+
+    def _shape(self, expr: Expr) -> Shape:
         match expr:
             case Sym():
                 return self._symbol(expr)
@@ -179,10 +184,11 @@ class Fit:
         shape = self.of_symbol(symbol)
         for slot, position in enumerate(symbol.positions):
             if isinstance(position, Sym):
-                self._within(position, Sym("?", (Label(f"slot {slot} of {symbol.family}"),)))
+                self._within(position, _unnamed("?", (slot, symbol.family)))
         if symbol.positions and (found := self.whole_of(symbol)):
             whole, places = self.of_symbol(found[0]), found[1]
             if not shape.is_scalar:
+                self.has_lines = True
                 whole = whole.transposed if self.by_columns else whole
                 self._strain(self._same(length(shape), whole.columns), "{} is no line of {}", (shape, whole), symbol)
             for place, size in zip(places, [length(whole)] if whole.is_vector else whole, strict=False):
@@ -353,7 +359,3 @@ def is_inner_product(name: str, left: Shape, right: Shape) -> bool:
 
 def _rank(shape: Shape) -> int:
     return (shape.rows != ONE) + (shape.columns != ONE)
-
-
-def _capital(name: str) -> str:
-    return "\\" + name[1:].capitalize() if name.startswith("\\") else name.upper()

@@ -31,13 +31,12 @@ from ...expr.walk import altered, free_symbols, is_func, map_children, walk
 from ...work import spend
 from .binding import IDENTITY, ONES
 from .conventions import Assumption, Choices, Convention
-from .facts import Scope
 from .fitting import Fit, is_inner_product, is_unnamed
 from .kinds import Kind, Kinds, valued
-from .page import Page
+from .setting import Setting
+from .strangers import DIMENSION_LETTERS
 
-_MOST_FITS, _AGAINST_EVIDENCE = 40, 1.4
-_DIMENSION_LETTERS = set("dnNDpkmMKv")
+_MOST_FITS, _AGAINST_EVIDENCE = 20, 1.4
 _OF_MATRICES = {*ORTHOGONAL, Trait.SYMMETRIC, Trait.SEMIDEFINITE, Trait.DIAGONAL}
 _OF_NUMBERS = {Trait.COUNT, Trait.INTEGER}
 _COUNT = frozenset({Trait.COUNT})
@@ -47,17 +46,22 @@ class Typing:
     """`exprs` are the two lowered sides and any premises. `of_chance` gives the traits of random symbols."""
 
     def __init__(
-        self, exprs: Sequence[Expr], page: Page, scope: Scope, choose: Choices, of_chance: Callable[[Sym], set[Trait]]
+        self, exprs: Sequence[Expr], setting: Setting, choose: Choices, of_chance: Callable[[Sym], set[Trait]]
     ) -> None:
-        self.exprs, self.scope, self.choose, self.of_chance = exprs, scope, choose, of_chance
-        self.kinds = kinds = Kinds(exprs, page, scope)
+        self.exprs, self.scope, self.choose, self.of_chance = exprs, setting.scope, choose, of_chance
+        # Most rival readings leave the shapes as they are.
+        memory, key = setting.memory, tuple(exprs)
+        self.kinds = kinds = memory[key] = memory.get(key) or Kinds(exprs, setting.page, setting.scope)
         self._may_turn = any(isinstance(node, Derivative) for node in kinds.nodes) or any(map(_is_listed, exprs[:2]))
         chosen = {key: options[0] for key, options in kinds.options.items()}
         self._likeliest_kinds = chosen
         if kinds.has_arrays and choose(Assumption.NUMBERS):
             self.fit = self._fitted(dict.fromkeys(chosen, Kind(SCALAR, 0)))
         else:
-            self.fit = self._best(chosen)
+            key = (*key, Convention.COLUMNS in choose.options)  # type: ignore[arg-type]
+            self.fit = memory[key] = memory.get(key) or self._best(chosen)
+        if self.fit.has_lines:
+            choose(Convention.COLUMNS)
         against = (kind.cost for kind in self.fit.chosen.values() if kind.cost >= _AGAINST_EVIDENCE)
         # How much the shapes go against what the page shows.
         self.strain = sum(against) + sum(strain.cost for strain in self.fit.strains)
@@ -84,11 +88,7 @@ class Typing:
 
     def _fitted(self, chosen: Mapping[Hashable, Kind]) -> Fit:
         spend(10 * len(self.kinds.nodes))
-        has_lines = any(
-            symbol.positions and not chosen[key].shape.is_scalar for key, symbol in self.kinds.symbols.items()
-        )
-        has_matrix = any(ONE not in kind.shape for kind in chosen.values())
-        fit = Fit(self.kinds, chosen, by_columns=has_lines and has_matrix and self.choose(Convention.COLUMNS))
+        fit = Fit(self.kinds, chosen, by_columns=Convention.COLUMNS in self.choose.options)
         fit.equate(*self.exprs[:2], may_turn=self._may_turn)
         for premise in self.exprs[2:]:
             fit.shape(premise)
@@ -137,9 +137,14 @@ class Typing:
                 return altered(
                     expr, head=self._dressed(head, self.fit.of_symbol(expr), is_call=True), args=tuple(map(self, args))
                 )
-            case Reduce(_, index, _, lower, None):
-                return altered(
-                    map_children(expr, self), lower=self(lower or ONE), upper=self._size(self.fit.range_of(index))
+            case Reduce(_, index, _, lower, upper):
+                typed = map_children(expr, self)
+                if not isinstance(typed.index, Sym):
+                    raise Unsupported("a sum over the entries of an array is not evaluated")
+                return (
+                    typed
+                    if upper
+                    else altered(typed, lower=self(lower or ONE), upper=self._size(self.fit.range_of(index)))
                 )
             case Matrix(entries):
                 return altered(
@@ -180,7 +185,7 @@ class Typing:
         traits = set(stated.traits - {Trait.RANDOM})
         if shape.is_scalar:
             is_plain = not (traits or symbol.positions or symbol.accents)
-            if is_plain and symbol.name in _DIMENSION_LETTERS and (self.has_arrays or self._is_counted(symbol)):
+            if is_plain and symbol.name in DIMENSION_LETTERS and (self.has_arrays or self._is_counted(symbol)):
                 return {Trait.COUNT}
             is_spread = symbol.name == r"\sigma" and len(set(symbol.indices)) < 2 and not stated.shape
             return (traits - _OF_MATRICES) | ({Trait.POSITIVE} if is_spread else set())

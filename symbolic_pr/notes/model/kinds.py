@@ -1,17 +1,20 @@
 """What each symbol is likely to be, a number, a vector or a matrix, before its use is looked at."""
 
 from collections.abc import Hashable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from ...expr.nodes import (
     ONE,
     SCALAR,
+    ZERO,
     Add,
     Call,
     Derivative,
     Expr,
     Func,
     Integral,
+    Label,
     Matrix,
     Neg,
     Num,
@@ -72,6 +75,7 @@ class Kinds:
         uses = [use for expr in exprs for use in valued(expr)]
         self._generic = {use.family for use in uses if isinstance(use, Sym) and free_symbols(use)[1:]}
         self._starts_at_zero = any(isinstance(node, Reduce) and node.lower == Num(0) for node in self.nodes)  # type: ignore[arg-type]
+        self.key, self.wholes = cache(self._key), cache(self._wholes)
         self.symbols = {self.key(use): use.head if isinstance(use, Call) else use for use in uses}
         self.limits = {
             s
@@ -103,7 +107,21 @@ class Kinds:
         self.has_arrays = self.surely_has_arrays or any(map(self._shows_arrays, self.nodes))
         self.options = {key: self._options(key, symbol) for key, symbol in self.symbols.items()}
 
-    def key(self, use: Sym | Call) -> Hashable:
+    def _wholes(self, symbol: Sym) -> list[tuple[Sym, tuple[Expr, ...]]]:
+        """The symbols of the link that this one may be an entry or a line of, each with the place in it."""
+        if not symbol.indices and len(symbol.upper) == 1:
+            symbol = altered(symbol, upper=(), indices=symbol.upper)
+        capital = "\\" + symbol.name[1:].capitalize() if symbol.name.startswith("\\") else symbol.name.upper()
+        found = []
+        for count in (1, 2)[: len(symbol.indices)]:
+            places, cut = symbol.indices[-count:], altered(symbol, indices=symbol.indices[:-count])
+            if not any(isinstance(place, Label) or place == ZERO for place in places):
+                found += [
+                    (whole, places) for whole in (cut, altered(cut, name=capital)) if self.key(whole) in self.symbols
+                ]
+        return found
+
+    def _key(self, use: Sym | Call) -> Hashable:
         """Members of a family are alike, but w_0 need not be like w_i, nor Σ_12 like Σ_11."""
         if isinstance(use, Call):
             return "call", use.head.family

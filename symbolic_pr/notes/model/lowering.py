@@ -265,8 +265,16 @@ class Lowering:
         pairs = [(n.body, _plain(n.variable)) for n in self.nodes if isinstance(n, Derivative)]
         pairs += [(n.args[0], _PARAMETERS) for n in self.nodes if isinstance(n, Call) and n.head.name == "∇"]
         found: dict[Hashable, set[Expr]] = {}
-        for body, variable in pairs:
-            if isinstance(body, Sym | Call) and not is_statistic(body) and not _depends(body, variable):
+        # Where a derivative does not show its variable, the unknown functions under it are what depends on it.
+        hidden = [(body, variable) for body, variable in pairs if not _depends(body, variable)]
+        calls = [
+            (node, variable)
+            for body, variable in hidden
+            for node in walk(body)
+            if isinstance(node, Call) and node.head.name != "∇"
+        ]
+        for body, variable in (*hidden, *calls):
+            if isinstance(body, Sym | Call) and not is_statistic(body):
                 found.setdefault(_subject(body), set()).add(variable)
                 if not set(getattr(variable, "positions", ())) <= set(free_symbols(body)):
                     found[_subject(body)].add(ZERO)

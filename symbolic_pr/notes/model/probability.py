@@ -5,12 +5,12 @@ it satisfies no independence. With one product, everything is independent.
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ...expr.build import ln, product, total
 from ...expr.nodes import ONE, Call, Div, Expr, Func, Integral, Label, Mul, Neg, Num, Quoted, Reduce, Rel, Sym, Trait
-from ...expr.walk import altered, bound_by, free_symbols, is_func, mentions, rational, walk
+from ...expr.walk import altered, bound_by, free_symbols, is_func, mentions, walk
 from ...latex.printer import to_latex
 from ..lexicon import CUES
 from .conventions import Assumption, Choices
@@ -45,6 +45,8 @@ class Joint:
     def __init__(self, sides: Sequence[Expr], page: Page, scope: Scope, choose: Choices) -> None:
         self.page, self.scope, self.choose = page, scope, choose
         self.nodes = walk(*sides)
+        self._event, self._are_values = cache(self._read_event), cache(self._read_as_values)
+        self._domain = cache(self._read_domain)
         written_out = [self.written_out(node) for node in self.nodes if isinstance(node, Call)]
         self.nodes += walk(*filter(None, written_out))
         unfolded = {id(node.args[0]) for node in self.nodes if is_func(node, "named")}
@@ -180,7 +182,7 @@ class Joint:
         has_sibling = any(other != call and self._measure(other) == self._measure(call) for other in self.calls)
         return has_sibling or any(mentions(call, bound_by(total) or ONE) for total in self.totals)
 
-    def _event(self, arg: Expr) -> Event:
+    def _read_event(self, arg: Expr) -> Event:
         subject, values = (arg.left, (arg.right,)) if isinstance(arg, Rel) else (arg, (arg,))
         if not isinstance(subject, Sym) or (isinstance(arg, Rel) and arg.op != "="):
             sign = getattr(arg, "op", "")
@@ -192,7 +194,7 @@ class Joint:
             return Event(name, (), (plain,))
         return Event(name, plain.positions, values if isinstance(arg, Rel) else (plain,), is_complement)
 
-    def _are_values(self, symbol: Sym) -> bool:
+    def _read_as_values(self, symbol: Sym) -> bool:
         """The ω_j of Σ_j P(ω_j) are the values of one variable, where the x_i of ∏_i p(x_i) are many variables."""
         if not symbol.positions or any(bound_by(total) == symbol for total in self.totals):
             return False
@@ -214,17 +216,17 @@ class Joint:
             head = Sym("?p", (measure, Label(str(number)), *positions), traits=_SHARE)
             return product(self._factor(head, event, parameters, lower) for event in dict.fromkeys(events))
 
-        names = {
-            s.name
-            for other in self.calls
-            for arg in other.args
-            for s in free_symbols(arg.left if isinstance(arg, Rel) else arg)[:1]
-        }
-        is_joint = any(len(other.args) > 1 for other in self.calls)
-        if not is_joint or self.scope.are_independent(names) or self.choose(Assumption.INDEPENDENT):
+        if self._is_a_product:
             return component(0)
         weight = Sym("?w", (measure, *positions), traits=_SHARE)
         return weight * component(0) + (1 - weight) * component(1)
+
+    @cached_property
+    def _is_a_product(self) -> bool:
+        subjects = (arg.left if isinstance(arg, Rel) else arg for call in self.calls for arg in call.args)
+        names = {symbol.name for subject in subjects for symbol in free_symbols(subject)[:1]}
+        is_joint = any(len(call.args) > 1 for call in self.calls)
+        return not is_joint or self.scope.are_independent(names) or self.choose(Assumption.INDEPENDENT)
 
     def _factor(self, head: Sym, event: Event, parameters: tuple[Expr, ...], lower: Callable[[Expr], Expr]) -> Expr:
         head = altered(head, indices=(*head.indices, Label(event.variable), *event.positions))
@@ -233,48 +235,25 @@ class Joint:
             return head(*values, *parameters)
 
         own = weight(*map(lower, event.values))
-        whole = self._normaliser(event.variable, weight, lower)
-        share = own if whole is None else Div(own, whole)
+        summed, values = self._domain(event.variable)
+        whole = altered(summed, body=weight(*values)) if summed else total(map(weight, values))
+        share = Div(own, lower(whole)) if values else own
         return 1 - share if event.is_complement else share
 
-    def _normaliser(self, variable: str, weight: Callable[..., Expr], lower: Callable[[Expr], Expr]) -> Expr | None:
-        """The total weight of a variable's values, if the link adds over them."""
-        values = [
-            event.values[0]
-            for call in self.calls
-            for arg in call.args
-            if isinstance(arg, Sym | Rel) and (event := self._event(arg)).variable == variable
+    def _read_domain(self, variable: str) -> tuple[Reduce | Integral | None, list[Expr]]:
+        """The sum over a variable with the value that runs in it, or else its listed values, if the link shows either."""
+        events = (self._event(arg) for call in self.calls for arg in call.args if isinstance(arg, Sym | Rel))
+        values = list(dict.fromkeys(event.values[0] for event in events if event.variable == variable))
+        for summed in filter(is_whole_range, self.totals):
+            for value in (value for value in values if isinstance(value, Sym)):
+                if bound_by(summed) == value or (bound_by(summed) in value.positions and self._are_values(value)):
+                    return summed, [value]
+        listed = [
+            v
+            for v in values
+            if not free_symbols(v) or (isinstance(v, Sym) and not free_symbols(v)[1:] and self._are_values(v))
         ]
-        for summed in self.totals:
-            bound = bound_by(summed)
-            value = next(
-                (
-                    value
-                    for value in values
-                    if value == bound
-                    or (isinstance(value, Sym) and bound in value.positions and self._are_values(value))
-                ),
-                None,
-            )
-            if value is not None and isinstance(bound, Sym) and is_whole_range(summed):
-                conditions = (
-                    {"conditions": tuple(c for c in summed.conditions if c.op == "∈")}
-                    if isinstance(summed, Reduce)
-                    else {}
-                )
-                return lower(altered(summed, body=weight(value), **conditions))
-        literals = list(
-            dict.fromkeys(
-                v
-                for v in values
-                if rational(v) is not None
-                or (isinstance(v, Sym) and v.positions and all(isinstance(p, Num) for p in v.positions))
-            )
-        )
-        is_one_variable = all(not isinstance(v, Sym) or self._are_values(v) for v in literals)
-        if len(literals) == 2 and is_one_variable and self.choose(Assumption.TWO_VALUES):
-            return total(weight(lower(literal)) for literal in literals)
-        return None
+        return None, listed if len(listed) == 2 and self.choose(Assumption.TWO_VALUES) else []
 
 
 def is_whole_range(summed: Reduce | Integral) -> bool:

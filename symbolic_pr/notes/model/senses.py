@@ -1,6 +1,6 @@
 """Relations weaker than equality, each as an equation between the sides at other values of what varies."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 
 from ...expr.build import absolute, ln
@@ -17,11 +17,11 @@ class Upto(Enum):
 
 
 def variable_of(symbol: Sym) -> Sym:
-    """All the x_i vary with x, but μ_0 and μ̂ do not vary with μ."""
+    """All the x_i vary with x, but μ_0, μ̂ and μ^{(t)} do not vary with μ."""
     return Sym(
         symbol.name,
         tuple(index for index in symbol.indices if isinstance(index, Label) or index == ZERO),
-        (),
+        symbol.upper,
         symbol.accents,
         symbol.mark,
     )
@@ -35,16 +35,16 @@ class Sense:
     varying: frozenset[Sym]
     logged: int | None = None
     opposed: bool = False
+    _known: dict[tuple[Expr, str], Expr] = field(default_factory=dict, compare=False, repr=False)
 
     def equation(self, left: Expr, right: Expr) -> tuple[Expr, Expr]:
         left, right = (ln(side) if self.logged == place else side for place, side in enumerate((left, right)))
-        (left_again, right_again), (left_third, right_third) = (
-            (self._moved(left, mark), self._moved(right, mark)) for mark in ("?", "??")
-        )
+        left_again, right_again = self._moved(left, "?"), self._moved(right, "?")
         if self.upto is Upto.CONSTANT:
             return left + right_again, left_again + right
         if self.upto is Upto.FACTOR:
             return Mul((left, right_again)), Mul((left_again, right))
+        left_third, right_third = self._moved(left, "??"), self._moved(right, "??")
         # Each side is an increasing linear function of the other.
         steps = (
             Div(left - left_again, absolute(left - left_third)),
@@ -53,6 +53,11 @@ class Sense:
         return steps[0], Neg(steps[1]) if self.opposed else steps[1]
 
     def _moved(self, expr: Expr, mark: str) -> Expr:
+        if (known := self._known.get((expr, mark))) is None:
+            known = self._known[expr, mark] = self._with_mark(expr, mark)
+        return known
+
+    def _with_mark(self, expr: Expr, mark: str) -> Expr:
         if isinstance(expr, Sym) and variable_of(expr) in self.varying:
             expr = altered(expr, mark=expr.mark + mark)
         if isinstance(expr, Call):

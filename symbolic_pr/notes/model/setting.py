@@ -1,6 +1,8 @@
 """A chain where it stands: its members under each reading, its mood, and what is known there."""
 
+from collections.abc import Hashable
 from functools import cached_property
+from typing import Any
 
 from ...expr.nodes import Expr, Span
 from ...latex.chains import Chain
@@ -17,6 +19,8 @@ class Setting:
         self.page, self.passage, self.chain = page, passage, chain
         self.scope = Scope(facts, chain.span)
         self._bound: dict[Options, list[Expr | None]] = {}
+        # What the views of its links share.
+        self.memory: dict[Hashable, Any] = {}
         # The conventions that the usual reading of each member depends on.
         self.asked: list[list[Option]] = []
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from ...catalog.laws import Form, Law, laws, standard_functions
-from ...expr.nodes import Call, Expr, Sym
+from ...expr.nodes import Call, Expr, Func, Sym, Transpose
 from ...expr.walk import altered, substitute, transform
 from ...latex.chains import read_chains
 from ..source import Source
@@ -28,7 +28,12 @@ def members(latex: str) -> list[Expr]:
     (chain,) = read_chains(latex)
     trees = [tree for member in chain.members if (tree := member.read()) is not None]
     binder = Binder(_empty_page(), trees, Choices())
-    return [transform(binder.bind(tree), lambda node: altered(node, span=None)) for tree in trees]
+    return [transform(binder.bind(tree), _placeless) for tree in trees]
+
+
+def _placeless(node: Expr) -> Expr:
+    """Our own transposes say nothing of whether a symbol is a vector."""
+    return Func("flip", (node.arg,)) if isinstance(node, Transpose) else altered(node, span=None)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Two formulas under one reading, with some definitions put in and some premises assumed, ready to be evaluated."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, product
@@ -9,8 +10,9 @@ from ...expr.nodes import Derivative, Expr, Rel, Sym, Trait, Transpose
 from ...expr.walk import free_symbols, walk
 from ...latex.printer import to_latex
 from ...numeric.compare import Comparison, Trial, worlds_for
-from ...proof.decide import decide
+from ...proof.decide import decide, unnamed
 from ...proof.verdict import Decision, Verdict, unchecked
+from .chance import is_statistic
 from .conventions import USUAL, Assumption, Choices, Convention, Options
 from .definitions import Definition, Unfolding
 from .facts import Constraint, Naming
@@ -18,9 +20,10 @@ from .inference import Typing, loose_shape
 from .lowering import Lowering
 from .senses import Sense
 from .setting import Setting
+from .strangers import exclusive, strangers
 
-SCREENED = 6
-_MOST_IDENTIFICATIONS = 30
+SCREENED = 7
+_MOST_IDENTIFICATIONS, _LONGEST_PROVED = 30, 150
 Sides = tuple[Expr, Expr]
 
 
@@ -57,13 +60,37 @@ class View:
         return [self.unfolding(expr) for expr in (*self.sides, *(premise.relation for premise in self.premises))]
 
     @cached_property
+    def plain(self) -> list[Expr]:
+        return [unnamed(expr) for expr in self.unfolded] if self.names else self.unfolded
+
+    @cached_property
+    def strangers(self) -> list[Expr]:
+        """Up to a constant or a factor, or under a law, they may well vanish."""
+        has_law = any(isinstance(node, Sym) and self.setting.scope.distribution(node) for node in walk(*self.unfolded))
+        return (
+            [] if self.sense or (has_law and any(map(is_statistic, walk(*self.unfolded)))) else strangers(self.unfolded)
+        )
+
+    @cached_property
+    def exclusive(self) -> list[set[Hashable]]:
+        """For each side, the letters that only it has."""
+        left, right, *premises = self.unfolded
+        return [set(), set()] if self.sense else [exclusive(left, right, *premises), exclusive(right, left, *premises)]
+
+    @property
+    def is_near(self) -> bool:
+        """Whether one slip, or another reading, could be all that parts the sides."""
+        left, right = map(len, self.exclusive)
+        return len(self.strangers) <= 2 and min(left, right) <= 1 and (not self.strangers or max(left, right) <= 1)
+
+    @cached_property
     def lowering(self) -> Lowering:
         return Lowering(self.unfolded, self.setting.page, self.setting.scope, self.choose)
 
     @cached_property
     def typing(self) -> Typing:
         lowered = [self.lowering(expr) for expr in self.unfolded]
-        return Typing(lowered, self.setting.page, self.setting.scope, self.choose, self.lowering.chance.traits)
+        return Typing(lowered, self.setting, self.choose, self.lowering.chance.traits)
 
     @cached_property
     def is_well_shaped(self) -> bool:
@@ -113,21 +140,29 @@ class View:
 
     @cached_property
     def seems_to_hold(self) -> bool:
-        return not self.obstacle and self.comparison.seems_to_hold
+        return not self.strangers and not self.obstacle and self.comparison.seems_to_hold
 
     def seems_to_hold_for(self, sides: Sides) -> bool:
         try:
-            return self.trial.compare(*self.typed(sides)).seems_to_hold
+            comparison = self.trial.compare(*self.typed(sides))
+            return comparison.seems_to_hold and 2 * comparison.is_valid.sum() >= self.comparison.is_valid.sum()
         except Unsupported:
             return False
+
+    @property
+    def is_worth_a_proof(self) -> bool:
+        """Nothing was lost in lowering, and in a page it is not so long that the algebra would hold up the rest."""
+        is_exact = not (self.lowering.doubts or self.lowering.chance.is_formal or self.sense)
+        return is_exact and (self.setting.page.is_given or len(walk(*self.typed())) <= _LONGEST_PROVED)
 
     def decide(self, *, seeks_proof: bool = True) -> Decision:
         """As an identity. A size that has no name may be one of the link's letters."""
         try:
             typing = self._identified()
-            is_exact = not (self.lowering.doubts or self.lowering.chance.is_formal or self.sense)
             decision = decide(
-                *self.typed(typing=typing), self.typed_premises(typing), seeks_proof=seeks_proof and is_exact
+                *self.typed(typing=typing),
+                self.typed_premises(typing),
+                seeks_proof=seeks_proof and self.is_worth_a_proof,
             )
         except Unsupported as obstacle:
             return unchecked(str(obstacle))

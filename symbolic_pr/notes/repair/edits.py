@@ -1,13 +1,16 @@
 """Every formula that is one slip of the pen away from a given one."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields
-from enum import StrEnum
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
 from fractions import Fraction
+from itertools import chain
 
 from ...expr.build import product
 from ...expr.nodes import (
     ONE,
+    ZERO,
     Add,
     Call,
     Derivative,
@@ -16,7 +19,6 @@ from ...expr.nodes import (
     Func,
     Integral,
     Label,
-    Matrix,
     Mul,
     Neg,
     Num,
@@ -27,7 +29,7 @@ from ...expr.nodes import (
     Transpose,
     as_expr,
 )
-from ...expr.walk import altered, free_symbols, is_func, rational, walk
+from ...expr.walk import altered, children, is_func, map_children, rational, walk
 
 TWO, MINUS_ONE = as_expr(2), as_expr(-1)
 
@@ -72,57 +74,72 @@ class Material:
     exponents: Sequence[Expr]
     # The symbols that only the other side has.
     missing: Sequence[Sym]
+    # The parts that both sides have equally often, and the symbols that the link has only once.
+    unchanged: frozenset[Expr]
+    strangers: Sequence[Expr]
 
 
 Change = tuple[Slip, Expr]
 
 
 def edits(expr: Expr, material: Material) -> Iterator[Edit]:
-    yield from _within(expr, material, lambda new: new, is_term=True, is_whole=True)
+    for part, role, rebuilt in _parts(expr, material, _Role.WHOLE, lambda new: new):
+        if material.strangers:
+            changes = _of_stranger(part, material)
+        else:
+            is_term = role in (_Role.WHOLE, _Role.TERM)
+            is_raisable = role is not _Role.BASE and not (is_term and isinstance(part, Mul))
+            changes = chain(
+                _as_term(part, material) if is_term else (),
+                _raised(part, material) if is_raisable else (),
+                _in_place(part, material),
+            )
+        for slip, new in changes:
+            yield Edit(slip, part, new, rebuilt(new), role is _Role.WHOLE and slip in (Slip.SIGN, Slip.FACTOR))
 
 
-def _within(
-    expr: Expr,
-    material: Material,
-    rebuilt: Callable[[Expr], Expr],
-    *,
-    is_term: bool,
-    is_whole: bool = False,
-    is_base: bool = False,
-) -> Iterator[Edit]:
-    """`is_term` where a sign or a factor would stand, and `is_base` under a power, which is edited instead."""
+class _Role(Enum):
+    WHOLE = auto()
+    TERM = auto()
+    """Where a sign or a factor would stand."""
+    FACTOR = auto()
+    BASE = auto()
+    """Under a power, which is edited instead."""
+
+
+def _of_stranger(expr: Expr, material: Material) -> Iterator[Change]:
+    """Only another symbol, or a lost term, can rid a link of a symbol that stands in it once."""
+    for slip, new in _in_place(expr, material) if isinstance(expr, Sym | Add) else ():
+        if slip in (Slip.SYMBOL, Slip.TERM) and not set(material.strangers).isdisjoint((expr, *walk(new))):
+            yield slip, new
+
+
+def _parts(
+    expr: Expr, material: Material, role: _Role, rebuilt: Callable[[Expr], Expr]
+) -> Iterator[tuple[Expr, _Role, Callable[[Expr], Expr]]]:
+    """Each with the way to put another in its place. A slip is not inside what the other side has just the same."""
     if expr.span:
-        for slip, new in _as_term(expr, material) if is_term else ():
-            yield Edit(slip, expr, new, rebuilt(new), is_whole)
-        for slip, new in (
-            *(() if is_base or (is_term and isinstance(expr, Mul)) else _raised(expr, material)),
-            *_in_place(expr, material),
-        ):
-            yield Edit(slip, expr, new, rebuilt(new), is_whole and slip is Slip.FACTOR)
-    if isinstance(expr, Sym) or is_func(expr, "opaque", "?I", "?1", "delta"):
+        yield expr, role, rebuilt
+    if isinstance(expr, Sym) or expr in material.unchanged or is_func(expr, "opaque", "?I", "?1", "delta"):
         return
-    for name in (
-        part.name for part in fields(expr) if part.name not in {"head", "index", "conditions", "under", "variable"}
-    ):
-        value = getattr(expr, name)
-        if isinstance(expr, Reduce) and name != "body":
+    parts = list(children(expr))
+    for place, part in enumerate(parts):
+        is_fixed = part is getattr(expr, "head", None) or (
+            isinstance(expr, Reduce | Operator | Derivative) and part is not expr.body
+        )
+        if is_fixed or isinstance(part, Label) or part is getattr(expr, "variable", None):
             continue
-        opens_term = not isinstance(expr, Mul | Neg | Transpose | Reduce | Integral | Derivative) and not is_func(
+
+        def put(new: Expr, place: int = place) -> Expr:
+            others = iter((*parts[:place], new, *parts[place + 1 :]))
+            return rebuilt(map_children(expr, lambda _: next(others)))
+
+        is_factor = isinstance(expr, Mul | Neg | Transpose | Reduce | Integral | Derivative) or is_func(
             expr, "dot", "times"
         )
-        opens_term &= not (isinstance(expr, Pow) and name == "base") and not (
-            isinstance(expr, Div) and not isinstance(value, Mul | Sym | Pow)
-        )
-        is_under = isinstance(expr, Pow) and name == "base"
-        for place, part in enumerate(value) if isinstance(value, tuple) else [(None, value)]:
-            if isinstance(part, Expr) and not isinstance(part, Label):
-
-                def put(new: Expr, name: str = name, place: int | None = place, value: Sequence[Expr] = value) -> Expr:  # type: ignore[assignment]
-                    return rebuilt(
-                        altered(expr, **{name: new if place is None else (*value[:place], new, *value[place + 1 :])})
-                    )
-
-                yield from _within(part, material, put, is_term=opens_term, is_base=is_under)
+        is_factor |= isinstance(expr, Div) and not isinstance(part, Mul | Sym | Pow | Add)
+        inner = _Role.BASE if isinstance(expr, Pow) and not place else _Role.FACTOR if is_factor else _Role.TERM
+        yield from _parts(part, material, inner, put)
 
 
 def _as_term(expr: Expr, material: Material) -> Iterator[Change]:
@@ -130,7 +147,8 @@ def _as_term(expr: Expr, material: Material) -> Iterator[Change]:
         yield from ((Slip.SIGN, Neg(expr)), (Slip.FACTOR, Mul((TWO, expr))), (Slip.FACTOR, Mul((ONE / 2, expr))))
         return
     body = expr.arg if isinstance(expr, Neg) else expr
-    yield Slip.SIGN, body if isinstance(expr, Neg) else Neg(expr)
+    if expr != ZERO:
+        yield Slip.SIGN, body if isinstance(expr, Neg) else Neg(expr)
     if isinstance(body, Num):
         return
     for factor in (TWO, ONE / 2, *material.counts, *(ONE / count for count in material.counts)):
@@ -217,7 +235,7 @@ def _of_product(expr: Expr, factors: tuple[Expr, ...], material: Material) -> It
 
 
 def _of_symbol(symbol: Sym, material: Material) -> Iterator[Change]:
-    for other in material.symbols:
+    for other in () if symbol in material.unchanged else material.symbols:
         if other.name != symbol.name:
             for new in dict.fromkeys((altered(symbol, name=other.name), other)):
                 if any(new.family == known.family for known in material.symbols):
@@ -243,30 +261,24 @@ def _other_indices(script: Expr, material: Material) -> Iterator[Expr]:
         )
 
 
-def material_of(own: Expr, others: Sequence[Expr], is_array: Callable[[Expr], bool]) -> Material:
-    nodes = walk(own, *others)
-    heads = {id(node.head) for node in nodes if isinstance(node, Call)}
+def material_of(
+    own: Expr, other: Expr, unfolded: Sequence[Expr], strangers: Sequence[Expr], is_array: Callable[[Expr], bool]
+) -> Material:
+    nodes, counts, other_counts = walk(own, other, *unfolded), Counter(walk(own)), Counter(walk(other))
     scripts = [position for node in nodes if isinstance(node, Sym) for position in node.positions]
-    in_scripts = {id(node) for node in walk(*scripts)}
-    limits = [node.upper for node in nodes if isinstance(node, Reduce) and isinstance(node.upper, Sym)]
     bound = [node.index for node in nodes if isinstance(node, Reduce) and node.lower]
-    symbols = [
-        node
-        for node in nodes
-        if isinstance(node, Sym) and id(node) not in heads and id(node) not in in_scripts and node not in bound
-    ]
+    not_values = {id(node) for node in (*walk(*scripts), *(node.head for node in nodes if isinstance(node, Call)))}
+    symbols = list(dict.fromkeys(n for n in nodes if isinstance(n, Sym) and id(n) not in not_values and n not in bound))
+    limits = (node.upper for node in nodes if isinstance(node, Reduce))
+    exponents = (node.exponent for node in nodes if isinstance(node, Pow) and len(walk(node.exponent)) < 5)
     return Material(
-        list(dict.fromkeys(symbols)),
+        symbols,
         list(dict.fromkeys(script for script in (*scripts, *bound) if isinstance(script, Sym | Num))),
-        list(dict.fromkeys(limit for limit in limits if not free_symbols(limit)[1:]))[:2],
+        list(dict.fromkeys(limit for limit in limits if isinstance(limit, Sym) and not limit.positions))[:1],
         is_array,
-        any(is_func(node, "ln", "log") for node in nodes) and not any(isinstance(node, Matrix) for node in nodes),
-        list(
-            dict.fromkeys(
-                n.exponent
-                for n in nodes
-                if isinstance(n, Pow) and n.exponent not in (TWO, MINUS_ONE) and len(walk(n.exponent)) < 5
-            )
-        )[:2],
-        [symbol for symbol in dict.fromkeys(symbols) if symbol not in walk(own)][:2],
+        any(is_func(node, "ln", "log") for node in nodes),
+        list(dict.fromkeys(exponent for exponent in exponents if exponent not in (TWO, MINUS_ONE)))[:1],
+        [symbol for symbol in symbols if symbol not in counts][:2],
+        frozenset(part for part, count in counts.items() if other_counts[part] == count),
+        strangers,
     )

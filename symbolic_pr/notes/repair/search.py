@@ -15,13 +15,14 @@ from ...expr.walk import terms_of, walk
 from ...latex.chains import Chain, read_chains
 from ...latex.tokens import Unreadable
 from ..model.claim import Claim
+from ..model.definitions import keys_in
 from ..model.inference import loose_shape
 from ..model.setting import Setting
 from ..model.view import Sides, View
 from .edits import Edit, Slip, edits, material_of
 from .spelling import Patch, patches, widened
 
-MAX_EDITS = 700
+MAX_EDITS = 250
 Test = Callable[[Sides], bool]
 
 
@@ -47,7 +48,7 @@ def candidates(view: View, sides: Sides, side: int, is_array: Callable[[Expr], b
         except Unsupported:
             return False
 
-    material = material_of(sides[side], (sides[1 - side], *view.unfolded[:2]), is_array or is_typed_as_array)
+    material = material_of(sides[side], sides[1 - side], view.unfolded, view.strangers, is_array or is_typed_as_array)
     return (
         Repair(side, edit, with_side(sides, side, edit.result))
         for edit in islice(edits(sides[side], material), MAX_EDITS)
@@ -56,8 +57,17 @@ def candidates(view: View, sides: Sides, side: int, is_array: Callable[[Expr], b
 
 def repairs(view: View, sides: Sides, side: int, test: Test | None = None) -> Iterator[Repair]:
     test = test or view.seems_to_hold_for
-    own = [] if test != view.seems_to_hold_for or view.sense else _rescaled(view, side)
-    return (repair for repair in chain(candidates(view, sides, side), own) if test(repair.sides))
+    own = [] if test != view.seems_to_hold_for or view.sense or view.strangers else _rescaled(view, side)
+    found = chain(candidates(view, sides, side), own)
+    if sides is view.sides and view.exclusive[1 - side]:
+        # What only the other side has must cancel there, unless it is missing here.
+        found = (
+            repair
+            for repair in found
+            if repair.edit.slip in (Slip.SYMBOL, Slip.TERM, Slip.FACTOR, Slip.POWER)
+            and not keys_in(repair.edit.new) <= keys_in(sides[side])
+        )
+    return (repair for repair in found if test(repair.sides))
 
 
 def _rescaled(view: View, side: int) -> Iterator[Repair]:

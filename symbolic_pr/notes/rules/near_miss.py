@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from ...expr.build import INFINITY
-from ...expr.nodes import ZERO, Call, Derivative, Expr, Integral, Num, Operator, Reduce, Sym
-from ...expr.walk import free_symbols, is_func, walk
+from ...expr.nodes import ZERO, Add, Call, Derivative, Expr, Func, Integral, Num, Operator, Reduce, Sym
+from ...expr.walk import children, free_symbols, is_func, terms_of, walk
 from ...proof.verdict import Verdict
 from ..judging.links import EQUALITIES, Judged
 from ..lexicon import CUES
+from ..model.chance import is_statistic
 from ..model.claim import Claim
-from ..model.conventions import Assumption
+from ..model.conventions import Assumption, Convention
 from ..model.definitions import Definition, key_of, keys_in
 from ..model.facts import Naming, Unread
 from ..model.kinds import valued
@@ -21,6 +22,7 @@ from ..repair.spelling import differing_parts
 from ..suspicion import Evidence, Suspicion, Verified
 
 _SHORT, _LONG = 5, 16
+_OF_LAWS = {Convention.LAWS, Convention.OTHER_LAWS}
 # The slips that a property of one symbol could explain.
 _OF_STRUCTURE = {Slip.ORDER, Slip.POWER, Slip.TRANSPOSE, Slip.INVERSE}
 
@@ -46,45 +48,76 @@ def effect_on_neighbour(link: Judged, repair: Repair) -> int:
         return 0 if view is None or view.options or view.seems_to_hold_for(sides) or not view.seems_to_hold else -1
     if sides[0] == sides[1]:
         return 0
-    views = [view for view in other.claim.views[:3] if not view.obstacle]
+    views = [view for view in other.claim.views[:3] if len(view.strangers) <= 2 and not view.obstacle]
     return int(any(view.seems_to_hold_for(sides) for view in views))
 
 
 def context_of(link: Judged, view: View) -> Iterator[Evidence]:
-    claim, setting = link.claim, link.claim.setting
-    lead_in, is_last = setting.page.prose.lead_in(setting.passage.number), link.after is None
-    if link.before or link.after:
-        yield Evidence.IN_CHAIN
-    if any(_is_to_work_out(side) for side in claim.sides):
-        yield Evidence.WORKED_OUT
-    if setting.mood in (Mood.ASSUMED, Mood.TO_SOLVE) and is_last and (not link.before or setting.mood is Mood.TO_SOLVE):
-        yield Evidence.CONDITION
-    if CUES["reason"].search(lead_in):
-        yield Evidence.REASON_GIVEN
-    if claim.relation == "≈":
-        yield Evidence.APPROXIMATE
-    if any(isinstance(option, Assumption) for option in view.options):
-        yield Evidence.ASSUMING
-    size = size_of(*view.unfolded[:2])
-    if size >= _LONG or (size <= _SHORT and not view.typing.kinds.surely_has_arrays):
-        yield Evidence.SHORT if size <= _SHORT else Evidence.LONG
-    facts = used_facts(view)
-    if any(
-        setting.page.section_at(fact.span.start) != setting.page.section_at(setting.chain.span.start) for fact in facts
-    ):
-        yield Evidence.FAR_FACT
-    if claim.lone_name is not None and any(
-        fact.definition.applied_to(claim.sides[claim.lone_name]) == fact.definition.value for fact in facts
-    ):
-        yield Evidence.RESTATED
-        if claim.relation == ":=" or setting.mood is not Mood.ASSERTED or CUES["redefinition"].search(lead_in):
-            yield Evidence.REDEFINED
-    elif (
-        claim.lone_name is not None
-        and not link.before
-        and (CUES["hedge"].search(lead_in) or _may_be_the_authors_own(claim.sides[claim.lone_name], view))
+    claim, setting, page = link.claim, link.claim.setting, link.claim.setting.page
+    lead_in, facts, size = page.prose.lead_in(setting.passage.number), used_facts(view), size_of(*view.plain[:2])
+    is_worked_out = any(map(_is_to_work_out, claim.sides)) or bool(view.options & _OF_LAWS)
+    is_supposed = (
+        setting.mood in (Mood.ASSUMED, Mood.TO_SOLVE)
+        and not link.after
+        and (not link.before or setting.mood is Mood.TO_SOLVE)
+    )
+    found = {
+        Evidence.IN_CHAIN: link.before or link.after,
+        Evidence.WORKED_OUT: is_worked_out,
+        Evidence.CONDITION: is_supposed or _is_set_to_a_constant(link, view),
+        Evidence.APPROXIMATE: claim.relation == "≈",
+        Evidence.ASSUMING: any(isinstance(option, Assumption) for option in view.options),
+        Evidence.LONG: size >= _LONG,
+        Evidence.SHORT: size <= _SHORT and not view.typing.kinds.surely_has_arrays,
+        Evidence.FAR_FACT: any(
+            page.section_at(fact.span.start) != page.section_at(setting.chain.span.start) for fact in facts
+        ),
+        Evidence.GUESSED_LAYOUT: any(member.guessed for member in claim.members)
+        and not all(m.items[0].kind in "+-" for m in claim.members),
+    }
+    yield from (evidence for evidence, is_there in found.items() if is_there)
+    if claim.lone_name is None:
+        return
+    name = claim.sides[claim.lone_name]
+    is_restated = any(fact.definition.applied_to(name) is not None and not _is_at_a_value(name, fact) for fact in facts)
+    is_redefined = claim.relation == ":=" or setting.mood is not Mood.ASSERTED or CUES["redefinition"].search(lead_in)
+    if is_restated:
+        yield (
+            Evidence.REDEFINED
+            if is_redefined
+            else Evidence.CONCLUDED
+            if CUES["substitution"].search(lead_in)
+            else Evidence.RESTATED
+        )
+    elif not link.before and (
+        claim.relation == ":=" or CUES["hedge"].search(lead_in) or _may_be_the_authors_own(name, view)
     ):
         yield Evidence.REDEFINED
+
+
+def _is_at_a_value(use: Expr, fact: Naming) -> bool:
+    """f(2) is a claim about f, where f(z) may define it anew."""
+    return (
+        isinstance(use, Call)
+        and not fact.is_number
+        and bool(fact.definition.parameters)
+        and not any(map(free_symbols, use.args))
+    )
+
+
+def _is_set_to_a_constant(link: Judged, view: View) -> bool:
+    """An equation with 0, 1 or I on a side is a condition, unless it is the sum of what definitions give."""
+    is_constant = [
+        not keys_in(side) and not any(isinstance(n, Integral | Reduce) for n in walk(side)) for side in link.claim.sides
+    ]
+    chain = [member for member in link.claim.setting.members() if member is not None]
+    is_stationary = ZERO in link.claim.sides and any(isinstance(node, Derivative) for node in walk(*chain))
+    is_evaluated = (
+        link.before
+        or view.names
+        or any(isinstance(node, Integral | Operator | Reduce) for node in walk(*link.claim.sides))
+    )
+    return sum(is_constant) == 1 and (is_stationary or not is_evaluated)
 
 
 def _may_be_the_authors_own(name: Expr, view: View) -> bool:
@@ -136,9 +169,23 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
         and not is_func(getattr(edit.old, "base", edit.old), "norm")
     ):
         found.add(Evidence.RELATED)
+    if edit.slip in _OF_STRUCTURE and (_may_sum_to_one(edit.old) or _may_sum_to_one(edit.new)):
+        found.add(Evidence.RELATED)
+    if edit.slip is Slip.TERM and not view.options & _OF_LAWS:
+        found.add(Evidence.RENAMED)
     if edit.slip in (Slip.SYMBOL, Slip.INDEX):
         found |= set(_substituted(claim, repair))
     return frozenset(found)
+
+
+def _may_sum_to_one(expr: Expr) -> bool:
+    terms = terms_of(expr.body if isinstance(expr, Reduce) else expr)
+    heads = {getattr(term.head if isinstance(term, Call) else term, "name", None) for term in terms}
+    return (
+        isinstance(expr, Add | Reduce)
+        and heads <= {"p", "q", "P", "w", r"\pi", r"\alpha", r"\gamma"}
+        and not any(isinstance(t, Func) for t in terms)
+    )
 
 
 def is_surely_array(claim: Claim, view: View, expr: Expr, slip: Slip) -> bool:
@@ -160,6 +207,8 @@ def _substituted(claim: Claim, repair: Repair) -> Iterator[Evidence]:
         claim.setting.page.source.math.count(claim.setting.page.source.math[slice(*old.span or (0, 0))]) == 1
         and repair.edit.slip is Slip.SYMBOL
     )
+    if any(is_statistic(node) and old in children(node) for node in own):
+        yield Evidence.RELATED
     is_bound = any(
         isinstance(node, Reduce) and node.index == now for node in own for _, now in differing_parts(old, new)
     )
@@ -183,6 +232,20 @@ def _substituted(claim: Claim, repair: Repair) -> Iterator[Evidence]:
         yield Evidence.RELATED
 
 
+def _is_sound(view: View, repair: Repair) -> bool:
+    """The mended link holds at all sizes, and not only because both its sides have come to vanish."""
+    mended = view.but(sides=repair.sides)
+    if (
+        mended.obstacle
+        or ZERO not in repair.sides
+        and all(abs(mended.trial.frame.evaluate(side)).max() < 1e-12 for side in mended.typed())
+    ):
+        return False
+    decision = mended.decide(seeks_proof=False)
+    is_positive_only = not any(is_func(n, "abs", "max", "min", "cases") for n in walk(*mended.typed()))
+    return decision.verdict.holds or (decision.verdict is Verdict.REFUTED and is_positive_only and mended.seems_to_hold)
+
+
 def suspicion_of(
     link: Judged,
     view: View,
@@ -196,7 +259,7 @@ def suspicion_of(
 
     def verify() -> Verified | None:
         decision = view.decide(seeks_proof=False)
-        if decision.verdict is not Verdict.REFUTED:
+        if decision.verdict is not Verdict.REFUTED or not (test or _is_sound(view, repair)):
             return None
         holds = test or view.seems_to_hold_for
         effect = effect_on_neighbour(link, repair)

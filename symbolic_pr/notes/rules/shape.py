@@ -11,7 +11,7 @@ from ...expr.shapes import ShapeError
 from ...expr.walk import walk
 from ...proof.decide import mismatched
 from ...proof.verdict import Decision
-from ..judging.equality import MOST_STRAIN, promising
+from ..judging.equality import MOST_STRAIN, nearest_views, promising
 from ..judging.links import EQUALITIES, Judged
 from ..model.conventions import Assumption
 from ..model.kinds import valued
@@ -21,7 +21,7 @@ from ..repair.search import Repair, candidates, written
 from ..suspicion import Evidence, Suspicion, Verified
 from .near_miss import context_of, is_surely_array
 
-_MOST_TRIED = 30
+_MOST_TRIED = 10
 
 
 def misfit(link: Judged) -> Iterator[Suspicion]:
@@ -29,9 +29,13 @@ def misfit(link: Judged) -> Iterator[Suspicion]:
     if claim.relation not in EQUALITIES or not claim.is_readable or link.standing.is_settled:
         return
     views = promising(claim)
-    for view in (view for view in views[:2] if _strain(view) >= MOST_STRAIN):
+    for view in (view for view in nearest_views(views) if not view.strangers and _strain(view) >= MOST_STRAIN):
         yield from _mended(link, view, must_hold=True)
-    plain = claim.view()
+    is_declared = any(
+        claim.setting.scope.description(n).shape if isinstance(n, Sym) else isinstance(n, Matrix)
+        for n in walk(*claim.sides)
+    )
+    plain = claim.view() if is_declared and len(walk(*claim.sides)) > 3 else None
     if plain and _strain(plain) >= MOST_STRAIN and _is_declared(plain):
         yield from _mended(link, plain, must_hold=False)
 
@@ -87,8 +91,8 @@ def _mended(link: Judged, view: View, *, must_hold: bool) -> Iterator[Suspicion]
         if r.edit.slip in (Slip.TRANSPOSE, Slip.ORDER)
     )
     near = sorted(found, key=lambda repair: repair.edit.old.span not in spans)[:_MOST_TRIED]
-    repair = next((repair for repair in near if test(repair.sides)), None)
     error = _first_error(view)
+    repair = next((repair for repair in near if test(repair.sides)), None) if error else None
     if error and (repair or (not must_hold and _is_plainly_wrong(view, error))):
         evidence = set(context_of(link, view)) - {Evidence.SHORT}
         if repair and must_hold and repair.sides[0] == repair.sides[1]:

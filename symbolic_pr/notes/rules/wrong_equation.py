@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from ...expr.nodes import ZERO, Neg
 from ..judging.consequence import Inference
 from ..judging.links import Judged
 from ..lexicon import CUES
@@ -29,12 +30,21 @@ def wrong_equation(link: Judged) -> Iterator[Suspicion]:
             and CUES["consequence"].search(lead_in)
             and not CUES["another"].search(lead_in)
         )
-        if view.obstacle or not (is_next or is_concluded) or setting.passage.number - earlier.passage.number > 3:
+        if (
+            not (is_next or is_concluded)
+            or setting.passage.number - earlier.passage.number > 3
+            or len(view.strangers) > 1
+            or view.obstacle
+        ):
             continue
 
         def test(sides: Sides, inference: Inference = inference) -> bool:
             # What holds anyway does not follow from anything.
-            is_empty = sides[0] == sides[1] or (inference.view.premises and claim.views[0].seems_to_hold_for(sides))
+            is_empty = (
+                sides[0] == sides[1]
+                or Neg(ZERO) in sides
+                or (inference.view.premises and claim.views[0].seems_to_hold_for(sides))
+            )
             return inference.view.seems_to_hold_for(inference.translate(sides)) and not is_empty
 
         message = (

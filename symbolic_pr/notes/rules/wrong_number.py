@@ -74,7 +74,8 @@ def wrong_number(link: Judged) -> Iterator[Suspicion]:
 
 
 def _is_closed(view: View) -> bool:
-    return not view.obstacle and not view.sense and not any(free_symbols(unnamed(side)) for side in view.typed())
+    is_numeric = not (view.strangers or view.sense or view.obstacle)
+    return is_numeric and not any(free_symbols(unnamed(side)) for side in view.typed())
 
 
 def _is_whole(view: View) -> bool:
@@ -105,22 +106,22 @@ def _evidence(link: Judged, view: View) -> Iterator[Evidence]:
     if not facts:
         yield Evidence.MAY_BE_SCALED if _is_percentage(view) else Evidence.PLAIN
         return
-    yield from (
-        evidence
-        for evidence in context_of(link, view)
-        if evidence not in (Evidence.SHORT, Evidence.APPROXIMATE)
-        and (evidence is not Evidence.CONDITION or setting.mood is Mood.ASSUMED)
-    )
+    context = set(context_of(link, view))
+    yield from context & {Evidence.RESTATED, Evidence.REDEFINED, Evidence.GUESSED_LAYOUT}
     sentence = setting.page.prose.sentence(setting.passage.number)
-    start = setting.page.source.formulas[
-        max(sentence.first - 1, 0) if setting.passage.formula.is_display else sentence.first
-    ].outer.start
+    start = setting.page.source.formulas[sentence.first].outer.start
     # A letter takes other values as an example goes on, where a table or a function stays.
-    if any(
+    is_passing = any(
         fact.is_number
         and fact.span.start < start
         and not any(isinstance(n, Matrix) for n in walk(fact.definition.value))
         for fact in facts
+    )
+    if (
+        is_passing
+        or Evidence.FAR_FACT in context
+        or setting.mood is Mood.ASSUMED
+        or any(member.guessed for member in link.claim.members)
     ):
         yield Evidence.REDEFINED
 

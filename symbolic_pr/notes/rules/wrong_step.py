@@ -8,7 +8,8 @@ A step that rests on something unsaid is rarely one edit away from an identity. 
 from collections.abc import Iterator
 from itertools import islice
 
-from ...expr.walk import free_symbols
+from ...expr.nodes import ZERO, Call
+from ...expr.walk import free_symbols, walk
 from ...proof.verdict import Verdict
 from ..judging.dropping import class_index, over_classes
 from ..judging.equality import MOST_STRAIN, is_granted, judge_equality, nearest_views, premises_for, promising
@@ -20,38 +21,28 @@ from ..model.view import View
 from ..policy import cost_of
 from ..repair.search import repairs
 from ..suspicion import Evidence, Suspicion, Verified
-from .near_miss import context_of, effect_on_neighbour, suspicion_of, used_facts
+from .near_miss import context_of, suspicion_of, used_facts
 
-_MOST_REPAIRS = 3
+_MOST_VIEWS, _MOST_REPAIRS = 4, 2
 # The readings that show a slip which the usual one hides behind another difference.
-_REVEALING = {
-    Assumption.SYMMETRIC,
-    Assumption.INDEPENDENT,
-    Assumption.NUMBERS,
-    Convention.MEAN_AS_SUM,
-    Convention.LAWS,
-    Convention.PRIME_TRANSPOSES,
-    Convention.BITS,
-    Convention.FORMAL,
-}
+_REVEALING = {Assumption.SYMMETRIC, Assumption.INDEPENDENT, Convention.MEAN_AS_SUM, Convention.LAWS}
 
 
 def wrong_step(link: Judged) -> Iterator[Suspicion]:
     claim = link.claim
     if claim.relation not in EQUALITIES or not claim.is_readable or link.standing.view or link.standing.is_excused:
         return
-    for view in _searched(claim):
-        found = [
-            repair
-            for side in (1, 0)
-            if side != claim.lone_name or link.before
-            for repair in islice(repairs(view, view.sides, side), _MOST_REPAIRS)
-        ]
-        ranked = [
-            (-effect_on_neighbour(link, repair), suspicion_of(link, view, repair, "wrong-step", _MESSAGES[repair.side]))
-            for repair in found
-        ]
-        yield from (suspicion for _, suspicion in sorted(ranked, key=lambda pair: (pair[0], cost_of(pair[1]))))
+    # A member that agrees with its other neighbour is the less likely to be wrong.
+    sides = (
+        (0, 1)
+        if link.after and link.after.standing.holds and not (link.before and link.before.standing.holds)
+        else (1, 0)
+    )
+    for view in islice(_searched(claim), _MOST_VIEWS):
+        for side in (side for side in sides if side != claim.lone_name or link.before):
+            found = list(islice(repairs(view, view.sides, side), _MOST_REPAIRS))
+            suspicions = [suspicion_of(link, view, repair, "wrong-step", _MESSAGES[side]) for repair in found]
+            yield from sorted(suspicions, key=cost_of)
     yield from _odd_one_out(link)
     yield from _self_contained(link)
 
@@ -59,32 +50,44 @@ def wrong_step(link: Judged) -> Iterator[Suspicion]:
 _MESSAGES = ("this does not equal the formula after it", "this does not equal the formula before it")
 
 
+def _is_usable(view: View) -> bool:
+    return not view.obstacle and view.is_well_shaped and view.typing.strain < MOST_STRAIN
+
+
 def _searched(claim: Claim) -> Iterator[View]:
-    index = class_index(claim)
-    for view in nearest_views(promising(claim)):
-        is_usable = not view.obstacle and view.is_well_shaped and view.typing.strain < MOST_STRAIN
+    index, views = class_index(claim), promising(claim)
+    for view in nearest_views(views):
+        is_usable = _is_usable(view)
+        wanted = _REVEALING | (set() if is_usable else {Assumption.NUMBERS, Convention.FORMAL})
+        wanted |= set() if free_symbols(view.plain[0] + view.plain[1]) else {Convention.BITS}
         if is_usable:
             yield view
-            if premises := tuple(
-                fact for fact in premises_for(claim, view) if fact.relation.op == "=" and is_granted(fact, claim)
-            ):
-                yield from [given] if not (given := view.but(premises=premises)).obstacle else ()
-            yield from [over_classes(view, index)] if index and not view.sense else ()
-        for rival in claim.rivals(view):
-            (option,) = rival.options
-            is_needed = not is_usable if option in (Assumption.NUMBERS, Convention.FORMAL) else True
-            is_needed &= option is not Convention.BITS or not free_symbols(view.unfolded[0] + view.unfolded[1])
-            is_needed &= option is not Convention.PRIME_TRANSPOSES or "^t" in claim.setting.text(
-                claim.setting.chain.span
+        if not view.strangers:
+            rivals = (rival for rival in claim.rivals(view) if rival.options <= wanted)
+            yield from (
+                rival
+                for rival in rivals
+                if _is_usable(rival) or (Assumption.NUMBERS in rival.options and not rival.names and not rival.obstacle)
             )
-            if option in _REVEALING and is_needed and not rival.obstacle and rival.is_well_shaped:
-                yield rival
+    for view in views[:2]:
+        premises = tuple(
+            fact for fact in premises_for(claim, view) if fact.relation.op == "=" and is_granted(fact, claim)
+        )
+        wider = [
+            view.but(premises=premises) if premises else None,
+            over_classes(view, index) if index and not view.sense else None,
+        ]
+        yield from (other for other in wider if other and not other.strangers and _is_usable(other))
 
 
 def _self_contained(link: Judged) -> Iterator[Suspicion]:
     """Both sides are fully understood, have the same symbols, and nothing that is stated could relate those."""
     claim = link.claim
-    for view in (view for view in nearest_views(promising(claim)) if not view.obstacle and claim.relation == "="):
+    for view in (
+        view
+        for view in nearest_views(promising(claim))
+        if not view.strangers and not view.obstacle and claim.relation == "="
+    ):
         left, right = map(keys_in, view.unfolded[:2])
         evidence = {*context_of(link, view), Evidence.NO_EDIT}
         is_clear = not (
@@ -95,7 +98,16 @@ def _self_contained(link: Judged) -> Iterator[Suspicion]:
             or view.typing.strain
         )
         is_closed = left == right or (Evidence.WORKED_OUT in evidence and right and right <= left)
-        if is_clear and is_closed and left and not claim.setting.scope.constraints(left):
+        is_clear &= not any(
+            isinstance(node, Call) and Evidence.WORKED_OUT not in evidence for node in walk(*view.plain)
+        )
+        if (
+            is_clear
+            and is_closed
+            and left
+            and not claim.setting.scope.constraints(left)
+            and ZERO not in claim.setting.members()
+        ):
             yield _unexplained(claim, view, "this does not equal the formula before it", evidence)
 
 
@@ -120,10 +132,18 @@ def _odd_one_out(link: Judged) -> Iterator[Suspicion]:
         or not after.claim.is_readable
     ):
         return
-    view = next((view for view in promising(claim) if not view.obstacle), None)
-    if view is None or view.lowering.doubts or not view.is_well_shaped or view.typing.strain >= MOST_STRAIN:
+    view = next((view for view in promising(claim) if len(view.strangers) < 2 and not view.obstacle), None)
+    if (
+        view is None
+        or view.lowering.doubts
+        or not _is_usable(view)
+        or claim.lone_name is not None
+        or after.claim.lone_name == 0
+    ):
         return
-    if not keys_in(view.unfolded[1]) <= keys_in(view.unfolded[0]) | keys_in(after.claim.sides[1]):
+    if not keys_in(claim.sides[1]) or not keys_in(view.unfolded[1]) <= keys_in(view.unfolded[0]) | keys_in(
+        after.claim.sides[1]
+    ):
         return
     if judge_equality(Claim(claim.setting, claim.first, claim.second + 1, "=")).holds:
         message = "this differs from the formulas before and after it, which equal each other"

@@ -1,0 +1,72 @@
+"""The symbols that stand only once in a link. They cannot cancel, so the link cannot hold and need not be run."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from ...expr.nodes import Call, Derivative, Expr, Integral, Operator, Reduce, Rel, Sym
+from ...expr.walk import bound_by, children, is_func
+from .chance import is_statistic
+from .definitions import is_probability
+from .probability import is_divergence
+
+DIMENSION_LETTERS = frozenset("dnNDpkmMKv")
+
+
+def letter_of(symbol: Sym) -> Hashable:
+    """What an array has in common with its entries, and a random variable with its values."""
+    return symbol.name.lower(), symbol.accents, symbol.mark.rstrip("'…"), tuple(filter(None, symbol.family[3]))
+
+
+class _Use(NamedTuple):
+    letter: Hashable
+    expr: Expr
+    # Under a derivative, say, or as an index.
+    may_vanish: bool
+
+
+def strangers(exprs: Sequence[Expr]) -> list[Expr]:
+    uses = [use for expr in exprs for use in _uses(expr)]
+    counts = Counter(use.letter for use in uses)
+    return [use.expr for use in uses if counts[use.letter] == 1 and not use.may_vanish]
+
+
+def exclusive(own: Expr, *others: Expr) -> set[Hashable]:
+    """The letters that must cancel within one side, since nothing else has them."""
+    uses = _uses(own)
+    elsewhere = {use.letter for other in others for use in _uses(other)} | {
+        use.letter for use in uses if use.may_vanish
+    }
+    return {use.letter for use in uses} - elsewhere
+
+
+def _uses(expr: Expr) -> list[_Use]:
+    if "_uses" not in expr.__dict__:
+        sides = (expr.left, expr.right) if isinstance(expr, Rel) else (expr,)
+        expr.__dict__["_uses"] = [use for side in sides for use in _within(side, may_vanish=False)]
+    found: list[_Use] = expr.__dict__["_uses"]
+    return found
+
+
+def _within(expr: Expr, *, may_vanish: bool) -> Iterator[_Use]:
+    if isinstance(expr, Sym):
+        yield _Use(letter_of(expr), expr, may_vanish or expr.name in DIMENSION_LETTERS)
+        yield from (_Use(letter_of(index), index, True) for index in expr.positions if isinstance(index, Sym))
+        return
+    parts = expr.args if isinstance(expr, Call) else expr.args[1:] if is_func(expr, "named") else children(expr)
+    if isinstance(expr, Call) and is_probability(expr):
+        yield _Use(expr.head.name in "qQ", expr, may_vanish)
+    elif isinstance(expr, Call) and (
+        is_statistic(expr) or is_divergence(expr) or expr.head.name in {"H", "h", "I", "∇"}
+    ):
+        may_vanish = True
+        yield from (_Use(measure, expr, True) for measure in (False, True))
+    elif isinstance(expr, Call):
+        yield _Use((expr.head.name.lower(), expr.head.accents, "", ()), expr, may_vanish)
+    elif is_func(expr, "opaque"):
+        yield _Use(expr.args[0], expr, may_vanish)
+    if isinstance(bound := bound_by(expr), Sym):
+        yield _Use(letter_of(bound), bound, True)
+    may_vanish |= isinstance(expr, Derivative | Integral | Operator | Rel) or is_func(expr, "bars", "?I", "?1")
+    for part in parts:
+        yield from _within(part, may_vanish=may_vanish or (isinstance(expr, Reduce) and part is not expr.body))

@@ -33,7 +33,7 @@ from ..expr.nodes import (
     Sym,
     Transpose,
 )
-from ..expr.walk import altered, factors_of, mentions, rational
+from ..expr.walk import altered, factors_of, mentions, rational, walk
 from .groups import split_at
 from .tokens import Item, Unreadable, extent
 from .vocabulary import CONSTANT_WORDS, EXPECTATION, FUNCTIONS, INDICATORS, OPERATORS, STATISTICS
@@ -163,7 +163,7 @@ class _Parser:
             self._take()
             if self._at_differential():
                 break
-            right = self._signed() if self._kind() == "-" else self._quotient()
+            right = self._signed() if self._kind() in {"+", "-"} else self._quotient()
             left = self._placed(Func(_PRODUCT_SIGNS[sign], (left, right)), start)
         if self._at_evaluation_bar():
             self._take()
@@ -570,9 +570,14 @@ class _Parser:
             if under.parts
             else ()
         )
-        written = self._listed(replace(under, parts=(conditions,))) if conditions else (UNNAMED_INDEX,)
-        ranges = _ranges(written, self._script(scripts.get("^")), under.span)
-        body = self._signed() if self._kind() == "-" else self._term()
+        try:
+            written = self._listed(replace(under, parts=(conditions,))) if conditions else (UNNAMED_INDEX,)
+            ranges = _ranges(written, self._script(scripts.get("^")), under.span)
+        except Unreadable as problem:
+            if not self.keeps_going:
+                raise
+            ranges = _unread_range(opaque(conditions, str(problem)))
+        body = self._signed()
         outside: list[Expr] = []
         if item.kind == "prod" and self.reach is not Reach.WIDE:
             body, outside = self._split_product(body, ranges)
@@ -723,6 +728,14 @@ def _is_tag(item: Item) -> bool:
         return item.text != "T"
     kinds = [part.kind for part in item.parts[0]]
     return set(kinds) <= {"letter", "digit", "text", "name", ","} or kinds[1:] in (["+", "digit"], ["-", "digit"])
+
+
+def _unread_range(under: Func) -> list[Reduce]:
+    """Some set of values of its first index, or else of its first letter."""
+    letters = [node for node in walk(*under.args[2:]) if isinstance(node, Sym)]
+    index = next((letter for letter in letters if letter.name in "ijklmn"), letters[0] if letters else UNNAMED_INDEX)
+    members = Sym("?", (Label(repr((under.args[0], [letter for letter in letters if letter != index]))),))
+    return [Reduce("", index, ONE, conditions=(Rel("∈", index, members),))]
 
 
 def _ranges(written: tuple[Expr, ...], upper: Expr | None, span: Span) -> list[Reduce]:

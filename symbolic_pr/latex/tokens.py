@@ -114,7 +114,9 @@ def _items(match: re.Match[str]) -> Iterator[Item]:
         if match["radicand"]:
             yield from _braced(match["radicand"], span.start + 1)
     elif match["text"] or match["han"]:
-        if words := (match["han"] or match["words"]).strip():
+        if (words := (match["han"] or match["words"]).strip()) in {"d", ".", ","}:
+            yield from _respelled(words, span)
+        elif words:
             yield Item("text", words, span)
     elif SIGNS.get(source) == "iint":
         yield from [Item("int", source, span)] * 2

@@ -106,7 +106,7 @@ SIGNS = _spellings(
         "gap": r"\quad \qquad",
         "⇒": r"\Rightarrow \Longrightarrow \implies \Leftrightarrow \Longleftrightarrow \iff \therefore ⇒ ⇔ ∴",
         "dots": r"\dots \ldots \cdots \vdots \ddots \dotsc \dotsb ... … ⋯ ⋮ ⋱",
-        "infinity": r"\infty ∞",
+        "infinity": r"\infty \infin ∞",
         "top": r"\top \intercal ⊤",
         "prime": r"\prime",
         "star": r"\star",

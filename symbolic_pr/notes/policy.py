@@ -42,7 +42,7 @@ COSTS: dict[Slip | Evidence | None, float] = {
     Evidence.FAR_FACT: 0.5,
     Evidence.ASSUMING: 0.5,
     Evidence.SCALED: 0.5,
-    Evidence.RESTATED: 3.5,
+    Evidence.RESTATED: 3,
     Evidence.APPROXIMATE: 2,
     Evidence.NO_EDIT: 2.5,
     Evidence.RENAMED: 3,

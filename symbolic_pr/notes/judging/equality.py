@@ -6,7 +6,6 @@ from ...expr.nodes import Call, Derivative, Expr, Sym, Trait
 from ...expr.walk import free_symbols, is_func, walk
 from ...latex.printer import to_latex
 from ...numeric.compare import is_approximated
-from ...proof.samples import is_piecewise
 from ...proof.verdict import Verdict, definition, unchecked
 from ..lexicon import CUES
 from ..model.claim import Claim
@@ -23,6 +22,7 @@ from .standing import Standing, excused
 
 # Shapes that go against the page by this much are no ground for a verdict.
 MOST_STRAIN = 2.5
+_KINKED = ("abs", "max", "min", "cases", "sign", "floor", "ceiling")
 _MOST_RIVALLED, _MOST_PREMISES = 2, 4
 # The readings under which a link may need an assumption that it did not seem to before.
 _OPENING = {Convention.PRIME_TRANSPOSES, Convention.MEAN_AS_SUM, Convention.LAWS}
@@ -49,7 +49,10 @@ def judge_equality(claim: Claim) -> Standing:
 def _in_part(claim: Claim, views: list[View]) -> Standing | None:
     """It holds for some of the values, or as a function of some of its symbols."""
     for view in (view for view in nearest_views(views) if not view.strangers and not view.obstacle):
-        if is_piecewise(*view.typed()) and (view.comparison.is_valid & ~view.comparison.differs).any():
+        if (
+            any(is_func(node, *_KINKED) for node in walk(*view.typed()))
+            and (view.comparison.is_valid & ~view.comparison.differs).any()
+        ):
             return excused("its symbols are in a suitable range", view)
         is_guessed = (
             view.sense and view.sense.upto is not Upto.OPTIMUM and not view.sense.varying <= claim.stated_varying

@@ -29,7 +29,6 @@ from ...expr.walk import altered, factors_of, free_symbols, is_func, map_childre
 from ...latex.parser import UNNAMED_INDEX
 from ...latex.printer import to_latex
 from ...latex.vocabulary import INDICATORS, STATISTICS
-from ..lexicon import CUES
 from .conventions import Choices, Convention
 from .dots import without_dots
 from .page import USUAL_INDICES, Page, has_arguments
@@ -149,7 +148,7 @@ class Binder:
                     else altered(PI if name != "e" else Const("e"), span=symbol.span)
                 )
             if name in {"i", "j"} and name not in self.scripted and name not in self.summed:
-                is_usual = name in self.exponents or bool(CUES["imaginary"].search(self.page.prose.text))
+                is_usual = name in self.exponents or self.page.speaks_of("imaginary")
                 return altered(IMAGINARY, span=symbol.span) if is_usual != self.choose(Convention.IMAGINARY) else symbol
         if is_plain and name == r"\delta" and len(symbol.indices) == 2:
             places = tuple(map(self._script, symbol.indices))
@@ -250,7 +249,8 @@ class Binder:
             return False
         is_bare = (name, head.accents, len(head.indices)) in self.bare
         if has_arguments(call):
-            return is_bare and name not in _USUAL_FUNCTIONS and self.choose(Convention.CALLS)
+            is_usual = is_bare and isinstance(arg, Sym) and bool(head.positions and arg.positions)
+            return is_bare and name not in _USUAL_FUNCTIONS and is_usual != self.choose(Convention.CALLS)
         is_function = (
             (name, head.accents) in self.page.functions
             or name in _USUAL_FUNCTIONS
@@ -278,7 +278,7 @@ class Binder:
         if len(args) == 1 and not (head.indices or head.accents or head.mark):
             if name in {*INDICATORS, "I"} and isinstance(args[0], Rel):
                 return Func("indicator", args, span=call.span)
-            is_normal_cdf = name == r"\Phi" and CUES["normal_cdf"].search(self.page.prose.text)
+            is_normal_cdf = name == r"\Phi" and self.page.speaks_of("normal_cdf")
             if known := "Phi" if is_normal_cdf else {r"\Gamma": "gamma", "sign": "sign", "sgn": "sign"}.get(name):
                 return Func(known, args, span=call.span)
         if head.mark in {"'", "''", "'''"} and len(args) == 1:

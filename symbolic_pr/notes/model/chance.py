@@ -6,7 +6,7 @@ from functools import cached_property
 from ...errors import Unsupported
 from ...expr.build import sqrt
 from ...expr.expectation import GIVEN
-from ...expr.nodes import Call, Div, Expr, Family, Func, Integral, Label, Mul, Pow, Reduce, Rel, Sym, Trait
+from ...expr.nodes import Add, Call, Div, Expr, Family, Func, Integral, Label, Mul, Pow, Reduce, Rel, Sym, Trait
 from ...expr.walk import (
     altered,
     bound_by,
@@ -16,7 +16,6 @@ from ...expr.walk import (
     map_children,
     rational,
     substitute,
-    transform,
     walk,
 )
 from ...latex.printer import to_latex
@@ -192,25 +191,29 @@ class Chance:
         return Func("E", (_outside_means(body, spread),))
 
     def _written_out(self, call: Call, body: Expr) -> Expr | None:
-        """E[g(X)] as Σ p(x) g(x), where the link has such a sum or integral."""
-        for total in (node for node in walk(*self.sides) if isinstance(node, Reduce | Integral)):
+        """E[g(X)] as Σ p(x) g(x), where the link has such a sum, or names the density under the E and uses it."""
+        nodes = walk(*self.sides)
+        hints = {node.family if isinstance(node, Sym) else node for node in walk(*call.head.indices)}
+        totals = [
+            node for node in nodes if isinstance(node, Reduce | Integral) and not any(map(is_statistic, walk(node)))
+        ]
+        under = [
+            script.left for script in call.head.indices if isinstance(script, Rel) and isinstance(script.left, Sym)
+        ]
+        for total in (*totals, *(Reduce("sum", variable, Add(tuple(self.sides))) for variable in under)):
             variable = bound_by(total)
-            if not isinstance(variable, Sym) or variable.name in USUAL_INDICES or any(map(is_statistic, walk(total))):
-                continue
-            densities = [
-                n
-                for n in walk(total.body)
-                if isinstance(n, Call) and n.args[0] == variable and (is_probability(n) or n.head.name in {"f", r"\pi"})
-            ]
-            hints = {node.family if isinstance(node, Sym) else node for node in walk(*call.head.indices)}
-            density = next((d for d in densities if d in hints), None) or next(
-                (d for d in densities if d.head.family in hints), None
-            )
-            if (density := density or next(iter(densities), None)) and self.choose(Convention.MEAN_AS_SUM):
-                value = transform(
-                    body, lambda n, v=variable: v if isinstance(n, Sym) and n == Sym(v.name.upper()) else n
-                )  # type: ignore[misc]
-                return altered(total, body=Mul((density, value)))
+            calls = [node for node in walk(total.body) if isinstance(node, Call) and node.args[0] == variable]
+            densities = [d for d in calls if d in hints] + [d for d in calls if d.head.family in hints]
+            densities += [d for d in calls if total in totals and (is_probability(d) or d.head.name in {"f", r"\pi"})]
+            if (
+                isinstance(variable, Sym)
+                and variable.name not in USUAL_INDICES
+                and densities
+                and self.choose(Convention.MEAN_AS_SUM)
+            ):
+                return altered(
+                    total, body=Mul((densities[0], substitute(body, {Sym(variable.name.upper()): variable})))
+                )
         return None
 
 

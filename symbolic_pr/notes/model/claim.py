@@ -10,6 +10,7 @@ from ...latex.chains import Member
 from ..lexicon import CUES
 from .conventions import USUAL, Convention, Option, Options
 from .definitions import Definition, is_name, is_probability, key_of, keys_in
+from .dots import cut_alike
 from .facts import Naming
 from .senses import Sense, Upto, variable_of
 from .setting import Setting
@@ -47,6 +48,7 @@ class Claim:
             return None
         if _is_optimum(left) and _is_optimum(right):
             return left.body, right.body  # type: ignore[attr-defined]
+        left, right = cut_alike(left, right)
         for side, other in ((left, right), (right, left)):
             if (
                 isinstance(side, Integral)

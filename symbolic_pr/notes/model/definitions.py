@@ -23,7 +23,8 @@ def is_name(expr: Expr) -> bool:
         case Sym():
             return True
         case Call(head, args):
-            return head.name in STATISTICS or all(len(walk(arg)) <= 5 and not isinstance(arg, Call) for arg in args)
+            most = 8 if head.name in STATISTICS else 6
+            return all(len(walk(arg)) <= most and (most == 8 or not isinstance(arg, Call)) for arg in args)
         case Pow(Sym() | Call() as base, exponent):
             return rational(exponent) in {2, -1} and is_name(base)
         case (

@@ -1,7 +1,9 @@
 """What dots stand for: a sum or product whose terms follow a pattern, or a list of arguments."""
 
-from ...expr.nodes import ONE, Add, Call, Const, Expr, Func, Label, Mul, Num, Pow, Reduce, Sym, as_expr
-from ...expr.walk import altered, children, fresh_index, is_func, map_children, rational, substitute
+from ...expr.build import INFINITY
+from ...expr.nodes import ONE, Add, Call, Const, Expr, Func, Label, Mul, Neg, Num, Pow, Reduce, Sym, as_expr
+from ...expr.walk import altered, children, fresh_index, is_func, map_children, rational, substitute, terms_of
+from ...latex.printer import to_latex
 
 DOTS = Const("dots")
 
@@ -97,8 +99,27 @@ def _listed(call: Call) -> Expr:
         ):
             start -= 1
         if start == gap or not isinstance(last, Sym):
-            return Func("opaque", (Label(repr(call)), Label("cannot read the dots of this list")), span=call.span)
-        ends = Label("…".join(repr(arg.positions) for arg in (args[start], last) if isinstance(arg, Sym)))
+            return Func("opaque", (Label(to_latex(call)), Label("cannot read the dots of this list")), span=call.span)
+        ends = Label(
+            ":".join(to_latex(p) for arg in (args[start], last) if isinstance(arg, Sym) for p in arg.positions)
+        )
         args[start : gap + 2] = [Sym(last.name, (ends,), accents=last.accents, mark="…", span=last.span)]
         del separators[start + 1 : gap + 2]
     return altered(call, args=tuple(args), separators=tuple(separators[1:]))
+
+
+def cut_alike(left: Expr, right: Expr) -> tuple[Expr, Expr]:
+    """A series beside its first terms and dots is compared in those terms."""
+    for series, listed in ((left, right), (right, left)):
+        terms = terms_of(listed)
+        if (
+            isinstance(series, Reduce)
+            and series.upper == INFINITY
+            and terms[-1] in (DOTS, Neg(DOTS))
+            and len(terms) > 2
+        ):
+            first = rational(series.lower or DOTS)
+            if first is not None:
+                pair = altered(series, upper=as_expr(first + len(terms) - 2)), altered(listed, terms=terms[:-1])
+                return pair if series is left else pair[::-1]
+    return left, right

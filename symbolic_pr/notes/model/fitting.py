@@ -34,7 +34,7 @@ from ...expr.walk import free_symbols, is_func, walk
 from .binding import IDENTITY, ONES
 from .kinds import Kind, Kinds, valued
 
-MISFIT, ENTRYWISE, CLASH, NEEDLESS = 6.0, 3.0, 2.5, 2.0
+MISFIT, ENTRYWISE, CLASH, NEEDLESS = 6.0, 3.0, 2.6, 2.5
 _ENTRYWISE_FUNCTIONS = "{} stands where a number must"
 
 

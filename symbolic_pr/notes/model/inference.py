@@ -54,7 +54,7 @@ class Typing:
         self.kinds = kinds = memory[key] = memory.get(key) or Kinds(exprs, setting.page, setting.scope)
         self._may_turn = any(isinstance(node, Derivative) for node in kinds.nodes) or any(map(_is_listed, exprs[:2]))
         chosen = {key: options[0] for key, options in kinds.options.items()}
-        self._likeliest_kinds = chosen
+        self._likeliest_kinds, self._speaks_of_bases = chosen, setting.page.speaks_of("orthogonal")
         if kinds.has_arrays and choose(Assumption.NUMBERS):
             self.fit = self._fitted(dict.fromkeys(chosen, Kind(SCALAR, 0)))
         else:
@@ -203,7 +203,7 @@ class Typing:
         is_block = len(set(symbol.indices)) > 1
         if symbol.name == r"\Sigma" and not is_block and not stated.resets:
             return traits | {Trait.DEFINITE}
-        if symbol.name in "UVQPW" and self.choose(Assumption.ORTHOGONAL):
+        if symbol.name in "UVQPW" and self._speaks_of_bases and self.choose(Assumption.ORTHOGONAL):
             return traits | ORTHOGONAL
         return traits | {Trait.DEFINITE} if self.choose(Assumption.SYMMETRIC) else traits
 

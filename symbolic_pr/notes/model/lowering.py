@@ -26,6 +26,7 @@ from ...expr.nodes import (
     Sym,
     Trait,
     Transpose,
+    as_expr,
 )
 from ...expr.walk import altered, free_symbols, is_func, map_children, mentions, rational, substitute, walk
 from ...latex.printer import to_latex
@@ -179,10 +180,14 @@ class Lowering:
             case (Rel("∈", _, Func("set", members)),) if DOTS not in members and expr.op == "sum":
                 return total(self(substitute(expr.body, {index: member})) for member in members)
         if expr.upper is None and not mentions(body, index) and free_symbols(body):
-            raise Unsupported(f"it is not clear what depends on ${to_latex(index)}$")
+            if index.name not in USUAL_INDICES:
+                raise Unsupported(f"it is not clear what depends on ${to_latex(index)}$")
+            self.doubts[f"it is not clear what depends on ${to_latex(index)}$"] = None
         lower, upper = (None if end is None else self(end) for end in (expr.lower, expr.upper))
         if (upper == INFINITY or lower == MINUS_INFINITY) and self._is_formal(body, index):
             lower, upper = -ONE if lower == MINUS_INFINITY else lower, Sym("?∞") + 3 if upper == INFINITY else upper
+        if upper is None and not expr.conditions and (last := self._last_listed(expr)):
+            lower, upper = lower or ONE, last
         conditions = []
         for condition in expr.conditions:
             sides = (condition.left, condition.right)
@@ -211,6 +216,13 @@ class Lowering:
                 )
                 body = Mul((chosen, body)) if expr.op != "prod" else Pow(body, chosen)
         return Reduce(expr.op, index, body, lower, upper, tuple(conditions), span=expr.span)
+
+    def _last_listed(self, expr: Reduce) -> Expr | None:
+        """A sum without limits runs over the members that the link lists, if it lists the first few."""
+        families = {node.family for node in walk(expr.body) if isinstance(node, Sym) and expr.index in node.positions}
+        members = (node for node in self.nodes if isinstance(node, Sym) and node.family in families)
+        listed = {rational(position) for member in members for position in member.positions} - {None}
+        return as_expr(len(listed)) if len(listed) > 1 and listed == set(range(1, len(listed) + 1)) else None
 
     def _integral(self, expr: Integral) -> Expr:
         variable, body = expr.variable, self(expr.body)
@@ -265,6 +277,7 @@ class Lowering:
         pairs = [(n.body, _plain(n.variable)) for n in self.nodes if isinstance(n, Derivative)]
         pairs += [(n.args[0], _PARAMETERS) for n in self.nodes if isinstance(n, Call) and n.head.name == "∇"]
         found: dict[Hashable, set[Expr]] = {}
+        summed = {node.index for node in self.nodes if isinstance(node, Reduce)}
         # Where a derivative does not show its variable, the unknown functions under it are what depends on it.
         hidden = [(body, variable) for body, variable in pairs if not _depends(body, variable)]
         calls = [
@@ -276,25 +289,26 @@ class Lowering:
         for body, variable in (*hidden, *calls):
             if isinstance(body, Sym | Call) and not is_statistic(body):
                 found.setdefault(_subject(body), set()).add(variable)
-                if not set(getattr(variable, "positions", ())) <= set(free_symbols(body)):
+                if any(
+                    place in summed and place not in free_symbols(body) for place in getattr(variable, "positions", ())
+                ):
                     found[_subject(body)].add(ZERO)
         # L depends on w through z, if the link has the derivative of z by w.
         direct = {
             key: {v for v in vs if not any(v in found.get(_subject(u), ()) for u in vs if isinstance(u, Sym | Call))}
             for key, vs in found.items()
         }
-        return {
+        chosen = {
             key: next(iter(variables))
             for key, variables in direct.items()
             if len(variables) == 1 and ZERO not in variables
         }
+        # Of two that each depend on the other, neither can be put in first.
+        return {key: variable for key, variable in chosen.items() if not _leads_back(key, chosen)}
 
     def _dependent(self, symbol: Sym) -> Expr:
         variable = self._dependencies.get(_subject(symbol))
-        if variable is None:
-            return symbol
-        self._known[symbol] = symbol
-        return Call(symbol, (self(variable),))
+        return symbol if variable is None else Call(symbol, (self(variable),))
 
     def _derivative(self, body: Expr, variable: Expr) -> Expr:
         lowered, by = self(body), self(_plain(variable))
@@ -315,6 +329,14 @@ class Lowering:
             )
         slope = Derivative(lowered, by)
         return Div(slope, 2 * by) if isinstance(variable, Pow) and rational(variable.exponent) == 2 else slope
+
+
+def _leads_back(key: Hashable, variables: dict[Hashable, Expr]) -> bool:
+    step = key
+    for _ in variables:
+        if (step := _subject(variables[step]) if step in variables else None) == key:
+            return True
+    return False
 
 
 def _plain(variable: Expr) -> Expr:

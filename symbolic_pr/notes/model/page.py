@@ -48,6 +48,7 @@ class Page:
         self.words = self._words()
         self.passages = [self._passage(number, formula) for number, formula in enumerate(source.formulas)]
         self._join_continuations()
+        self._topics: dict[str, bool] = {}
         self._moods: dict[int, Mood] = {}
         self._heading_places = [heading.position for heading in source.headings]
         self.nodes = [node for passage in self.passages for node in walk(*passage.trees)]
@@ -58,6 +59,11 @@ class Page:
         if passage.number not in self._moods:
             self._moods[passage.number] = mood_of(self.prose, passage.number, is_display=passage.formula.is_display)
         return self._moods[passage.number]
+
+    def speaks_of(self, cue: str) -> bool:
+        if cue not in self._topics:
+            self._topics[cue] = bool(CUES[cue].search(self.prose.text))
+        return self._topics[cue]
 
     def section_at(self, position: int) -> int:
         """The number of headings before the place."""

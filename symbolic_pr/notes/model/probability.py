@@ -12,7 +12,6 @@ from ...expr.build import ln, product, total
 from ...expr.nodes import ONE, Call, Div, Expr, Func, Integral, Label, Mul, Neg, Num, Quoted, Reduce, Rel, Sym, Trait
 from ...expr.walk import altered, bound_by, free_symbols, is_func, mentions, walk
 from ...latex.printer import to_latex
-from ..lexicon import CUES
 from .conventions import Assumption, Choices
 from .definitions import is_probability
 from .facts import Scope
@@ -88,7 +87,7 @@ class Joint:
 
     @cached_property
     def _is_about_information(self) -> bool:
-        return self.page.is_given or bool(CUES["information"].search(self.page.prose.text))
+        return self.page.is_given or self.page.speaks_of("information")
 
     def _logarithm(self, arg: Expr) -> Expr:
         """To the base that the link uses."""

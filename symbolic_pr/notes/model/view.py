@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice, product
 
 from ...errors import Unsupported
-from ...expr.nodes import Derivative, Expr, Rel, Sym, Trait, Transpose
+from ...expr.nodes import ZERO, Derivative, Expr, Mul, Rel, Sym, Trait, Transpose
 from ...expr.walk import free_symbols, walk
 from ...latex.printer import to_latex
 from ...numeric.compare import Comparison, Trial, worlds_for
@@ -65,11 +65,11 @@ class View:
 
     @cached_property
     def strangers(self) -> list[Expr]:
-        """Up to a constant or a factor, or under a law, they may well vanish."""
-        has_law = any(isinstance(node, Sym) and self.setting.scope.distribution(node) for node in walk(*self.unfolded))
-        return (
-            [] if self.sense or (has_law and any(map(is_statistic, walk(*self.unfolded)))) else strangers(self.unfolded)
-        )
+        """Up to a constant, under a law or beside a zero, a symbol that stands once may well vanish."""
+        nodes, scope = walk(*self.plain), self.setting.scope
+        has_law = any(map(is_statistic, nodes)) and any(isinstance(n, Sym) and scope.distribution(n) for n in nodes)
+        has_zero = any(isinstance(node, Mul) and ZERO in node.factors for node in nodes)
+        return [] if self.sense or has_law or has_zero else strangers(self.unfolded)
 
     @cached_property
     def exclusive(self) -> list[set[Hashable]]:

@@ -88,7 +88,7 @@ def edits(expr: Expr, material: Material) -> Iterator[Edit]:
             changes = _of_stranger(part, material)
         else:
             is_term = role in (_Role.WHOLE, _Role.TERM)
-            is_raisable = role is not _Role.BASE and not (is_term and isinstance(part, Mul))
+            is_raisable = role is not _Role.BASE and not (isinstance(part, Mul) and is_term and not _is_bracketed(part))
             changes = chain(
                 _as_term(part, material) if is_term else (),
                 _raised(part, material) if is_raisable else (),
@@ -105,6 +105,10 @@ class _Role(Enum):
     FACTOR = auto()
     BASE = auto()
     """Under a power, which is edited instead."""
+
+
+def _is_bracketed(product: Mul) -> bool:
+    return bool(product.span and product.factors[0].span and product.span.start < product.factors[0].span.start)
 
 
 def _of_stranger(expr: Expr, material: Material) -> Iterator[Change]:
@@ -269,6 +273,10 @@ def material_of(
     bound = [node.index for node in nodes if isinstance(node, Reduce) and node.lower]
     not_values = {id(node) for node in (*walk(*scripts), *(node.head for node in nodes if isinstance(node, Call)))}
     symbols = list(dict.fromkeys(n for n in nodes if isinstance(n, Sym) and id(n) not in not_values and n not in bound))
+    is_worked_out = (
+        any(isinstance(node, Derivative | Integral) for node in (*counts.keys() ^ other_counts.keys(),))
+        and len(nodes) < 200
+    )
     limits = (node.upper for node in nodes if isinstance(node, Reduce))
     exponents = (node.exponent for node in nodes if isinstance(node, Pow) and len(walk(node.exponent)) < 5)
     return Material(
@@ -279,6 +287,10 @@ def material_of(
         any(is_func(node, "ln", "log") for node in nodes),
         list(dict.fromkeys(exponent for exponent in exponents if exponent not in (TWO, MINUS_ONE)))[:1],
         [symbol for symbol in symbols if symbol not in counts][:2],
-        frozenset(part for part, count in counts.items() if other_counts[part] == count),
+        frozenset(
+            part
+            for part, count in counts.items()
+            if other_counts[part] == count and not is_worked_out and not 1 < len(walk(part)) < 6
+        ),
         strangers,
     )

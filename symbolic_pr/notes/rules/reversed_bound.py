@@ -33,6 +33,7 @@ def reversed_bound(link: Judged) -> Iterator[Suspicion]:
     for view in bounded_views(claim)[:1] if is_claimed and not CUES["other_arithmetic"].search(lead_in) else ():
         if (
             not used_facts(view)
+            and not view.lowering.doubts
             and all(map(free_symbols, claim.sides)) != is_plain
             and seems_ordered(view, ascends=not ascends)
         ):

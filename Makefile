@@ -17,7 +17,7 @@ demo: $(READY)
 	$(BIN)/symbolic-pr solve examples/problems/bayes.toml
 
 catalog: $(READY)
-	$(BIN)/python -m symbolic_pr.catalog.refresh
+	$(BIN)/python -m symbolic_pr.notes.knowledge.refresh
 
 reports: demo
 	$(BIN)/symbolic-pr check examples/lecture.md --force -o reports/lecture-check.html >/dev/null; test $$? -eq 1

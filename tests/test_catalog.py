@@ -1,18 +1,20 @@
 import json
 from fractions import Fraction
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
 from scipy import stats
 from symbolic_pr.derivations import LIBRARY
 
 from symbolic_pr import derive, verify
-from symbolic_pr.catalog import distributions
 from symbolic_pr.catalog.entries import catalog
-from symbolic_pr.catalog.refresh import derived_forms
+from symbolic_pr.catalog.laws import laws
 from symbolic_pr.expr.nodes import as_expr
 from symbolic_pr.latex.printer import to_latex
 from symbolic_pr.notes.check import check_text
+from symbolic_pr.notes.knowledge.refresh import index
+from symbolic_pr.notes.model.standard import Distribution
 
 ENTRIES = {entry.key: entry for entry in catalog()}
 
@@ -20,13 +22,16 @@ ENTRIES = {entry.key: entry for entry in catalog()}
 def test_every_result_of_the_library_has_names_in_both_languages():
     for name in LIBRARY:
         for key in derive(name).results:
-            words = ENTRIES[f"{name}.{key}"].topic + ENTRIES[f"{name}.{key}"].cue
-            assert not words.isascii(), (name, key)
+            entry = ENTRIES[f"{name}.{key}"]
+            assert entry.chinese and not (entry.topic + entry.cue).isascii(), entry.key
 
 
-def test_the_stored_forms_are_those_that_the_library_derives():
-    stored = json.loads(files("symbolic_pr.catalog").joinpath("derived.json").read_text(encoding="utf-8"))
-    assert stored == derived_forms(), "run `make catalog`"
+def test_the_index_is_what_the_sources_give():
+    stored = json.loads(files("symbolic_pr.catalog").joinpath("index.json").read_text(encoding="utf-8"))
+    for old, new in zip(stored, index(), strict=True):
+        for wording in new["wordings"]:
+            wording["fingerprint"] = pytest.approx(wording["fingerprint"], rel=1e-10)
+        assert old == new, "run `make catalog`"
 
 
 REGRESSION = r"$X \in \mathbb{R}^{n \times p}$, $y \in \mathbb{R}^n$, $\hat\beta \in \mathbb{R}^p$, $\lambda > 0$. "
@@ -35,9 +40,6 @@ NORMAL = r"$x, \mu, t \in \mathbb{R}^d$, and $\Sigma \in \mathbb{R}^{d \times d}
 MEANS = r"$\bar{x} = \frac1n \sum_{i=1}^n x_i$ and $\bar{y} = \frac1n \sum_{i=1}^n y_i$."
 # What makes each textbook formula right, with @ for the formula.
 REASONS = {
-    "normal.density": (NORMAL, r"\mathcal{N}(x \mid \mu, \Sigma) = @"),
-    "normal.mgf": (NORMAL,
-                   r"\exp(t^T x) \mathcal{N}(x \mid \mu, \Sigma) = (@) \mathcal{N}(x \mid \mu + \Sigma t, \Sigma)"),
     "normal.mahalanobis": (NORMAL,
                            r"2 \ln\frac{\mathcal{N}(\mu \mid \mu, \Sigma)}{\mathcal{N}(x \mid \mu, \Sigma)} = @"),
     "normal.posterior_mean": ("", r"\frac{n (\bar{x} - @)}{\sigma^2} = \frac{@ - \mu_0}{\sigma_0^2}"),
@@ -63,38 +65,56 @@ REASONS = {
 @pytest.mark.parametrize("key", REASONS)
 def test_a_textbook_formula_has_its_defining_property(key):
     given, claim = REASONS[key]
-    assert verify(claim.replace("@", f"({to_latex(ENTRIES[key].forms[0].right)})"), given).verdict.holds
+    value = ENTRIES[key].wordings[0].latex.partition(" = ")[2]
+    assert verify(claim.replace("@", f"({value})"), given).verdict.holds
 
 
 SCIPY = {
     "normal": ((1, 4), stats.norm(1, 2)), "log-normal": ((1, 4), stats.lognorm(2, scale=2.718281828459045)),
     "exponential": ((4,), stats.expon(scale=0.25)), "gamma": ((3, 4), stats.gamma(3, scale=0.25)),
-    "inverse gamma": ((3, 4), stats.invgamma(3, scale=4)), "beta": ((3, 4), stats.beta(3, 4)),
-    "uniform": ((0, 4), stats.uniform(0, 4)), "Laplace": ((1, 4), stats.laplace(1, 4)),
-    "Cauchy": ((1, 4), stats.cauchy(1, 4)), "Rayleigh": ((4,), stats.rayleigh(scale=4)),
-    "chi-squared": ((4,), stats.chi2(4)), "Student's t": ((4,), stats.t(4)), "Poisson": ((4,), stats.poisson(4)),
-    "Bernoulli": (("1/4",), stats.bernoulli(0.25)), "binomial": ((3, "1/4"), stats.binom(3, 0.25)),
+    "inverse-gamma": ((3, 4), stats.invgamma(3, scale=4)), "beta": ((3, 4), stats.beta(3, 4)),
+    "uniform": ((0, 4), stats.uniform(0, 4)), "laplace": ((1, 4), stats.laplace(1, 4)),
+    "cauchy": ((1, 4), stats.cauchy(1, 4)), "rayleigh": ((4,), stats.rayleigh(scale=4)),
+    "chi-squared": ((4,), stats.chi2(4)), "student": ((4,), stats.t(4)), "poisson": ((4,), stats.poisson(4)),
+    "bernoulli": (("1/4",), stats.bernoulli(0.25)), "binomial": ((3, "1/4"), stats.binom(3, 0.25)),
+    "geometric": (("1/4",), stats.geom(0.25)),
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("family", distributions.FAMILIES, ids=lambda family: family.title)
-def test_densities_and_moments_agree_with_scipy(family):
+@pytest.mark.parametrize(
+    "law", {law.title: law for law in laws().values() if law.support}.values(), ids=lambda law: law.title
+)
+def test_densities_and_moments_agree_with_scipy(law):
+    parameters, theirs = SCIPY[law.title]
+    ours = Distribution(law, tuple(as_expr(Fraction(p)) for p in parameters))
+    point, density = (1, theirs.pmf) if law.is_discrete else (0.5, theirs.pdf)
+    moments = [
+        value for value, latex in ((theirs.mean(), law.forms[0].mean), (theirs.var(), law.forms[0].variance)) if latex
+    ]
+    for value, expected in zip(
+        (ours.density(as_expr(Fraction(point))), *ours.moments()), (density(point), *moments), strict=True
+    ):
+        assert verify(rf"{to_latex(value)} \approx {expected:.8f}").verdict.holds
 
-    parameters, law = SCIPY[family.title]
-    point, density = (1, law.pmf) if hasattr(law, "pmf") else (0.5, law.pdf)
-    expected = {"density": density(point), "mean": law.mean(), "variance": law.var(), "entropy": law.entropy()}
-    expected["distribution function"] = law.cdf(point)
-    for name in expected.keys() & set(family.closed):
-        value = distributions.quantity(
-            family, name, [as_expr(Fraction(p)) for p in parameters], as_expr(Fraction(point))
-        )
-        assert verify(rf"{to_latex(value)} \approx {expected[name]:.8f}").verdict.holds, name
+
+def errors(text):
+    return [finding for finding in check_text(text).findings if finding.severity == "error"]
 
 
-def test_a_spectrum_is_held_against_the_function_that_the_notes_define():
-    function = r"f(x,y) = e^{-\pi(a^2 (x-x_0)^2 + b^2 (y-y_0)^2)} e^{-2\pi j (u_0 (x-x_0) + v_0 (y-y_0))}"
-    spectrum = r"e^{-\pi((u+u_0)^2/a^2 + (v+v_0)^2/b^2)} e^{-2\pi j (u x_0 + v y_0)}"
-    text = "A Gabor function is $$" + function + "$$ and its Fourier transform is $$F(u,v) = FACTOR " + spectrum + "$$"
-    assert check_text(text.replace("FACTOR", r"\frac{1}{ab}")).links[-1].verdict == "proved"
-    (finding,) = check_text(text.replace("FACTOR", "")).findings
-    assert finding.code == "named-formula" and finding.fix.startswith(r"\frac{1}{a b}")
+def notes():
+    cases = Path(__file__).with_name("cases").joinpath("named.txt").read_text(encoding="utf-8")
+    for case in cases.split("\n==== ")[1:]:
+        heading, text = case.split("\n", 1)
+        yield pytest.param(text, heading.split()[0], id=heading)
+
+
+@pytest.mark.parametrize(("text", "expected"), list(notes()))
+def test_notes(text, expected):
+    result = check_text(text)
+    assert not [link.reason for link in result.links if "internal error" in link.reason]
+    found = [finding for finding in result.findings if finding.severity == "error" or ":" in expected]
+    assert [f"{finding.code}:{finding.line}" for finding in found] == ([expected] if ":" in expected else [])
+    if expected in {"holds", "not-confirmed"}:
+        assert any(link.verdict.holds for link in result.links) == (expected == "holds")
+    if found and found[0].fix:
+        assert not errors(text[: found[0].span.start] + found[0].fix + text[found[0].span.end :])

@@ -32,7 +32,7 @@ def table(name: str) -> dict[str, Any]:
 @cache
 def laws() -> dict[str, Law]:
     """By each of their names."""
-    found = {}
+    found: dict[str, Law] = {}
     for title, fields in table("laws.toml").items():
         forms = tuple(Form(**form | {"parameters": tuple(form["parameters"])}) for form in fields["forms"])
         found |= dict.fromkeys(

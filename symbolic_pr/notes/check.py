@@ -14,7 +14,7 @@ from .model.setting import Setting
 from .policy import Policy
 from .prose.mood import Mood
 from .results import FileResult, Link, Severity, Side
-from .rules import FORMULA_RULES, LINK_RULES
+from .rules import FORMULA_RULES, LINK_RULES, REMARK_RULES
 from .sides import side_of
 from .source import Source
 from .source.course import NoteFile, source_of
@@ -117,6 +117,8 @@ class _Checker:
             ):
                 decision = found[1]
                 blamed.add(found[0].member)
+            elif link.standing.holds:
+                self.policy.weigh((suspicion for rule in REMARK_RULES for suspicion in rule(link)), is_quoted=False)
             self._link(
                 setting.passage, claim.members[1].span, decision, side_of(link, 0), claim.relation, side_of(link, 1)
             )

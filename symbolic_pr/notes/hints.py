@@ -5,6 +5,7 @@ import re
 _HINTS = [
     ("internal error", "report it, with the formula"),
     ("takes more than|nested too deeply", "split it into smaller formulas"),
+    ("the catalog knows|a multiple of", "nothing; compare this one with a textbook"),
     ("asks to ignore", "remove the comment"),
     (r"cannot read \\", r"define the command with \newcommand, or name its file under `macros` in symbolic-pr.toml"),
     ("no partner|never opened|closing brace|do not match", "balance the brackets"),

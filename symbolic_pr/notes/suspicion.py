@@ -15,6 +15,8 @@ class Evidence(Enum):
 
     PLAIN = auto()
     """It shows without any reading of what the symbols mean."""
+    NAMED = auto()
+    """The page says which known formula it is."""
     IN_CHAIN = auto()
     MENDS_BOTH = auto()
     """The same edit mends the links on both sides of a member."""

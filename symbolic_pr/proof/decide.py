@@ -12,12 +12,13 @@ from ..expr.nodes import Derivative, Entry, Expr, Num, Reduce, Rel, Sym, Trait
 from ..expr.shapes import UNEQUAL_SHAPES, ShapeError, common_shape
 from ..expr.walk import fresh_index, is_func, map_children, substitute, walk
 from ..latex.printer import describe_mismatch, to_latex
+from ..numeric.arithmetic import Value
 from ..numeric.compare import ARITHMETIC_DIGITS, RECHECK_DIGITS, Comparison, Trial, Witness, is_approximated
 from ..numeric.world import Worlds
 from . import samples
-from .counterexample import counterexample_at
+from .counterexample import counterexample_at, show
 from .exact import only_drops_terms, proves_equal
-from .verdict import Decision, Verdict, unchecked
+from .verdict import Counterexample, Decision, Verdict, unchecked
 
 _FEWEST_WORLDS, _ENOUGH_WORLDS, _MOST_RECHECKS = 3, 9, 3
 UNDEFINED = "it is undefined or too large at the values that were tried"
@@ -172,6 +173,15 @@ def decide_rounded(
         return unchecked("the sides differ by more than the printed rounding")
     decision = Decision(Verdict.CONFIRMED, "equal up to the printed rounding")
     return decision.assuming(*samples.assumptions_of((left, right), premises))
+
+
+def decide_recomputed(value: Value, printed: Value, room: Value) -> Decision:
+    """Whether a statistic of some data is the printed one, each entry within its room."""
+    if (abs(np.ravel(value) - np.ravel(printed)) <= room + 1e-9).all():
+        return Decision(Verdict.CONFIRMED, "equal up to the printed rounding")
+    shown = (show(np.atleast_2d(table), 5) for table in (value, printed))
+    example = Counterexample({}, next(shown), next(shown), names=("the data give", "the page has"))
+    return Decision(Verdict.REFUTED, "the data give another value", example)
 
 
 def decide_dropping(before: Expr, after: Expr, index: Sym) -> Decision:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from ...expr.nodes import ZERO, Call
 from ...expr.walk import walk
 from ...proof.verdict import definition, unchecked
+from ..knowledge.judging import informed
 from ..model.claim import Claim
 from ..model.definitions import keys_in
 from ..model.setting import Setting
@@ -66,6 +67,8 @@ class Judge:
             last.standing = following or last.standing
             if following or _may_be_a_condition(last.claim):
                 self._equations.append(last.claim)
+        for link in links:
+            link.standing = informed(link.claim, link.standing)
         return links
 
     def _earlier(self, setting: Setting) -> list[Claim]:

@@ -8,17 +8,32 @@ from ..suspicion import Suspicion
 from .bracket import unpaired_bracket
 from .dangling_operator import dangling_operator
 from .index import stray_index
+from .inverted_ratio import inverted_ratio, quoted_ratio
+from .linear_law import linear_law
+from .named_formula import named_formula
 from .reversed_bound import reversed_bound
 from .shape import misfit
 from .wrong_equation import wrong_equation
 from .wrong_number import wrong_number
+from .wrong_statistic import unusual_convention, wrong_statistic
 from .wrong_step import wrong_step
 
-FORMULA_RULES: list[Callable[[Page, Passage], Iterable[Suspicion]]] = [unpaired_bracket, dangling_operator, stray_index]
+FORMULA_RULES: list[Callable[[Page, Passage], Iterable[Suspicion]]] = [
+    unpaired_bracket,
+    dangling_operator,
+    stray_index,
+    quoted_ratio,
+]
 LINK_RULES: list[Callable[[Judged], Iterable[Suspicion]]] = [
     misfit,
+    inverted_ratio,
+    wrong_statistic,
     wrong_number,
     wrong_step,
     wrong_equation,
     reversed_bound,
+    named_formula,
+    linear_law,
 ]
+# For links that hold.
+REMARK_RULES: list[Callable[[Judged], Iterable[Suspicion]]] = [unusual_convention]

@@ -12,6 +12,7 @@ import numpy as np
 from ...errors import Unsupported
 from ...expr.nodes import Expr, Matrix, Sym
 from ...expr.walk import free_symbols, is_func, walk
+from ...numeric.arithmetic import Value
 from ...proof.counterexample import show
 from ...proof.decide import unnamed
 from ...proof.verdict import Verdict, unchecked
@@ -167,8 +168,16 @@ def _recomputed(link: Judged, view: View) -> Patch | None:
         )
     except Unsupported:
         return None
-    source, entries = view.setting.page.source.math, printed.entries if isinstance(printed, Matrix) else (printed,)
-    span = balanced(source, link.claim.members[1].span)
+    return retyped(link.claim, values)
+
+
+def retyped(claim: Claim, values: Value) -> Patch | None:
+    """The printed side with other numbers."""
+    source, printed = claim.setting.page.source.math, claim.sides[1]
+    entries = next((node.entries for node in walk(printed) if isinstance(node, Matrix)), (printed,))
+    if not is_printed(printed):
+        return None
+    span = balanced(source, claim.members[1].span)
     text = source[slice(*span)]
     for entry, value in reversed(list(zip(entries, values, strict=False))):
         if entry.span is None or np.iscomplexobj(value) or entry.span.end > span.end:

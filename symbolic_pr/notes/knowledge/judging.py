@@ -1,0 +1,15 @@
+"""The standing that knowledge gives a link which the page alone leaves open."""
+
+from ..judging.standing import Standing
+from ..model.claim import Claim
+from .divergence import as_divergence
+from .linear_laws import as_linear_law
+from .recall import recalled
+from .worked import as_worked_number, examples_of
+
+
+def informed(claim: Claim, standing: Standing) -> Standing:
+    """To be called for every link of a page, in their order."""
+    examples_of(claim.setting.page).see(claim)
+    judges = () if standing.holds else (as_worked_number, as_divergence, as_linear_law, recalled)
+    return next(filter(None, (judge(claim, standing) for judge in judges)), standing)

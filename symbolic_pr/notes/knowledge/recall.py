@@ -1,0 +1,70 @@
+"""The standing of a link that states a named formula."""
+
+from ...expr.nodes import ONE, Mul, Reduce, as_expr
+from ...expr.walk import free_symbols, walk
+from ...proof.verdict import Verdict, unchecked
+from ..judging.equality import MOST_STRAIN
+from ..judging.standing import Standing, excused
+from ..model.claim import Claim
+from ..model.definitions import is_name
+from ..model.view import View
+from .recognition import Match, Statement, is_label, statement_of
+
+# With fewer uses of symbols than this, too many things look alike.
+DISTINCTIVE = 5
+
+
+def recalled(claim: Claim, standing: Standing) -> Standing | None:
+    statement = statement_of(claim)
+    if statement is None:
+        return None
+    matches = sorted(statement.matches(statement.named), key=lambda match: match.is_scaled)
+    for match in (match for match in matches if is_meant(statement, match)):
+        if found := _standing(statement, match):
+            return found
+    is_bare = standing.decision.verdict is Verdict.DEFINITION and len(claim.setting.chain.relations) == 1
+    for entry in statement.named if is_bare and not statement.relation and len(statement.uses) > 1 else ():
+        if statement.introduces(entry) and statement.is_called(entry) and not statement.rules_out(entry):
+            return Standing(unchecked(f"it may be {entry.title}, but the catalog knows that in other forms only"))
+    return None
+
+
+def is_meant(statement: Statement, match: Match) -> bool:
+    is_long = len(statement.uses) >= DISTINCTIVE
+    return (
+        (is_long or statement.is_called(match.entry))
+        and not statement.rules_out(match.entry)
+        and (not match.is_scaled or bool(match.entry.scale))
+    )
+
+
+def layout_of(statement: Statement) -> str:
+    """Whether the page declares its vectors as "rows" or as "columns"."""
+    shapes = (statement.claim.setting.scope.description(symbol).shape for symbol in free_symbols(statement.tree))
+    return next(("rows" if shape.rows == ONE else "columns" for shape in shapes if shape and shape.is_vector), "")
+
+
+def _standing(statement: Statement, match: Match) -> Standing | None:
+    claim, title, layout = statement.claim, match.entry.title, layout_of(statement)
+    has_rows = any(wording.is_for_rows for wording in match.entry.wordings)
+    if has_rows and layout and match.wording.is_for_rows != (layout == "rows"):
+        return None
+    if match.is_scaled and match.entry.scale != "direction":
+        return Standing(unchecked(f"it is a multiple of {title}, which may be meant"), is_excused=True)
+    expected, tree = match.beside(statement.tree)
+    view = View(claim.setting, (Mul((as_expr(match.factor), expected)) if match.is_scaled else expected, tree))
+    if not (view.seems_to_hold and view.is_well_shaped and view.typing.strain < MOST_STRAIN):
+        return None
+    if any(role != letter and (letter, role) in match.letters for role, letter in match.letters):
+        return excused(f"two letters of {title} have traded their roles")
+    if match.wording.is_for_rows and not layout:
+        return excused("its vectors are rows")
+    decision = view.decide()
+    is_whole = statement.sides[1] is claim.sides[1] and (
+        statement.relation or is_label(claim.sides[0]) or is_name(claim.sides[0])
+    )
+    if not decision.verdict.holds or not is_whole:
+        return Standing(unchecked(f"it has the form of {title}, but the rest of it was not checked"), is_excused=True)
+    reason = f"it is {'a multiple of ' if match.is_scaled else ''}{title}"
+    has_ranges = any(isinstance(node, Reduce) and node.conditions for node in walk(*claim.sides))
+    return Standing(decision.saying(f"{reason}, if its sums run over the right terms" if has_ranges else reason), view)

@@ -1,0 +1,105 @@
+"""Writes catalog/index.json, so that checking notes runs no derivation and reads few formulas."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from ...catalog.laws import table
+from ...derivations import find
+from ...errors import Unsupported
+from ...expr.definitions import unfold
+from ...expr.nodes import Add, Reduce
+from ...expr.walk import walk
+from ...latex.chains import read_chains
+from ...latex.printer import to_latex
+from ...proof.derivation import Derivation
+from ...proof.formula import Formula
+from ..model.standard import members
+from .recognition import is_label, letter_of, shows_arrays, tree_of
+from .roles import Casts, distinct_roles, roles_in
+
+_STORED = ("title", "chinese", "topic", "cue", "unless", "scale")
+
+
+def sources() -> Iterator[tuple[str, dict[str, Any]]]:
+    """Every entry by its key, with its `latex` as a list."""
+    for name, group in (table("library.toml") | table("textbook.toml")).items():
+        for key, fields in group.items():
+            if key != "topic":
+                latex = [fields["latex"]] if "latex" in fields else _derived(name, key, fields.get("unfold", ()))
+                yield f"{name}.{key}", {"topic": group["topic"], **fields, "latex": latex}
+    for name, law in table("laws.toml").items():
+        for key, quantity in table("quantities.toml").items():
+            values = [form[key] for form in law["forms"] if key in form] + law.get("known", {}).get(key, [])
+            fields = {
+                "title": f"the {quantity['title']} of the {name} distribution",
+                "topic": law["words"],
+                "cue": rf"\A(?=.*(?:{law['words']}))(?=.*(?:{quantity['cue']}))",
+                "unless": "|".join(filter(None, [quantity["unless"], law.get("unless")])),
+                "latex": [f"{quantity['name']} = {values[0]}"] if values else [],
+            }
+            yield from [(f"{name}-law.{key}", quantity | fields | {"also": values[1:]})] if values else ()
+
+
+@cache
+def _derivation(name: str) -> Derivation:
+    derivation: Derivation = find(name)[0]
+    return derivation
+
+
+def _derived(name: str, key: str, unfolded: list[str]) -> list[str]:
+    derivation = _derivation(name)
+    result = derivation.results[key]
+    chosen = [definition for definition in derivation.definitions if to_latex(definition.name) in unfolded]
+    equations = result.equation, Formula(unfold(result.expr, chosen), result.name, result.relation).equation
+    # The blocks of a matrix have two indices.
+    return list(dict.fromkeys(re.sub(r"\\mathrm\{(\d+)\}", r"\1", equation) for equation in equations))
+
+
+def _wordings(latex: str, *, is_for_rows: bool) -> Iterator[dict[str, Any]]:
+    (chain,) = read_chains(latex)
+    relation = chain.relations[0].text if chain.relations else ""
+    relation = "" if relation == "=" and is_label(members(latex)[0]) else relation
+    is_partial = any(isinstance(node, Reduce) and isinstance(node.lower, Add) for node in walk(*members(latex)))
+    trees = {tree_of(members(latex), relation, is_loose=is_loose): is_loose for is_loose in (not is_partial, False)}
+    for tree, is_loose in trees.items():
+        casts = Casts(distinct_roles(tree))
+        fingerprint = [float(f"{value:.11g}") for value in casts.fingerprints(tree)[0]]
+        marks = {
+            "is_loose": is_loose,
+            "has_arrays": shows_arrays(tree),
+            "is_for_rows": is_for_rows,
+            "relation": relation,
+        }
+        yield {"latex": latex, "arities": casts.arities, "uses": len(roles_in(tree)), "fingerprint": fingerprint} | {
+            k: v for k, v in marks.items() if v
+        }
+
+
+def index() -> list[dict[str, Any]]:
+    entries = []
+    for key, fields in sources():
+        (chain,) = read_chains(first := fields["latex"][0])
+        name = first[: chain.members[-1].span.start]
+        value = first.removeprefix(name)
+        wordings: list[dict[str, Any]] = []
+        for kind in ("latex", "also", "for_rows"):
+            for latex in (each.replace("@", value) for each in fields.get(kind, ())):
+                whole = latex if read_chains(latex)[0].relations else name + latex
+                with suppress(Unsupported):
+                    wordings += _wordings(whole, is_for_rows=kind == "for_rows")
+        names = list(dict.fromkeys([letter_of(members(first)[0]), *fields.get("names", ())]))
+        entries.append(
+            {"key": key, **{k: fields[k] for k in _STORED if k in fields}, "names": names, "wordings": wordings}
+        )
+    return entries
+
+
+if __name__ == "__main__":
+    rows = ",\n".join(json.dumps(entry, ensure_ascii=False) for entry in index())
+    Path(str(files("symbolic_pr.catalog") / "index.json")).write_text(f"[\n{rows}\n]\n", encoding="utf-8")

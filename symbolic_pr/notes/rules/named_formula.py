@@ -1,0 +1,183 @@
+"""A formula that the page calls by a name, and that is one slip of the pen away from what that name means.
+
+Fisher's direction is  w = S_w (m_1 - m_2).
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+
+from ...catalog.entries import Entry
+from ...errors import Unsupported
+from ...expr.nodes import Add, Div, Expr, Func, Integral, Mul, Neg, Num, Operator, Reduce, Sym, Transpose
+from ...expr.walk import children, free_symbols, is_func, map_children, walk
+from ...latex.printer import to_latex
+from ...proof.verdict import Verdict
+from ..judging.links import Judged
+from ..knowledge.recall import DISTINCTIVE, layout_of
+from ..knowledge.recognition import Match, Statement, is_label, letter_of, on_its_range, statement_of, tree_of
+from ..knowledge.roles import Casts, distinct_roles, is_role, roles_in
+from ..lexicon import CUES
+from ..model.standard import members
+from ..model.view import View
+from ..repair.edits import Edit, Slip, edits, material_of
+from ..repair.search import MAX_EDITS, reread
+from ..repair.spelling import Patch, balanced, patches, widened
+from ..suspicion import Evidence, Suspicion, Verified, plain
+
+_KIN = [{r"\Sigma", "S", "C", "K", "V", r"\sigma", "s"}, {r"\mu", "m"}, {r"\Delta", "r", "d", "D", r"\delta"}]
+
+
+def named_formula(link: Judged) -> Iterator[Suspicion]:
+    statement = None if link.standing.is_settled or link.standing.view else statement_of(link.claim)
+    if statement is None or not (entries := _asserted(statement)):
+        return
+    if exact := [match for match in statement.matches(statement.named) if not match.is_scaled]:
+        yield from _misplaced_transpose(statement, [match for match in exact if match.entry in entries])
+        return
+    other = next((match for match in statement.matches(statement.others) if not match.is_scaled), None)
+    if other and other.entry.group not in {entry.group for entry in entries}:
+        return
+    span, alike = link.claim.members[1].span, [entry for entry in entries if statement.resembles(entry)]
+    for match in statement.matches(entries):
+        if match.factor == -1 and match.wording.relation in {"≤", "≥"} and statement.introduces(match.entry):
+            yield plain("named-formula", span, f"this is {match.entry.title} turned round")
+    for edit, match in islice(_near_misses(statement, alike), 2) if alike else ():
+        yield _suspicion(statement, match, str(edit.slip), edit)
+    for entry in (entry for entry in entries if statement.introduces(entry) and statement.is_called(entry)):
+        yield from _other_range(statement, entry)
+        if (
+            other
+            and len(other.players) > 1
+            and other.entry.group == entry.group
+            and not statement.is_called(other.entry)
+        ):
+            yield plain("named-formula", span, f"this is {other.entry.title}, and not {entry.title}")
+
+
+def _asserted(statement: Statement) -> list[Entry]:
+    """The page says what a formula is by two of these: the words before it, its letter, and its length."""
+    is_long = len(statement.uses) >= DISTINCTIVE and is_label(statement.claim.sides[0])
+    return [
+        entry
+        for entry in ([] if CUES["hedge"].search(statement.clause) else statement.named)
+        if entry.wordings
+        and not statement.rules_out(entry)
+        and statement.introduces(entry) + statement.is_called(entry) + is_long >= 2
+    ]
+
+
+def _edited(statement: Statement, value: Expr) -> Expr:
+    return value if statement.tree is statement.sides[1] else tree_of((statement.sides[0], value), statement.relation)
+
+
+def _near_misses(statement: Statement, entries: list[Entry]) -> Iterator[tuple[Edit, Match]]:
+    value, casts = statement.sides[1], {frozenset(statement.casts.roles): statement.casts}
+    multiples = {match.entry for match in statement.matches(entries) if match.entry.scale}
+    material = material_of(value, [statement.sides[0]], lambda _: False)
+    for edit in chain(islice(edits(value, material), MAX_EDITS), _further_edits(value)):
+        with suppress(Unsupported):
+            tree, cast = _edited(statement, edit.result), statement.casts
+            if edit.slip is Slip.INDEX or (edit.slip is Slip.FACTOR and material.counts):
+                roles = distinct_roles(tree)
+                cast = casts.setdefault(frozenset(roles), Casts(roles))
+            for match in statement.matches(entries, tree, cast) if edit.slip is not Slip.LIMIT else ():
+                is_slip = (
+                    not match.is_scaled
+                    and match.entry not in multiples
+                    and not _may_be_a_convention(statement, edit, match)
+                )
+                if is_slip and View(statement.claim.setting, match.beside(tree)).seems_to_hold:
+                    yield edit, match
+
+
+def _further_edits(value: Expr) -> Iterator[Edit]:
+    """Those that misremember a formula, where a step of algebra would hardly make them."""
+
+    def put(old: Expr, new: Expr, within: Expr) -> Expr:
+        return new if within is old else map_children(within, lambda child: put(old, new, child))
+
+    def parts(node: Expr) -> list[Expr]:
+        inner = [node.body] if isinstance(node, Reduce | Integral | Operator) else getattr(node, "args", children(node))
+        return [node, *(() if is_role(node) else (part for child in inner for part in parts(child)))]
+
+    for node in (node for node in parts(value) if node.span):
+        changes: list[tuple[Slip, Expr]] = []
+        if isinstance(node, Mul | Add | Div | Reduce) or is_func(node, "bars", "det"):
+            changes += [(Slip.FUNCTION, Func("sqrt", (node,)))]
+        if isinstance(node, Div | Add) or is_func(node, "bars", "det") or isinstance(node, Sym):
+            changes += [(Slip.FUNCTION, Func("ln", (node,)))]
+        if isinstance(node, Sym):
+            changes += [(Slip.TERM, node - 1), (Slip.TERM, node + 1), (Slip.TERM, 1 - node)]
+        if isinstance(node, Add) and len(node.terms) == 2:
+            first, second = (term.arg if isinstance(term, Neg) else term for term in node.terms)
+            changes += [(Slip.TERM, kept) for kept, lost in ((first, second), (second, first)) if isinstance(lost, Num)]
+            changes += [(Slip.ORDER, Add((second, Neg(first))))] if isinstance(node.terms[1], Neg) else []
+        if is_func(node, "max", "min"):
+            changes += [(Slip.OPERATOR, Func("min" if node.name == "max" else "max", node.args))]
+        yield from (Edit(slip, node, new, put(node, new, value)) for slip, new in changes)
+
+
+def _may_be_a_convention(statement: Statement, edit: Edit, match: Match) -> bool:
+    """A lone symbol in another letter may stand for the inverse, square or negative of the usual one."""
+    uses, changed = statement.uses, set(free_symbols(edit.old))
+    if edit.slip is Slip.INDEX:
+        return False
+    if edit.is_whole and len(match.players) > len(statement.casts.roles) and match.entry.scale:
+        return True
+    for role, player in match.players.items():
+        letters = {letter_of(role), letter_of(player)}
+        is_familiar = len(letters) == 1 or any(letters <= kin for kin in _KIN)
+        is_alone = len(roles_in(edit.old)) == uses.count(player) == 1 and changed & set(free_symbols(player)[:1])
+        if is_alone and not is_familiar:
+            return True
+    return False
+
+
+def _misplaced_transpose(statement: Statement, matches: list[Match]) -> Iterator[Suspicion]:
+    """It agrees as far as numbers go, but not for the vectors that the page declares."""
+    layout = layout_of(statement)
+    has_transpose = any(isinstance(node, Transpose) for node in walk(statement.tree))
+    for match in matches if layout and has_transpose else ():
+        if any(w.is_for_rows for w in match.entry.wordings) and match.wording.is_for_rows == (layout == "rows"):
+            yield _suspicion(statement, match, f"the vectors are {layout}, so a transpose is in the wrong place")
+            return
+
+
+def _other_range(statement: Statement, entry: Entry) -> Iterator[Suspicion]:
+    """A sum of one family that starts at its first members, where it should start after those that are kept."""
+    value, right = statement.sides[1], members(entry.wordings[0].latex)[1]
+    match value, right:
+        case (Reduce("sum", _, Sym(own), Sym() | Num(), Sym()), Reduce("sum", _, Sym(usual), Add())) if own == usual:
+            message = f"this is not {entry.title}, whose sum runs over the rest, as in ${to_latex(right)}$"
+            yield plain("named-formula", statement.claim.members[1].span, message)
+
+
+def _suspicion(statement: Statement, match: Match, slip: str, edit: Edit | None = None) -> Suspicion:
+    claim, source = statement.claim, statement.claim.setting.page.source.math
+
+    def verify() -> Verified | None:
+        view = View(claim.setting, match.beside(statement.tree))
+        decision = view.decide(seeks_proof=False)
+        if decision.verdict is not Verdict.REFUTED:
+            return None
+        patch = _patch(statement, view, edit, match) if edit else Patch(balanced(source, span), to_latex(view.sides[0]))
+        title = match.entry.title
+        return Verified(decision.saying(f"this is not {title}: {slip}"), patch, f"with it, this is {title}")
+
+    span = (edit and edit.old.span) or claim.members[1].span
+    return Suspicion(
+        "named-formula", span, verify, frozenset({Evidence.NAMED}), edit.slip if edit else None, claim.second
+    )
+
+
+def _patch(statement: Statement, view: View, edit: Edit, match: Match) -> Patch | None:
+    source, member = statement.claim.setting.page.source.math, statement.claim.sides[1]
+    for patch in patches(edit, source, member):
+        with suppress(Unsupported):
+            tree = (sides := reread(statement.claim, patch, view)) and _edited(statement, on_its_range(sides[1]))
+            if tree and any(
+                not m.is_scaled for m in statement.matches([match.entry], tree, Casts(distinct_roles(tree)))
+            ):
+                return widened(patch, source, member)
+    return None

@@ -4,14 +4,16 @@ Our own steps are counted, so a slow machine gives the same result. Those of Sym
 so a deadline stands behind the count. `workers` enforces it; in any other process there is none.
 """
 
-from collections.abc import Iterator, Mapping, MutableSequence
+from collections.abc import Iterable, Iterator, Mapping, MutableSequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import TypeVar
 from zlib import crc32
 
 # A step is about one operation on floats.
 MAX_STEPS, MAX_SECONDS = 5_000_000, 15
+Attempt = TypeVar("Attempt")
 _left: ContextVar[int | None] = ContextVar("steps_left", default=None)
 
 
@@ -24,6 +26,15 @@ def spend(steps: int) -> None:
         if steps > left:
             raise TooMuchWork(f"it takes more than {MAX_STEPS:,} steps")
         _left.set(left - steps)
+
+
+def affordable(attempts: Iterable[Attempt], steps: int) -> Iterator[Attempt]:
+    """The attempts of a search, until what was done with them has cost so many steps."""
+    start = _left.get()
+    for attempt in attempts:
+        yield attempt
+        if start is not None and start - (_left.get() or 0) > steps:
+            return
 
 
 @contextmanager

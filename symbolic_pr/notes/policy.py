@@ -45,7 +45,7 @@ COSTS: dict[Slip | Evidence | None, float] = {
     Evidence.SCALED: 0.5,
     Evidence.RESTATED: 3,
     Evidence.APPROXIMATE: 2,
-    Evidence.NO_EDIT: 2.5,
+    Evidence.NO_EDIT: 2,
     Evidence.RENAMED: 3,
     Evidence.RELATED: 3,
     Evidence.SAME_SIDES: 4,

@@ -84,7 +84,7 @@ class Arithmetic:
 class LongFloats(Arithmetic):
     """mpmath in a context of its own, since its default precision is global."""
 
-    cost = 60
+    cost = 200
 
     def __init__(self, digits: int) -> None:
         import mpmath

@@ -19,6 +19,7 @@ from .arithmetic import FLOATS, Arithmetic, Value, is_number, transposed
 from .draws import shaped
 from .world import SLOTS, Table, Worlds
 
+_STEPS_FOR_A_NODE = 25
 MAX_SIZE = 50
 MAX_POINTS = 600_000
 _COMPARISONS = {
@@ -61,7 +62,7 @@ class Frame:
         known = self._known.get(expr)
         if known is None:
             known = self._known[expr] = _RULES.get(type(expr), _refuse)(self, expr)
-            spend(2 + known.size * self.arithmetic.cost // 40)
+            spend(_STEPS_FOR_A_NODE + known.size * self.arithmetic.cost // 50)
         return known
 
     def real(self, expr: Expr) -> Value:

@@ -13,6 +13,7 @@ import numpy as np
 from ..errors import Misfit, Unsupported
 from ..expr.build import INFINITY
 from ..expr.nodes import ORTHOGONAL, Call, Expr, Func, Label, Rel, Trait
+from ..work import spend
 from .arithmetic import Value, is_number, largest, transposed
 from .chance import outcomes_of
 from .draws import shaped
@@ -170,6 +171,8 @@ def unknown(frame: Frame, call: Call) -> Value:
     rows, columns = frame.size(head.shape.rows), frame.size(head.shape.columns)
     positions = [*frame.positions(head), *outcomes_of(frame, head)]
     offsets = [arithmetic.lifted(frame.raw((name, turn), positions, rows, columns)) for turn in (0, 1)]
+
+    spend(sum(value.size for value in inputs) * arithmetic.cost // 10 + 40)
 
     def wave(turn: int, values: list[Value]) -> Value:
         """Between -1 and 1."""

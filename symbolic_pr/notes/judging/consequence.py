@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ...expr.nodes import ZERO, Expr, Pow, Rel, Sym
 from ...expr.walk import altered, substitute, transform, walk
 from ...proof.verdict import Decision
+from ...work import affordable
 from ..model.claim import Claim, unfoldings
 from ..model.definitions import keys_in
 from ..model.facts import Constraint
@@ -13,6 +14,8 @@ from ..model.view import Sides, View
 from ..prose.mood import Mood
 from .rounding import literals, within_rounding
 from .standing import Standing
+
+_STEPS_FOR_AN_EQUATION = 80_000
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ def _solutions(claim: Claim, source: Claim) -> Iterator[Inference]:
 def _rearranged(claim: Claim, source: Claim) -> Iterator[Inference]:
     premise = Constraint(source.setting.chain.span, source.setting.chain.span, Mood.ASSUMED, Rel("=", *source.sides))
     differences: list[Expr] = [left - right for left, right in (source.sides, claim.sides)]
-    for names in unfoldings(claim.setting, differences)[:2]:
+    for names in unfoldings(claim.setting, differences)[:2] if premise.can_be_met else ():
         view = View(claim.setting, claim.sides, names=names, premises=(premise,))
         own, given = keys_in(view.unfolded[0]) | keys_in(view.unfolded[1]), keys_in(view.unfolded[2])
         if own and len(own - given) <= 1 and 2 * len(own & given) >= len(given):
@@ -73,7 +76,7 @@ def _rearranged(claim: Claim, source: Claim) -> Iterator[Inference]:
 
 
 def followed(claim: Claim, found: Sequence[Inference]) -> Standing | None:
-    for inference in found:
+    for inference in affordable(found, _STEPS_FOR_AN_EQUATION):
         view = inference.view
         if view.strangers or view.obstacle or not view.is_well_shaped:
             continue

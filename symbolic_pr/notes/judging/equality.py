@@ -7,6 +7,7 @@ from ...expr.walk import free_symbols, is_func, walk
 from ...latex.printer import to_latex
 from ...numeric.compare import is_approximated
 from ...proof.verdict import Verdict, definition, unchecked
+from ...work import affordable
 from ..lexicon import CUES
 from ..model.claim import Claim
 from ..model.conventions import Assumption, Convention
@@ -23,7 +24,7 @@ from .standing import Standing, excused
 # Shapes that go against the page by this much are no ground for a verdict.
 MOST_STRAIN = 2.5
 _KINKED = ("abs", "max", "min", "cases", "sign", "floor", "ceiling")
-_MOST_RIVALLED, _MOST_PREMISES = 2, 4
+_MOST_RIVALLED, _MOST_PREMISES, _STEPS_FOR_A_LINK = 2, 4, 400_000
 # The readings under which a link may need an assumption that it did not seem to before.
 _OPENING = {Convention.PRIME_TRANSPOSES, Convention.MEAN_AS_SUM, Convention.LAWS}
 
@@ -33,7 +34,7 @@ def judge_equality(claim: Claim) -> Standing:
     if not views:
         return _open(claim)
     found: list[Standing] = []
-    for view in _attempts(claim, views):
+    for view in affordable(_attempts(claim, views), _STEPS_FOR_A_LINK):
         if view.seems_to_hold and (standing := _weighed(claim, view)):
             if standing.holds:
                 return standing
@@ -113,7 +114,7 @@ def premises_for(claim: Claim, view: View) -> tuple[Constraint, ...]:
     fitting = (
         fact
         for fact in scope.constraints(keys | {symbol.family for symbol in own})
-        if fact.keys <= keys or set(free_symbols(fact.relation)) <= own
+        if fact.can_be_met and (fact.keys <= keys or set(free_symbols(fact.relation)) <= own)
     )
     live = (
         fact

@@ -91,11 +91,14 @@ class Claim:
     @cached_property
     def views(self) -> list[View]:
         """In the usual reading, the likeliest first."""
-        return [
+        views = [
             View(self.setting, self.sides, USUAL, names, sense=sense)
             for names in self.unfoldings
             for sense in self.senses
         ]
+        return sorted(
+            views, key=lambda view: len(view.strangers) + sum(map(len, view.exclusive)) + bool(view.names) / 2
+        )
 
     def rivals(self, view: View) -> Iterator[View]:
         """The same view under each option that could change it."""
@@ -173,12 +176,14 @@ def _is_optimum(side: Expr) -> bool:
 class _State:
     names: Names
     keys: tuple[frozenset[Hashable], frozenset[Hashable]]
+    # How many of the definitions are from other sections.
+    far: int = 0
 
     @cached_property
     def distance(self) -> float:
         """Names on one side only must cancel, or else the link fails."""
         only = [len(own - other) for own, other in (self.keys, self.keys[::-1])]
-        return sum(only) + 2 * min(only) + 0.3 * len(self.names)
+        return sum(only) + 2 * min(only) + 0.3 * len(self.names) + 0.4 * self.far
 
 
 def unfoldings(setting: Setting, sides: Sequence[Expr], *, may_look_ahead: bool = False) -> list[Names]:
@@ -214,11 +219,15 @@ def unfoldings(setting: Setting, sides: Sequence[Expr], *, may_look_ahead: bool 
                 notice(definition_of(name).value)
         return values[key]
 
+    def is_far(name: Naming | Definition) -> bool:
+        section_at = setting.page.section_at
+        return isinstance(name, Naming) and section_at(name.span.start) != section_at(setting.chain.span.start)
+
     def after(state: _State, key: Hashable, name: Naming | Definition) -> _State:
         definition = definition_of(name)
         brought = keys_in(definition.value) - {parameter.family for parameter in definition.parameters}
         left, right = ((keys - {key}) | brought if key in keys else keys for keys in state.keys)
-        return _State((*state.names, name), (left, right))
+        return _State((*state.names, name), (left, right), state.far + is_far(name))
 
     for side in sides:
         notice(side)
@@ -243,13 +252,16 @@ def unfoldings(setting: Setting, sides: Sequence[Expr], *, may_look_ahead: bool 
                 for name in known(key)
                 if not isinstance(name, Naming) or name.reach.start <= setting.scope.span.start
             )
-            if latest := next(filter(_is_worth_putting_in, earlier), None):
+            near = (name for name in earlier if not is_far(name) or definition_of(name).parameters)
+            if latest := next(filter(_is_worth_putting_in, near), None):
                 whole = after(whole, key, latest)
     found = sorted([start, *best], key=lambda state: state.distance if state.names else state.distance - 1)
     return list(dict.fromkeys(state.names for state in (*found, whole)))
 
 
 def _applies(definition: Definition, uses: list[Expr]) -> bool:
+    if is_func(definition.value, "opaque"):
+        return False
     return not isinstance(definition.name, Sym | Call) or any(
         definition.applied_to(use) is not None for use in dict.fromkeys(uses)
     )

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from ...expr.nodes import Num, Rel, Span, Sym
-from ...expr.walk import free_symbols
+from ...expr.nodes import Integral, Num, Operator, Rel, Span, Sym
+from ...expr.walk import free_symbols, walk
 from ..prose.descriptions import Description
 from ..prose.mood import Mood
 from .conventions import USUAL, Options
 from .definitions import Definition, keys_in
 from .standard import Distribution
 
-_RECENT = 6
+_RECENT, _LONGEST_MET = 6, 130
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +57,12 @@ class Constraint(Fact):
     @cached_property
     def keys(self) -> frozenset[Hashable]:
         return keys_in(self.relation)
+
+    @cached_property
+    def can_be_met(self) -> bool:
+        """Samples are moved to meet it, which takes too long if it has an integral or is very long."""
+        nodes = walk(self.relation)
+        return len(nodes) < _LONGEST_MET and not any(isinstance(node, Integral | Operator) for node in nodes)
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from ...expr.nodes import (
     ORTHOGONAL,
     SCALAR,
     ZERO,
+    Add,
     Call,
     Derivative,
     Entry,
@@ -175,7 +176,7 @@ class Typing:
     def _traits(self, symbol: Sym, shape: Shape) -> set[Trait]:
         if (
             symbol in self.kinds.limits
-            and not (symbol in self.kinds.indices and self._is_bound(symbol))
+            and not (symbol in self.kinds.indices and self._runs(symbol))
             or symbol in self.sizes
         ):
             return {Trait.COUNT}
@@ -207,8 +208,14 @@ class Typing:
             return traits | ORTHOGONAL
         return traits | {Trait.DEFINITE} if self.choose(Assumption.SYMMETRIC) else traits
 
-    def _is_bound(self, symbol: Sym) -> bool:
-        return any(isinstance(node, Reduce) and node.index == symbol for node in self.kinds.nodes)
+    def _runs(self, symbol: Sym) -> bool:
+        """A sum binds it, or a recurrence steps through it."""
+        steps = (
+            p for node in walk(*self.exprs[2:]) if isinstance(node, Sym) for p in node.positions if isinstance(p, Add)
+        )
+        return any(isinstance(node, Reduce) and node.index == symbol for node in self.kinds.nodes) or symbol in walk(
+            *steps
+        )
 
     def _is_counted(self, symbol: Sym) -> bool:
         """The n of a binomial coefficient, or of a limit that a sum elsewhere runs to."""

@@ -16,6 +16,7 @@ from ...expr.nodes import (
     Integral,
     Label,
     Matrix,
+    Mul,
     Neg,
     Num,
     Pow,
@@ -43,7 +44,7 @@ _BY_FONT = {
     "number": (0, 2, 4, 2.5),
     "unknown": (0, 0.2, 1, 0.2),
 }
-_TRANSPOSED_ON_PAGE, _TRANSPOSED_HERE, _AGAINST_LIVE, _AGAINST_STALE, _LOOSENED = 0.9, 1.5, 3.5, 1.2, 2
+_TRANSPOSED_ON_PAGE, _TRANSPOSED_HERE, _AGAINST_LIVE, _AGAINST_STALE, _LOOSENED = 0.9, 1.5, 3.5, 1.2, 2.55
 _USUALLY_NUMBERS = {*"nNmkdT", *(rf"\{name}" for name in ("sigma", "lambda", "eta", "gamma", "tau", "rho", "nu", "pi"))}
 _OF_ARRAYS = ("tr", "det", "norm", "inner", "diag", "hadamard", "kronecker", "component", IDENTITY)
 
@@ -162,7 +163,7 @@ class Kinds:
         if is_fixed or (not is_call and (symbol in self.indices or symbol in self.limits)):
             return [Kind(SCALAR, 0)]
         costs = list(_BY_FONT[self._font(symbol, is_call)])
-        if not is_call and self.page.is_transposed(symbol):
+        if not is_call and self.page.is_transposed(symbol) and not self.wholes(symbol):
             costs[0] += _TRANSPOSED_ON_PAGE
         if key in self._arrays:
             costs[0] += _TRANSPOSED_HERE
@@ -213,7 +214,9 @@ def _outline(shape: Shape) -> tuple[bool, bool]:
 
 
 def _shown_as_arrays(node: Expr) -> list[Sym | Call]:
-    """The last factor of each term under a transpose or a norm that the author wrote."""
+    """The last factor of each term under a transpose or a norm that the author wrote, and what a transpose multiplies."""
+    if isinstance(node, Mul) and any(isinstance(factor, Transpose) and factor.span for factor in node.factors[-2:-1]):
+        return _last_factors(node.factors[-1])
     if not node.span or not (isinstance(node, Transpose) or is_func(node, "norm", "inner", "det")):
         return []
     return [use for arg in children(node)[: 1 + is_func(node, "inner")] for use in _last_factors(arg)]

@@ -314,7 +314,7 @@ class Lowering:
         lowered, by = self(body), self(_plain(variable))
         if not isinstance(by, Sym | Call) and not is_func(by, "named"):
             raise Unsupported("a derivative is not by a symbol")
-        if not _depends(lowered, by) and free_symbols(lowered):
+        if not _depends(lowered, by) and free_symbols(lowered) and not is_func(body, "named"):
             name = (
                 f"∂ {_subject(body) if isinstance(body, Sym | Call) else to_latex(body)} {_subject(_plain(variable))}"
             )

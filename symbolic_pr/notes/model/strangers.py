@@ -56,6 +56,7 @@ def _within(expr: Expr, *, may_vanish: bool) -> Iterator[_Use]:
     parts = expr.args if isinstance(expr, Call) else expr.args[1:] if is_func(expr, "named") else children(expr)
     if isinstance(expr, Call) and is_probability(expr):
         yield _Use(expr.head.name in "qQ", expr, may_vanish)
+        may_vanish |= any(isinstance(arg, Sym) and arg.accents == ("bar",) for arg in expr.args)
     elif isinstance(expr, Call) and (
         is_statistic(expr) or is_divergence(expr) or expr.head.name in {"H", "h", "I", "∇"}
     ):
@@ -67,6 +68,8 @@ def _within(expr: Expr, *, may_vanish: bool) -> Iterator[_Use]:
         yield _Use(expr.args[0], expr, may_vanish)
     if isinstance(bound := bound_by(expr), Sym):
         yield _Use(letter_of(bound), bound, True)
-    may_vanish |= isinstance(expr, Derivative | Integral | Operator | Rel) or is_func(expr, "bars", "?I", "?1")
+    may_vanish |= isinstance(expr, Derivative | Integral | Operator | Rel) or is_func(
+        expr, "bars", "between", "?I", "?1"
+    )
     for part in parts:
         yield from _within(part, may_vanish=may_vanish or (isinstance(expr, Reduce) and part is not expr.body))

@@ -12,6 +12,7 @@ from ...latex.printer import to_latex
 from ...numeric.compare import Comparison, Trial, worlds_for
 from ...proof.decide import decide, unnamed
 from ...proof.verdict import Decision, Verdict, unchecked
+from ...work import spend
 from .chance import is_statistic
 from .conventions import USUAL, Assumption, Choices, Convention, Options
 from .definitions import Definition, Unfolding
@@ -22,7 +23,7 @@ from .senses import Sense
 from .setting import Setting
 from .strangers import exclusive, strangers
 
-SCREENED = 7
+SCREENED, _STEPS_TO_REBUILD = 7, 200
 _MOST_IDENTIFICATIONS, _LONGEST_PROVED = 30, 150
 Sides = tuple[Expr, Expr]
 
@@ -68,7 +69,7 @@ class View:
         """Up to a constant, under a law or beside a zero, a symbol that stands once may well vanish."""
         nodes, scope = walk(*self.plain), self.setting.scope
         has_law = any(map(is_statistic, nodes)) and any(isinstance(n, Sym) and scope.distribution(n) for n in nodes)
-        has_zero = any(isinstance(node, Mul) and ZERO in node.factors for node in nodes)
+        has_zero = ZERO in self.sides or any(isinstance(node, Mul) and ZERO in node.factors for node in nodes)
         return [] if self.sense or has_law or has_zero else strangers(self.unfolded)
 
     @cached_property
@@ -89,6 +90,7 @@ class View:
 
     @cached_property
     def typing(self) -> Typing:
+        spend(20 * len(walk(*self.unfolded)))
         lowered = [self.lowering(expr) for expr in self.unfolded]
         return Typing(lowered, self.setting, self.choose, self.lowering.chance.traits)
 
@@ -99,6 +101,7 @@ class View:
     def typed(self, sides: Sides | None = None, typing: Typing | None = None) -> Sides:
         """Its own sides, or others that differ from them in a place."""
         typing = typing or self.typing
+        spend(_STEPS_TO_REBUILD)
         left, right = (typing(self.lowering(self.unfolding(side))) for side in sides or self.sides)
         if typing.fit.is_turned or self._is_laid_out_otherwise:
             right = Transpose(right)

@@ -9,6 +9,7 @@ from .sentences import DISPLAY, INLINE, Prose
 _JOINED = re.compile(r"(?:\band|\bor|[和且与及、])\s*$")
 # Before a display, these only introduce it.
 _INTRODUCING = re.compile(r"(?:with|has|as|using)$", re.IGNORECASE)
+_GRANTING = re.compile(r"(?:let|suppose|assume|设)$", re.IGNORECASE)
 _LISTED = re.compile(rf"{INLINE}\s*[,，;；]?\s*$")
 
 
@@ -32,7 +33,8 @@ def mood_of(prose: Prose, number: int, *, is_display: bool) -> Mood:
     clause = lead_in[end:]
     # A premise is complete once it has had its formula, unless a list goes on.
     is_spent = (INLINE in clause or DISPLAY in clause) and not _JOINED.search(clause)
-    is_spent &= is_display or not _LISTED.search(clause)
+    is_listing = _LISTED.search(clause) or (_GRANTING.search(lead_in[:end]) and clause.rstrip().endswith((",", "，")))
+    is_spent &= is_display or not is_listing
     is_spent |= (
         is_display and kind == "premise" and bool(re.search("[,，:：]", clause) or _INTRODUCING.search(lead_in[:end]))
     )

@@ -266,7 +266,11 @@ def _other_indices(script: Expr, material: Material) -> Iterator[Expr]:
 
 
 def material_of(
-    own: Expr, other: Expr, unfolded: Sequence[Expr], strangers: Sequence[Expr], is_array: Callable[[Expr], bool]
+    own: Expr,
+    other: Expr,
+    is_array: Callable[[Expr], bool],
+    unfolded: Sequence[Expr] = (),
+    strangers: Sequence[Expr] = (),
 ) -> Material:
     nodes, counts, other_counts = walk(own, other, *unfolded), Counter(walk(own)), Counter(walk(other))
     scripts = [position for node in nodes if isinstance(node, Sym) for position in node.positions]

@@ -14,6 +14,7 @@ from ...expr.nodes import Expr, Mul, Neg, Span, as_expr
 from ...expr.walk import terms_of, walk
 from ...latex.chains import Chain, read_chains
 from ...latex.tokens import Unreadable
+from ...work import affordable
 from ..model.claim import Claim
 from ..model.definitions import keys_in
 from ..model.inference import loose_shape
@@ -22,7 +23,7 @@ from ..model.view import Sides, View
 from .edits import Edit, Slip, edits, material_of
 from .spelling import Patch, patches, widened
 
-MAX_EDITS = 250
+MAX_EDITS, _STEPS_FOR_A_SIDE = 250, 90_000
 Test = Callable[[Sides], bool]
 
 
@@ -48,7 +49,7 @@ def candidates(view: View, sides: Sides, side: int, is_array: Callable[[Expr], b
         except Unsupported:
             return False
 
-    material = material_of(sides[side], sides[1 - side], view.unfolded, view.strangers, is_array or is_typed_as_array)
+    material = material_of(sides[side], sides[1 - side], is_array or is_typed_as_array, view.unfolded, view.strangers)
     return (
         Repair(side, edit, with_side(sides, side, edit.result))
         for edit in islice(edits(sides[side], material), MAX_EDITS)
@@ -67,7 +68,7 @@ def repairs(view: View, sides: Sides, side: int, test: Test | None = None) -> It
             if repair.edit.slip in (Slip.SYMBOL, Slip.TERM, Slip.FACTOR, Slip.POWER)
             and not keys_in(repair.edit.new) <= keys_in(sides[side])
         )
-    return (repair for repair in found if test(repair.sides))
+    return (repair for repair in affordable(found, _STEPS_FOR_A_SIDE) if test(repair.sides))
 
 
 def _rescaled(view: View, side: int) -> Iterator[Repair]:

@@ -74,7 +74,7 @@ def _edited(statement: Statement, value: Expr) -> Expr:
 def _near_misses(statement: Statement, entries: list[Entry]) -> Iterator[tuple[Edit, Match]]:
     value, casts = statement.sides[1], {frozenset(statement.casts.roles): statement.casts}
     multiples = {match.entry for match in statement.matches(entries) if match.entry.scale}
-    material = material_of(value, [statement.sides[0]], lambda _: False)
+    material = material_of(value, statement.sides[0], lambda _: False)
     for edit in chain(islice(edits(value, material), MAX_EDITS), _further_edits(value)):
         with suppress(Unsupported):
             tree, cast = _edited(statement, edit.result), statement.casts

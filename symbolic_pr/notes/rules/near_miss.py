@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...expr.build import INFINITY
-from ...expr.nodes import ZERO, Add, Call, Derivative, Expr, Func, Integral, Num, Operator, Reduce, Sym
+from ...expr.nodes import ZERO, Add, Call, Derivative, Expr, Func, Integral, Matrix, Num, Operator, Reduce, Sym
 from ...expr.walk import children, free_symbols, is_func, terms_of, walk
 from ...proof.verdict import Verdict
 from ..judging.links import EQUALITIES, Judged
@@ -14,6 +14,7 @@ from ..model.conventions import Assumption, Convention
 from ..model.definitions import Definition, key_of, keys_in
 from ..model.facts import Naming, Unread
 from ..model.kinds import valued
+from ..model.setting import Setting
 from ..model.view import View
 from ..prose.mood import Mood
 from ..repair.edits import Slip
@@ -68,7 +69,9 @@ def context_of(link: Judged, view: View) -> Iterator[Evidence]:
         Evidence.APPROXIMATE: claim.relation == "≈",
         Evidence.ASSUMING: any(isinstance(option, Assumption) for option in view.options),
         Evidence.LONG: size >= _LONG,
-        Evidence.SHORT: size <= _SHORT and not view.typing.kinds.surely_has_arrays,
+        Evidence.SHORT: size <= _SHORT and not view.typing.kinds.surely_has_arrays and not is_worked_out,
+        Evidence.REDEFINED: any(_may_have_changed(fact, setting) for fact in facts)
+        or (bool(view.options & _OF_LAWS) and _speaks_of_another_law(claim)),
         Evidence.FAR_FACT: any(
             page.section_at(fact.span.start) != page.section_at(setting.chain.span.start) for fact in facts
         ),
@@ -93,6 +96,22 @@ def context_of(link: Judged, view: View) -> Iterator[Evidence]:
         claim.relation == ":=" or CUES["hedge"].search(lead_in) or _may_be_the_authors_own(name, view)
     ):
         yield Evidence.REDEFINED
+
+
+def _may_have_changed(fact: Naming, setting: Setting) -> bool:
+    """A letter takes other numbers as an example goes on, where a table or a function stays."""
+    start = setting.page.source.formulas[setting.page.prose.sentence(setting.passage.number).first].outer.start
+    return (
+        fact.is_number
+        and fact.span.start < start
+        and not any(isinstance(node, Matrix) for node in walk(fact.definition.value))
+    )
+
+
+def _speaks_of_another_law(claim: Claim) -> bool:
+    scope, page = claim.setting.scope, claim.setting.page
+    ends = [fact.span.end for side in claim.sides for s in free_symbols(side) if (fact := scope.distribution(s))]
+    return bool(CUES["another_law"].search(page.source.prose, max(ends, default=scope.span.start), scope.span.start))
 
 
 def _is_at_a_value(use: Expr, fact: Naming) -> bool:
@@ -147,7 +166,7 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
     if repair.sides[0] == repair.sides[1]:
         found.add(Evidence.SAME_SIDES)
     if edit.is_whole:
-        found.add(Evidence.SCALED)
+        found |= set() if Evidence.WORKED_OUT in found else {Evidence.SCALED}
         words = setting.page.prose.lead_in(setting.passage.number) + setting.page.prose.follow_up(
             setting.passage.number
         )
@@ -171,6 +190,12 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
         found.add(Evidence.RELATED)
     if edit.slip in _OF_STRUCTURE and (_may_sum_to_one(edit.old) or _may_sum_to_one(edit.new)):
         found.add(Evidence.RELATED)
+    if (
+        edit.slip is Slip.SYMBOL
+        and view.sense
+        and any(isinstance(n, Call) and edit.old in n.args for n in walk(*claim.sides))
+    ):
+        found.add(Evidence.RENAMED)
     if edit.slip is Slip.TERM and not view.options & _OF_LAWS:
         found.add(Evidence.RENAMED)
     if edit.slip in (Slip.SYMBOL, Slip.INDEX):
@@ -209,12 +234,11 @@ def _substituted(claim: Claim, repair: Repair) -> Iterator[Evidence]:
     )
     if any(is_statistic(node) and old in children(node) for node in own):
         yield Evidence.RELATED
+    elsewhere = {part for node in other if isinstance(node, Sym) for part in (node.name, node, *node.positions)}
     is_bound = any(
         isinstance(node, Reduce) and node.index == now for node in own for _, now in differing_parts(old, new)
     )
-    if not (is_stray or is_bound) and not any(
-        letter == getattr(node, "name", node) or letter == node for letter in letters for node in other
-    ):
+    if not (is_stray or is_bound) and not any(letter in elsewhere for letter in letters):
         yield Evidence.RENAMED
     pair = keys_in(old) | keys_in(new)
     names = {symbol.name for symbol in (*free_symbols(old)[:1], *free_symbols(new)[:1])}

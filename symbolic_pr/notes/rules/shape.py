@@ -97,6 +97,11 @@ def _mended(link: Judged, view: View, *, must_hold: bool) -> Iterator[Suspicion]
         evidence = set(context_of(link, view)) - {Evidence.SHORT}
         if repair and must_hold and repair.sides[0] == repair.sides[1]:
             evidence.add(Evidence.SAME_SIDES)
+        if all(isinstance(culprit, Matrix) for culprit in error.culprits) and all(
+            shape.is_vector for shape in error.shapes
+        ):
+            # Two written-out vectors side by side may be meant as their inner product.
+            evidence.add(Evidence.GUESSED_SHAPE)
         decision: Decision = mismatched(error)
         span = (repair.edit.old.span if repair else error.span) or claim.members[1].span
         member = (claim.first, claim.second)[repair.side] if repair else claim.second

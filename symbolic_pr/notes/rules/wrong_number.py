@@ -109,18 +109,8 @@ def _evidence(link: Judged, view: View) -> Iterator[Evidence]:
         return
     context = set(context_of(link, view))
     yield from context & {Evidence.RESTATED, Evidence.REDEFINED, Evidence.GUESSED_LAYOUT}
-    sentence = setting.page.prose.sentence(setting.passage.number)
-    start = setting.page.source.formulas[sentence.first].outer.start
-    # A letter takes other values as an example goes on, where a table or a function stays.
-    is_passing = any(
-        fact.is_number
-        and fact.span.start < start
-        and not any(isinstance(n, Matrix) for n in walk(fact.definition.value))
-        for fact in facts
-    )
     if (
-        is_passing
-        or Evidence.FAR_FACT in context
+        Evidence.FAR_FACT in context
         or setting.mood is Mood.ASSUMED
         or any(member.guessed for member in link.claim.members)
     ):

@@ -8,9 +8,11 @@ A step that rests on something unsaid is rarely one edit away from an identity. 
 from collections.abc import Iterator
 from itertools import islice
 
-from ...expr.nodes import ZERO, Call
+from ...expr.nodes import ZERO, Call, Trait
 from ...expr.walk import free_symbols, walk
+from ...proof.decide import unnamed
 from ...proof.verdict import Verdict
+from ...work import affordable
 from ..judging.dropping import class_index, over_classes
 from ..judging.equality import MOST_STRAIN, is_granted, judge_equality, nearest_views, premises_for, promising
 from ..judging.links import EQUALITIES, Judged
@@ -23,7 +25,8 @@ from ..repair.search import repairs
 from ..suspicion import Evidence, Suspicion, Verified
 from .near_miss import context_of, suspicion_of, used_facts
 
-_MOST_VIEWS, _MOST_REPAIRS = 4, 2
+_WHOLE = {Trait.COUNT, Trait.INDEX}
+_MOST_VIEWS, _MOST_REPAIRS, _STEPS_FOR_A_LINK = 4, 2, 90_000
 # The readings that show a slip which the usual one hides behind another difference.
 _REVEALING = {Assumption.SYMMETRIC, Assumption.INDEPENDENT, Convention.MEAN_AS_SUM, Convention.LAWS}
 
@@ -38,13 +41,14 @@ def wrong_step(link: Judged) -> Iterator[Suspicion]:
         if link.after and link.after.standing.holds and not (link.before and link.before.standing.holds)
         else (1, 0)
     )
-    for view in islice(_searched(claim), _MOST_VIEWS):
+    views = list(islice(affordable(_searched(claim), _STEPS_FOR_A_LINK), _MOST_VIEWS))
+    for view in affordable(views, _STEPS_FOR_A_LINK):
         for side in (side for side in sides if side != claim.lone_name or link.before):
             found = list(islice(repairs(view, view.sides, side), _MOST_REPAIRS))
             suspicions = [suspicion_of(link, view, repair, "wrong-step", _MESSAGES[side]) for repair in found]
             yield from sorted(suspicions, key=cost_of)
     yield from _odd_one_out(link)
-    yield from _self_contained(link)
+    yield from _self_contained(link, views)
 
 
 _MESSAGES = ("this does not equal the formula after it", "this does not equal the formula before it")
@@ -80,34 +84,21 @@ def _searched(claim: Claim) -> Iterator[View]:
         yield from (other for other in wider if other and not other.strangers and _is_usable(other))
 
 
-def _self_contained(link: Judged) -> Iterator[Suspicion]:
+def _self_contained(link: Judged, views: list[View]) -> Iterator[Suspicion]:
     """Both sides are fully understood, have the same symbols, and nothing that is stated could relate those."""
     claim = link.claim
-    for view in (
-        view
-        for view in nearest_views(promising(claim))
-        if not view.strangers and not view.obstacle and claim.relation == "="
-    ):
-        left, right = map(keys_in, view.unfolded[:2])
-        evidence = {*context_of(link, view), Evidence.NO_EDIT}
-        is_clear = not (
-            view.lowering.doubts
-            or view.lowering.chance.calls
-            or view.lowering.joint.calls
-            or view.sense
-            or view.typing.strain
+    for view in views if claim.relation == "=" else ():
+        lowering, evidence = view.lowering, {*context_of(link, view), Evidence.NO_EDIT}
+        is_by_law = view.options == {Convention.LAWS} and not lowering.chance.is_formal
+        is_clear = not (lowering.doubts or lowering.joint.calls or view.sense or view.typing.strain or view.strangers)
+        is_clear &= is_by_law or not (view.options or lowering.chance.calls)
+        left, right = (
+            {s.family for s in free_symbols(unnamed(side)) if not s.traits & _WHOLE} for side in view.typed()
         )
-        is_closed = left == right or (Evidence.WORKED_OUT in evidence and right and right <= left)
-        is_clear &= not any(
-            isinstance(node, Call) and Evidence.WORKED_OUT not in evidence for node in walk(*view.plain)
-        )
-        if (
-            is_clear
-            and is_closed
-            and left
-            and not claim.setting.scope.constraints(left)
-            and ZERO not in claim.setting.members()
-        ):
+        is_worked_out = Evidence.WORKED_OUT in evidence and right <= left
+        is_closed = is_worked_out or (left == right and not any(isinstance(node, Call) for node in walk(*view.plain)))
+        is_stated = claim.setting.scope.constraints(frozenset(left)) and not view.premises
+        if is_clear and is_closed and right and not is_stated and ZERO not in claim.setting.members():
             yield _unexplained(claim, view, "this does not equal the formula before it", evidence)
 
 

@@ -68,7 +68,9 @@ class _Checker:
             return self._whole(passage, unchecked(str(passage.problem or "a comment asks to ignore it")))
         page = self.model.page
         with self._guarded(passage):
-            for suspicion in (suspicion for rule in FORMULA_RULES for suspicion in rule(page, passage)):
+            # One slip often shows in several places of a formula.
+            found = [suspicion for rule in FORMULA_RULES for suspicion in rule(page, passage)]
+            for suspicion in {suspicion.code: suspicion for suspicion in reversed(found)}.values():
                 self.policy.weigh([suspicion], is_quoted=page.mood(passage) is Mood.QUOTED)
         for setting in self.model.settings[passage.number]:
             with self._guarded(passage), limited(setting.chain.span):

@@ -67,6 +67,6 @@ class Suspicion:
     rests_on: tuple[Span, ...] = field(default=())
 
 
-def plain(code: str, span: Span, message: str) -> Suspicion:
+def plain(code: str, span: Span, message: str, patch: Patch | None = None) -> Suspicion:
     """Of a slip that shows without computing anything."""
-    return Suspicion(code, span, lambda: Verified(unchecked(message)))
+    return Suspicion(code, span, lambda: Verified(unchecked(message), patch))

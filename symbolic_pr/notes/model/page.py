@@ -15,6 +15,7 @@ from ..lexicon import CUES
 from ..prose.mood import Mood, mood_of
 from ..prose.sentences import Prose
 from ..source import Formula, Source
+from .glyphs import Row, glyphs_of, rows_in
 
 USUAL_INDICES = frozenset("ijklmnt")
 _ACRONYMS = frozenset({"KL", "LL", "TP", "FP", "TN", "FN", "SS", "CE", "MI"})
@@ -39,6 +40,11 @@ class Passage:
     @property
     def trees(self) -> list[Expr]:
         return [tree for chain in self.chains for member in chain.members if (tree := member.read()) is not None]
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """The whole formula as glyphs, and then every row inside it."""
+        return rows_in(glyphs_of(self.chains))
 
 
 class Page:

@@ -5,12 +5,19 @@ from collections.abc import Callable, Iterable
 from ..judging.links import Judged
 from ..model.page import Page, Passage
 from ..suspicion import Suspicion
+from .argument import wrong_argument
 from .bracket import unpaired_bracket
 from .dangling_operator import dangling_operator
-from .index import stray_index
+from .differential import wrong_differential
+from .doubled import doubled_sign
+from .enumeration import broken_pattern
+from .free_index import free_index
+from .index import idle_index
 from .inverted_ratio import inverted_ratio, quoted_ratio
 from .linear_law import linear_law
+from .lone_symbol import lone_symbol
 from .named_formula import named_formula
+from .repeated_term import repeated_term
 from .reversed_bound import reversed_bound
 from .shape import misfit
 from .wrong_equation import wrong_equation
@@ -21,7 +28,14 @@ from .wrong_step import wrong_step
 FORMULA_RULES: list[Callable[[Page, Passage], Iterable[Suspicion]]] = [
     unpaired_bracket,
     dangling_operator,
-    stray_index,
+    doubled_sign,
+    idle_index,
+    free_index,
+    wrong_differential,
+    broken_pattern,
+    repeated_term,
+    lone_symbol,
+    wrong_argument,
     quoted_ratio,
 ]
 LINK_RULES: list[Callable[[Judged], Iterable[Suspicion]]] = [

@@ -1,51 +1,62 @@
-"""A round or square bracket of an equation that has no partner, in it or beside it.
+"""A bracket that has no partner, in its formula or beside it, or a partner of another kind.
 
     y = ln(1 + exp(x)
 
-Intervals, labels such as "1)", one-sided brackets and formulas that go on in the next display are left alone.
+Intervals, labels such as "1)", one-sided brackets and formulas that go on in the next one are left alone.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
-from ...latex.tokens import Item
+from ...expr.nodes import Span
+from ..model.glyphs import Glyph
 from ..model.page import Page, Passage
 from ..suspicion import Suspicion, plain
 
-_OPENERS, _CLOSERS = {"(", "["}, {")", "]"}
-_NEIGHBOURHOOD = 80
+_DEPTHS = {"(": 1, "[": 1, "（": 1, ")": -1, "]": -1, "）": -1}
+_MISMATCHED = frozenset({"(]", "[)", r"(\}", r"[\}", r"\{)", r"\{]"})
+_NEIGHBOURHOOD = 200
 _LABEL = re.compile(r"(?:^|\\\\|\\q?quad|[&{,;])\s*(?:\\[,; ]\s*)*\w{1,3}\}?\s*$")
 # \left. and \right., a closing bar with limits, and the intervals ]0, 1] and [0, 1[.
 _ONE_SIDED = re.compile(
-    r"\\(?:left|right)\s*\.|\\right\s*\|_|(?:\\in|∈|=|\\cup|\\times)\s*(?:\\left)?\s*\]|,[^,\[\]]*\[\s*(?:$|[,.;])"
+    r"\\(?:left|right)\s*\.|\\right\s*\|_|(?:^|\\in|∈|=|\\cup|\\times)\s*(?:\\left)?\s*\]"
+    r"|[,;:][^,\[\]]*\[\s*(?:$|[,.;]|\\q?quad|\\text)"
 )
 
 
 def unpaired_bracket(page: Page, passage: Passage) -> Iterator[Suspicion]:
-    source, formula = page.source, passage.formula
-    members = (m for chain in passage.chains for m in (*chain.listed_before, *chain.members, *chain.listed_after))
-    loose = [item for member in members for item in _all_items(member.items) if item.kind in _OPENERS | _CLOSERS]
-    if not passage.has_equation or len({item.kind in _OPENERS for item in loose}) != 1:
+    loose = [glyph for row in passage.rows for glyph in row if glyph.kind in _DEPTHS or _is_mismatched(glyph)]
+    if not loose or _ONE_SIDED.search(text := page.source.math[slice(*passage.formula.span)]):
         return
-    text, direction = source.math[slice(*formula.span)], 1 if loose[0].kind in _OPENERS else -1
-    is_label = direction < 0 and _LABEL.search(source.math[formula.span.start : loose[0].span.start])
-    has_limits = loose[0].kind == "]" and source.math.startswith(("_", "^"), loose[0].span.end)
-    if _surplus(text) * direction <= 0 or is_label or has_limits or _ONE_SIDED.search(text):
-        return
-    prose = source.prose[max(formula.outer.start - _NEIGHBOURHOOD, 0) : formula.outer.end + _NEIGHBOURHOOD]
-    others = (other for other in page.passages[max(passage.number - 2, 0) : passage.number + 3] if other is not passage)
-    beside = [prose, *(source.math[slice(*other.formula.span)] for other in others)]
-    if not any(_surplus(part) * direction < 0 for part in beside):
-        fate = "is never closed" if direction > 0 else "was never opened"
-        yield plain("bracket", loose[0].span, f"this bracket, or one inside it, {fate}")
+    surplus = sum(_depths(text))
+    if surplus:
+        first = next((glyph for glyph in loose if _DEPTHS.get(glyph.kind, 0) * surplus > 0), loose[0])
+        if not _is_explained(page, passage, first, surplus):
+            fate = "is never closed" if surplus > 0 else "was never opened"
+            yield plain("bracket", first.head, f"this bracket, or one inside it, {fate}")
+    elif all(glyph.kind in _MISMATCHED for glyph in loose):
+        yield plain("bracket", loose[0].head, "this bracket is closed by one of another kind")
 
 
-def _all_items(items: Sequence[Item]) -> Iterator[Item]:
-    for item in items:
-        yield item
-        for part in item.parts:
-            yield from _all_items(part)
+def _is_mismatched(glyph: Glyph) -> bool:
+    return glyph.kind in _MISMATCHED and not any(inner.kind in {",", ";", ":", "dots"} for inner in glyph.parts[0])
 
 
-def _surplus(text: str) -> int:
-    return sum(map(text.count, "([（")) - sum(map(text.count, ")]）"))
+def _is_explained(page: Page, passage: Passage, bracket: Glyph, surplus: int) -> bool:
+    """By a partner in the text around the formula, by being a label, or by carrying limits."""
+    text, (start, end) = page.source.text, passage.formula.span
+    if surplus > 0:
+        # A display that goes on may be long.
+        following = page.passages[passage.number + 1 : passage.number + 3]
+        reach = Span(end, max([end + _NEIGHBOURHOOD, *(other.formula.span.end for other in following)]))
+        return min(accumulate(_depths(text[slice(*reach)])), default=0) < 0
+    preceding = page.passages[max(passage.number - 2, 0) : passage.number]
+    reach = Span(max(min([start - _NEIGHBOURHOOD, *(other.formula.span.start for other in preceding)]), 0), start)
+    is_opened = max(accumulate(_depths(reversed(text[slice(*reach)]))), default=0) > 0
+    has_limits = bracket.kind == "]" and bool(bracket.below or bracket.above)
+    return is_opened or has_limits or bool(_LABEL.search(page.source.math[start : bracket.head.start]))
+
+
+def _depths(text: Iterable[str]) -> Iterator[int]:
+    return (_DEPTHS[character] for character in text if character in _DEPTHS)

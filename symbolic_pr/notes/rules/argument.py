@@ -1,0 +1,55 @@
+"""A function or density whose formula lacks its argument, and has another variable in its place.
+
+    p(x | z) = N(z; μ(z), I)        f(t) = x² + 2x
+
+Most formulas that lack their argument are right, since they depend on it through other names. Only the usual
+variables and the first argument of a law are compared.
+"""
+
+from collections.abc import Iterator
+
+from ..model.glyphs import BREAK, Glyph, Row, pieces, within
+from ..model.indices import plain_letter, uses_in
+from ..model.page import Page, Passage
+from ..suspicion import Suspicion, plain
+
+_VARIABLES = frozenset("xyzts")
+_GIVEN = frozenset({";", "|", "mid"})
+
+
+def wrong_argument(_page: Page, passage: Passage) -> Iterator[Suspicion]:
+    for left, sign, right in _definitions(passage.rows[0]):
+        argument = next(pieces(left.parts[0], _GIVEN))
+        if sign.text != "=" or len(argument) != 1 or argument[0].kind != "letter" or argument[0].accents:
+            continue
+        name, glyphs = argument[0].text, within(right)
+        if any(g.kind in {"macro", "text", "unknown"} or plain_letter(g.text) == plain_letter(name) for g in glyphs):
+            continue
+        is_plain = len(left.parts[0]) == 1 and argument[0].spelling in _VARIABLES
+        if other := _variable_of_law(right) or (_only_variable(right) if is_plain else None):
+            yield plain("symbol", argument[0].span, f"the formula has no ${name}$, but ${other}$ in its place")
+
+
+def _definitions(formula: Row) -> Iterator[tuple[Glyph, Glyph, Row]]:
+    """The bracket, the relation and the next member of each f(…) = …"""
+    for statement in pieces(formula, {BREAK, ","}):
+        if [glyph.kind for glyph in statement[:3]] == ["letter", "()", "relation"] and statement[0].text != "E":
+            yield statement[1], statement[2], next(pieces(statement[3:], {"relation"}))
+
+
+def _variable_of_law(member: Row) -> str | None:
+    """The x of N(x; μ, Σ)."""
+    if len(member) != 2 or member[1].kind != "()" or not (member[0].kind == "name" or member[0].text.endswith("{N}")):
+        return None
+    inside = member[1].parts[0]
+    return inside[0].text if len(inside) > 2 and inside[0].kind == "letter" and inside[1].kind in _GIVEN else None
+
+
+def _only_variable(member: Row) -> str | None:
+    """If it comes more than once, and no transform or integral takes it away."""
+    if any(glyph.kind in {"int", "matrix"} or glyph.text.startswith(r"\math") for glyph in within(member)):
+        return None
+    uses = [use for use in uses_in(member) if not use.owner and not use.is_bound_by(use.earlier)]
+    variables = [use.letter.spelling for use in uses if use.letter.text in _VARIABLES and not use.letter.below]
+    names = {use.letter.text for use in uses} & _VARIABLES
+    return names.pop() if len(names) == 1 and len(variables) > 1 else None

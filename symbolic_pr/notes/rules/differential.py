@@ -1,0 +1,75 @@
+"""A differential that is missing, that is not the integrand's, or that has no integral.
+
+    F(x) = ∫_0^x f(t) dy
+
+An author who often leaves differentials out is not told so.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+
+from ..model.glyphs import Glyph, Row, equations, letters_in, pieces, span_of, within
+from ..model.indices import plain_letter
+from ..model.page import Page, Passage
+from ..suspicion import Suspicion, plain
+
+# Others may be a measure, an arc or a substitution.
+_VARIABLES = frozenset({"x", "y", "z", "t", r"\tau", r"\theta", r"\omega"})
+
+
+def wrong_differential(page: Page, passage: Passage) -> Iterator[Suspicion]:
+    integrals = list(_integrals(passage))
+    for sign, integrand in integrals:
+        arguments, variable = _arguments(integrand), _differential(integrand)
+        if arguments and not _may_have_differential(integrand):
+            if not letters_in(sign.below) & arguments and _writes_differentials(page):
+                yield plain("differential", sign.span, "this integral has no differential")
+        elif variable and variable.text in _VARIABLES and not variable.below and arguments & _VARIABLES:
+            others = [glyph for glyph in within(integrand) if glyph is not variable]
+            if not any(g.kind == "macro" or plain_letter(g.text) == variable.text for g in others):
+                yield plain("differential", variable.span, f"the integrand has no ${variable.text}$")
+    for members in equations(passage.rows[0]) if not integrals and passage.has_equation else ():
+        for member in members:
+            # Elsewhere, p(x) dx is the chance of a short interval.
+            is_total = any(glyph.kind == "sum" or glyph.text == "lim" for glyph in member)
+            variable = _differential(member[-2:]) if is_total else None
+            if variable and variable.text in _arguments(member) and not any(g.kind == "macro" for g in member):
+                yield plain("differential", span_of(member[-2:]), "this differential has no integral")
+
+
+def _integrals(passage: Passage) -> Iterator[tuple[Glyph, Row]]:
+    for row in passage.rows:
+        for place, glyph in enumerate(row):
+            if glyph.kind == "int":
+                yield glyph, next(pieces(row[place + 1 :], {"relation"}))
+
+
+def _may_have_differential(row: Row) -> bool:
+    return any(
+        g.kind in {"macro", "partial", "dots", "unknown"} or g.text.lstrip("\\")[:1] in {"d", "D"} for g in within(row)
+    )
+
+
+def _differential(row: Row) -> Glyph | None:
+    """The letter after the first d."""
+    for first, second in pairwise(row):
+        if first.text == "d" and not any(first.rows) and second.kind == "letter":
+            return second
+    return None
+
+
+def _arguments(row: Row) -> set[str]:
+    return {
+        glyph.text
+        for head, bracket in pairwise(row)
+        if head.kind == "letter" and bracket.kind == "()"
+        for glyph in bracket.parts[0]
+        if glyph.kind == "letter"
+    }
+
+
+@lru_cache(maxsize=1)
+def _writes_differentials(page: Page) -> bool:
+    written = [_may_have_differential(row) for passage in page.passages for _, row in _integrals(passage)]
+    return written.count(True) >= 2 * written.count(False)

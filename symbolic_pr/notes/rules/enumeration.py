@@ -1,0 +1,112 @@
+"""An entry that breaks the pattern of a list, a sum, or a row or column of a matrix.
+
+    (x_1, y_1), (x_2, y_1), …, (x_n, y_n)
+
+The entries must be alike in form, and one place in them must count up.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from ..model.glyphs import BREAK, Row, pieces, span_of, spelled
+from ..model.page import Page, Passage
+from ..repair.letters import replaced
+from ..suspicion import Suspicion, plain
+
+Slot = tuple[str, Row]
+
+
+class _Column:
+    """The same place in every entry."""
+
+    def __init__(self, slots: Sequence[Slot]) -> None:
+        self.is_index = "_" in slots[0][0] or "^" in slots[0][0]
+        self.places = [place for _, place in slots]
+        self.values = [place[0].text if len(place) == 1 else spelled(place) for place in self.places]
+
+
+def broken_pattern(page: Page, passage: Passage) -> Iterator[Suspicion]:
+    for entries, is_matrix in _lists(passage):
+        for run, gap in _runs(entries):
+            if found := _odd_one(run, gap, is_matrix):
+                place, expected = found
+                patch = replaced(page.source, place[0], expected) if len(place) == 1 else None
+                yield plain("pattern", span_of(place), f"the entries around it have ${expected}$ here", patch)
+
+
+def _lists(passage: Passage) -> Iterator[tuple[Sequence[Row], bool]]:
+    for row in passage.rows:
+        kinds = [glyph.kind for glyph in row]
+        for separator in (separator for separator in ",+×" if kinds.count(separator) > 1):
+            for part in pieces(row, {",", ";", "|", "mid", "relation", BREAK} - {separator}):
+                yield list(pieces(part, {separator})), False
+        for matrix in (glyph for glyph in row if glyph.kind == "matrix"):
+            cells, width = matrix.parts, int(matrix.text.rstrip("'"))
+            rows, columns = (
+                [cells[n : n + width] for n in range(0, len(cells), width)],
+                [cells[n::width] for n in range(width)],
+            )
+            if [list(map(spelled, line)) for line in rows] != [list(map(spelled, line)) for line in columns]:
+                yield from ((line, True) for line in (*rows, *columns))
+
+
+def _slots(row: Row, role: str = "") -> Iterator[Slot]:
+    """The places of an entry that may vary, each with a role that says where it stands."""
+    for glyph in row:
+        yield role + ("sign" if glyph.kind in {"letter", "digit"} else glyph.kind), [glyph]
+        for part in glyph.parts:
+            yield from _slots(part, role + "(")
+        for mark, script in (("_", glyph.below), ("^", glyph.above)):
+            for index in pieces(script[0].parts[0] if len(script) == 1 and script[0].kind == "()" else script, {","}):
+                if any(sign.kind in {"+", "-"} for sign in index):
+                    yield role + mark + "sign", index
+                else:
+                    yield from _slots(index, role + mark)
+
+
+def _runs(entries: Sequence[Row]) -> Iterator[tuple[list[list[Slot]], int | None]]:
+    """Neighbours of one form, and how many of them come before the dots."""
+    run: list[list[Slot]] = []
+    gap = None
+    for entry in [*entries, ()]:
+        if entry and all(glyph.kind in {"dots", ".", "·"} for glyph in entry):
+            gap = len(run) if gap is None else gap
+            continue
+        slots = list(_slots(entry))
+        if run and [role for role, _ in slots] != [role for role, _ in run[0]]:
+            if len(run) > 2:
+                yield run, gap
+            run, gap = [], None
+        run.append(slots)
+
+
+def _odd_one(run: list[list[Slot]], gap: int | None, is_matrix: bool) -> tuple[Row, str] | None:
+    """The one place that breaks the pattern, and what the pattern has there."""
+    if gap is not None and (gap < 2 or len(run) > gap + 1):
+        return None
+    columns = [_Column(slots) for slots in zip(*run, strict=True) if slots[0][0].endswith("sign")]
+    varying = [column for column in columns if len(set(column.values)) > 1]
+    counter = next((c.values for c in varying if c.is_index and c.values == _counted(c.values, gap)), None)
+    others = [column for column in varying if column.values != counter]
+    if len(others) != 1:
+        return None
+    (column,) = others
+    values = column.values
+    patterns = []
+    if column.is_index and values[0].isdecimal():
+        patterns.append(counter or _counted(values, gap))
+    # A list may run on from one row of a table to its last, and three terms are too few to set a pattern.
+    if counter and (gap or len(run) > 3) and (is_matrix or not column.is_index or values[0] == values[-1]):
+        constant = max(values, key=values.count)
+        patterns += [[constant] * len(values)] if column.is_index or not constant.isdecimal() else []
+    for pattern in patterns:
+        odd = [n for n, value in enumerate(values) if value != pattern[n]]
+        if len(odd) == 1 and len(set(values)) < len(values):
+            return column.places[odd[0]], pattern[odd[0]]
+    return None
+
+
+def _counted(values: list[str], gap: int | None) -> list[str]:
+    """Counting up from the first, as far as the dots."""
+    if not values[0].isdecimal():
+        return []
+    return [str(int(values[0]) + n) if gap is None or n < gap else value for n, value in enumerate(values)]

@@ -1,0 +1,27 @@
+"""A long term that a result has twice in a row, where it was copied and not edited.
+
+    H = -p(0) ln p(0) - p(0) ln p(0)
+
+A step that goes on to collect the two is left alone.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ..model.glyphs import equations, letters_in, pieces, span_of, spelled, within
+from ..model.page import Page, Passage
+from ..suspicion import Suspicion, plain
+
+_LONG = 7
+
+
+def repeated_term(_page: Page, passage: Passage) -> Iterator[Suspicion]:
+    for members in equations(passage.rows[0]):
+        for first, second in pairwise(pieces(members[-1], {"+", "-"})):
+            if (
+                len(first) == len(second)
+                and spelled(first) == spelled(second)
+                and len(within(first)) >= _LONG
+                and letters_in(first)
+            ):
+                yield plain("pattern", span_of(second), "this term is the same as the one before it")

@@ -44,6 +44,7 @@ def index_of(total: Glyph) -> Glyph | None:
     """The one symbol that a sum surely runs over."""
     below = total.below
     is_simple = len(below) == 1 or (len(below) > 2 and below[1].text in {"=", "∈", "≠"})
+    is_simple &= not any(glyph.kind == "relation" for glyph in total.above)
     return below[0] if is_simple and below[0].kind == "letter" and all(g.kind != "," for g in below) else None
 
 

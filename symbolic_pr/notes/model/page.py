@@ -15,7 +15,7 @@ from ..lexicon import CUES
 from ..prose.mood import Mood, mood_of
 from ..prose.sentences import Prose
 from ..source import Formula, Source
-from .glyphs import Row, glyphs_of, rows_in
+from .glyphs import Glyph, Row, glyphs_of, rows_in, spelled
 
 USUAL_INDICES = frozenset("ijklmnt")
 _ACRONYMS = frozenset({"KL", "LL", "TP", "FP", "TN", "FN", "SS", "CE", "MI"})
@@ -45,6 +45,10 @@ class Passage:
     def rows(self) -> list[Row]:
         """The whole formula as glyphs, and then every row inside it."""
         return rows_in(glyphs_of(self.chains))
+
+    @cached_property
+    def glyphs(self) -> list[Glyph]:
+        return [glyph for row in self.rows for glyph in row]
 
 
 class Page:
@@ -86,6 +90,11 @@ class Page:
         return {
             (node.head.name, node.head.accents) for node in self.nodes if isinstance(node, Call) and has_arguments(node)
         }
+
+    @cached_property
+    def symbols(self) -> Counter[tuple[str, str]]:
+        """How often each letter is written with each index."""
+        return Counter((g.text, spelled(g.indices)) for p in self.passages for g in p.glyphs if g.kind == "letter")
 
     @cached_property
     def index_letters(self) -> frozenset[str]:

@@ -11,7 +11,8 @@ def replaced(source: Source, glyph: Glyph, new: str) -> Patch | None:
     """In the author's font and braces. None if the text does not show the glyph, as when a macro made it."""
     written = source.text[slice(*glyph.head)]
     tokens = [token for token in re.finditer(r"\\[A-Za-z]+|.", written) if token[0] == glyph.text]
-    if len(tokens) != 1 or not re.fullmatch(r"\w|\\[A-Za-z]+", new):
+    is_bare = re.sub(r"\\[A-Za-z]+|[{}\s]", "", written) in {"", glyph.text}
+    if len(tokens) != 1 or not is_bare or not re.fullmatch(r"\w|\\[A-Za-z]+", new):
         return None
     before, after = written[: tokens[0].start()], written[tokens[0].end() :]
     if new[0] == "\\" and (after + source.text[glyph.head.end :][:1])[:1].isalpha():

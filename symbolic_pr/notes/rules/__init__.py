@@ -14,11 +14,13 @@ from .enumeration import broken_pattern
 from .free_index import free_index
 from .index import idle_index
 from .inverted_ratio import inverted_ratio, quoted_ratio
+from .limits import wrong_limits
 from .linear_law import linear_law
 from .lone_symbol import lone_symbol
 from .named_formula import named_formula
 from .repeated_term import repeated_term
 from .reversed_bound import reversed_bound
+from .script import broken_script
 from .shape import misfit
 from .wrong_equation import wrong_equation
 from .wrong_number import wrong_number
@@ -29,6 +31,8 @@ FORMULA_RULES: list[Callable[[Page, Passage], Iterable[Suspicion]]] = [
     unpaired_bracket,
     dangling_operator,
     doubled_sign,
+    broken_script,
+    wrong_limits,
     idle_index,
     free_index,
     wrong_differential,

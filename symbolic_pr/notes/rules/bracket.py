@@ -26,7 +26,7 @@ _ONE_SIDED = re.compile(
 
 
 def unpaired_bracket(page: Page, passage: Passage) -> Iterator[Suspicion]:
-    loose = [glyph for row in passage.rows for glyph in row if glyph.kind in _DEPTHS or _is_mismatched(glyph)]
+    loose = [glyph for glyph in passage.glyphs if glyph.kind in _DEPTHS or _is_mismatched(glyph)]
     if not loose or _ONE_SIDED.search(text := page.source.math[slice(*passage.formula.span)]):
         return
     surplus = sum(_depths(text))

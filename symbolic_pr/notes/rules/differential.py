@@ -61,11 +61,11 @@ def _differential(row: Row) -> Glyph | None:
 
 def _arguments(row: Row) -> set[str]:
     return {
-        glyph.text
+        argument[0].text
         for head, bracket in pairwise(row)
         if head.kind == "letter" and bracket.kind == "()"
-        for glyph in bracket.parts[0]
-        if glyph.kind == "letter"
+        for argument in pieces(bracket.parts[0], {",", ";", "|", "mid"})
+        if len(argument) == 1 and argument[0].kind == "letter"
     }
 
 

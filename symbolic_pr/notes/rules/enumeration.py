@@ -81,8 +81,9 @@ def _runs(entries: Sequence[Row]) -> Iterator[tuple[list[list[Slot]], int | None
 
 def _odd_one(run: list[list[Slot]], gap: int | None, is_matrix: bool) -> tuple[Row, str] | None:
     """The one place that breaks the pattern, and what the pattern has there."""
-    if gap is not None and (gap < 2 or len(run) > gap + 1):
+    if gap is not None and gap < 2:
         return None
+    run = run[: gap + 1] if gap else run
     columns = [_Column(slots) for slots in zip(*run, strict=True) if slots[0][0].endswith("sign")]
     varying = [column for column in columns if len(set(column.values)) > 1]
     counter = next((c.values for c in varying if c.is_index and c.values == _counted(c.values, gap)), None)

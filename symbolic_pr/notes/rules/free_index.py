@@ -8,7 +8,7 @@ A formula may hold for every value of such an index, so there must also be a sig
 from collections import Counter
 from collections.abc import Iterator
 
-from ..model.glyphs import Row, equations, letters_in, within
+from ..model.glyphs import Glyph, Row, equations, letters_in, within
 from ..model.indices import Use, bound_by, free_in, uses_in
 from ..model.page import USUAL_INDICES, Page, Passage
 from ..suspicion import Suspicion, plain
@@ -17,31 +17,29 @@ _INDICES = frozenset("ijkl")
 _SHORT = 3
 
 
-def free_index(_page: Page, passage: Passage) -> Iterator[Suspicion]:
-    if not passage.has_equation or not any(glyph.text in _INDICES for row in passage.rows[1:] for glyph in row):
-        return
+def free_index(page: Page, passage: Passage) -> Iterator[Suspicion]:
     formula = passage.rows[0]
+    named = {glyph.text for glyph in formula}
     # The < and > of an inner product cut a member in three.
-    if {"<", ">"} <= {glyph.text for glyph in formula}:
+    if "=" not in named or {"<", ">"} <= named or all(glyph.text not in _INDICES for glyph in passage.glyphs):
         return
     for members in (members for members in equations(formula) if len(members) > 1 and _is_plain(members[0])):
         uses = [list(uses_in(member)) for member in members]
         free = [free_in(own) for own in uses]
         summed = {use.letter.text for own in uses for use in own if use.is_bound_by(use.sums)}
         for number, own in enumerate(uses[1:], 1):
-            given = {glyph.text for glyph in formula}.union(*free[:number], *free[number + 1 :])
             counts = Counter(use.letter.text for use in own)
-            # g_i = g_j is a condition, and y_i = m_j an assignment.
-            defines = len(members[0]) == 1 and members[0][0].text not in counts and len(own) > _SHORT
-            has_lost_one = bool(free[0] & _INDICES - counts.keys()) and (
-                defines or any(use.sums for use in own) > any(use.sums for use in uses[0])
-            )
-            for use in (use for use in own if use.letter.text in _INDICES - given and _is_unbound(use)):
-                if (
-                    use.owner
-                    and (has_lost_one or _displaces_summed(use, counts, summed))
-                    and _is_plain(members[number])
-                ):
+            lost = free[0] & _INDICES - counts.keys() if _spells_out(own, members[0], uses[0]) else set()
+            strays = _INDICES.difference(named, *free[:number], *free[number + 1 :])
+            for use in (use for use in own if use.letter.text in strays):
+                if not use.owner or not _is_unbound(use, use.owner) or not _is_plain(members[number]):
+                    continue
+                running = {letter for total in use.sums for letter in bound_by(total)}
+                is_lone = counts[use.letter.text] == counts[use.owner.text] == 1
+                meant = lost | (running if is_lone and not running & letters_in(use.owner.indices) else set())
+                # The k of d_k may be a mere label, unless the page has d with the other index too.
+                has_twin = len(use.owner.indices) > 1 or any(page.symbols[use.owner.text, index] for index in meant)
+                if (meant and has_twin) or (running and use.letter.text in summed):
                     yield plain("index", use.owner.span, f"nothing gives the index ${use.letter.text}$ a value")
 
 
@@ -49,19 +47,17 @@ def _is_plain(member: Row) -> bool:
     return bool(member) and not any(glyph.kind in {"macro", "dots", "text", "unknown"} for glyph in within(member))
 
 
-def _is_unbound(use: Use) -> bool:
+def _spells_out(uses: list[Use], first: Row, uses_of_first: list[Use]) -> bool:
+    """Whether a member says what the first one is. g_i = g_j is a condition, and y_i = m_j an assignment."""
+    defines = len(first) == 1 and len(uses) > _SHORT and all(use.letter.text != first[0].text for use in uses)
+    return defines or (any(use.sums for use in uses) and not any(use.sums for use in uses_of_first))
+
+
+def _is_unbound(use: Use, owner: Glyph) -> bool:
     """A sum in an earlier term still reaches it, unless a sum of its own term takes up an index of that one."""
-    if not use.owner or use.owner.kind != "letter" or use.letter.below or letters_in(use.owner.indices) - USUAL_INDICES:
+    if owner.kind != "letter" or use.letter.below or letters_in(owner.indices) - USUAL_INDICES:
         return False
-    if any(use.owner in within([binder]) for binder in use.binders) or use.is_bound_by(use.binders):
+    if owner in within(use.binders) or use.is_bound_by(use.binders):
         return False
     before = {letter for binder in use.earlier if binder not in use.binders for letter in bound_by(binder)}
     return use.letter.text not in before or any(bound_by(total) & before for total in use.sums)
-
-
-def _displaces_summed(use: Use, counts: Counter[str], summed: set[str]) -> bool:
-    """It stands under a sum, and either another sum binds it, or its symbol lacks this sum's index."""
-    assert use.owner
-    running = {letter for total in use.sums for letter in bound_by(total)}
-    is_lone = counts[use.letter.text] == counts[use.owner.text] == 1 and not running & letters_in(use.owner.indices)
-    return bool(running) and (use.letter.text in summed or is_lone)

@@ -15,35 +15,43 @@ from ..suspicion import Suspicion, plain
 
 
 def idle_index(page: Page, passage: Passage) -> Iterator[Suspicion]:
-    totals = [glyph for row in passage.rows for glyph in row if glyph.kind in SUMS]
+    totals = {glyph: index for glyph in passage.glyphs if glyph.kind in SUMS and (index := index_of(glyph))}
     if not totals:
         return
-    for outer, inner in (pair for row in passage.rows for pair in pairwise(row)):
-        first, second = (index_of(glyph) if glyph.kind in SUMS else None for glyph in (outer, inner))
-        if first and second and first.spelling == second.spelling and "≠" not in spelled(inner.below):
+    for outer, inner in (pair for row in passage.rows for pair in pairwise(row) if all(g in totals for g in pair)):
+        if totals[outer].spelling == totals[inner].spelling and "≠" not in spelled(inner.below):
             yield plain("index", inner.span, "this runs over the same index as the one before it")
-            return
-    counted = {index.text for total in totals if (index := index_of(total)) and not index.below}
+    counted = {index.text for index in totals.values() if not index.below}
     for members in equations(passage.rows[0]):
         uses = [list(uses_in(member)) for member in members]
-        free = [free_in(own) for own in uses]
         for number, member in enumerate(members):
+            given = free_in(uses[0]) if number else free_in(uses[1]) if uses[1:] else set()
             glyphs = within(member)
-            given = free[0] if number else set().union(*free[1:2])
-            for total in (glyph for glyph in glyphs if glyph.kind in SUMS):
-                index = index_of(total)
-                if not index or index.below or _is_used(total, index, uses[number]):
+            unseen = max((glyph.span for glyph in glyphs if glyph.kind in {"macro", "dots"}), default=(0, 0))
+            for total, index in ((glyph, totals[glyph]) for glyph in glyphs if glyph in totals and glyph.span > unseen):
+                if index.below or _is_used(total, index, uses[number]):
                     continue
-                if any(glyph.kind in {"macro", "dots"} and glyph.span >= total.span for glyph in glyphs):
-                    continue
-                term = [use for use in uses[number] if total in use.binders and not use.is_bound_by(use.binders)]
+                limits = within([total])
+                term = [
+                    u
+                    for u in uses[number]
+                    if total in u.binders and u.letter not in limits and not u.is_bound_by(u.binders)
+                ]
                 for use in term:
                     name = use.letter.text
                     is_index = name in counted or (use.owner and use.owner.kind not in SUMS and name in USUAL_INDICES)
-                    if is_index and name not in given and use.owner is not total and use.letter not in total.above:
+                    if (is_index and name not in given) or _lacks_index(page, use, index, term):
                         message = f"this runs over ${index.text}$, but its term has ${name}$ and no ${index.text}$"
                         yield plain("index", total.span, message)
-                        return
+
+
+def _lacks_index(page: Page, use: Use, index: Glyph, term: list[Use]) -> bool:
+    """Data or a first member, of a family that has this index elsewhere. Moments are often the same for all."""
+    letter = use.letter
+    is_member = spelled(letter.indices) == "1" or (letter.text in {"x", "y"} and not letter.indices)
+    is_member &= index.text in USUAL_INDICES
+    is_moment = any(plain_letter(other.letter.text) in {"e", "v"} for other in term)
+    return is_member and not (letter.accents or use.owner or is_moment) and page.symbols[letter.text, index.text] > 0
 
 
 def _is_used(total: Glyph, index: Glyph, uses: list[Use]) -> bool:

@@ -1,16 +1,15 @@
-"""A symbol that the page has only once, in a step whose neighbour has a near twin in its place.
+"""A subscripted letter that the page has only once, in a step whose neighbour has a near twin in its place.
 
     p = Beta(a + N_1, b + M_2) = θ^(a + N_1 - 1) (1 - θ)^(b + N_2 - 1) / B(a + N_1, b + N_2)
 
-The twin has the same subscript, and the member must share its other symbols with that neighbour.
+It is the only letter of its member that the neighbour lacks. The twin has the same subscript.
 """
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import pairwise
 
-from ..model.glyphs import Glyph, Row, equations, spelled, within
+from ..model.glyphs import Glyph, equations, spelled, within
 from ..model.page import Page, Passage
 from ..repair.letters import replaced
 from ..suspicion import Suspicion, plain
@@ -19,25 +18,30 @@ _SHARED = 3
 
 
 def lone_symbol(page: Page, passage: Passage) -> Iterator[Suspicion]:
+    if any(glyph.kind == "relation" and glyph.text != "=" for glyph in passage.rows[0]):
+        return
     for members in (members for members in equations(passage.rows[0]) if len(members) > 2):
-        for pair in pairwise(map(_symbols, members[1:])):
+        for pair in pairwise(within(member) for member in members[1:]):
+            # A derivative hands its subscript on to another letter.
+            if any(glyph.kind in {"partial", "nabla", "macro"} for glyphs in pair for glyph in glyphs):
+                continue
             for own, other in (pair, pair[::-1]):
-                if len(own.keys() & other.keys()) < _SHARED:
-                    continue
-                for letter, subscript in sorted(own.keys() - other.keys()):
-                    twins = [twin for twin, below in other.keys() - own.keys() if below == subscript]
-                    if subscript and len(twins) == 1 and _counts(page)[letter] == 1:
-                        lone = own[letter, subscript]
-                        message = f"this symbol stands nowhere else, and the member beside it has ${twins[0]}$"
-                        yield plain("symbol", lone.span, message, replaced(page.source, lone, twins[0]))
+                yield from _lone_in(page, own, _symbols(other))
 
 
-def _symbols(member: Row) -> dict[tuple[str, str], Glyph]:
-    return {(glyph.text, spelled(glyph.below)): glyph for glyph in within(member) if glyph.kind == "letter"}
+def _lone_in(page: Page, glyphs: list[Glyph], neighbour: Counter[tuple[str, str]]) -> Iterator[Suspicion]:
+    own = _symbols(glyphs)
+    if len(own & neighbour) < _SHARED or len(own.keys() - neighbour.keys()) != 1:
+        return
+    for lone in (glyph for glyph in glyphs if glyph.kind == "letter" and glyph.below and "'" not in glyph.text):
+        index = spelled(lone.indices)
+        twins = [letter for letter, other in neighbour - own if other == index]
+        if len(twins) != 1 or page.symbols[lone.text, index] > 1 or page.symbols[twins[0], index] < 2:
+            continue
+        if not any(letter == lone.text and other not in {"", index} for letter, other in page.symbols):
+            message = f"this symbol stands nowhere else, and the member beside it has ${twins[0]}$"
+            yield plain("symbol", lone.span, message, replaced(page.source, lone, twins[0]))
 
 
-@lru_cache(maxsize=1)
-def _counts(page: Page) -> Counter[str]:
-    """How often each letter stands outside subscripts."""
-    glyphs = [glyph for passage in page.passages for row in passage.rows for glyph in row]
-    return Counter(glyph.text for glyph in glyphs) - Counter(index.text for glyph in glyphs for index in glyph.below)
+def _symbols(glyphs: list[Glyph]) -> Counter[tuple[str, str]]:
+    return Counter((glyph.text, spelled(glyph.indices)) for glyph in glyphs if glyph.kind == "letter")

@@ -1,0 +1,56 @@
+"""Limits that span nothing or have changed places, and a sum that has lost one of its limits.
+
+    ∫_∞^∞ f(x) dx        Σ_{i-1}^n x_i        Σ_{k=1}^k p_k
+
+A missing limit is reported only where the author writes it elsewhere.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ..model.glyphs import Glyph, spelled
+from ..model.indices import SUMS, index_of
+from ..model.page import Page, Passage
+from ..suspicion import Suspicion, plain
+
+
+def wrong_limits(page: Page, passage: Passage) -> Iterator[Suspicion]:
+    signs = [glyph for glyph in passage.glyphs if glyph.kind in SUMS or glyph.kind == "int"]
+    for sign in signs:
+        if fault := _fault(page, passage, sign, signs):
+            yield plain("limits", sign.span, fault)
+
+
+def _fault(page: Page, passage: Passage, sign: Glyph, signs: list[Glyph]) -> str | None:
+    lower, upper = ([glyph.spelling for glyph in limit] for limit in (sign.below, sign.above))
+    start = lower[2:] if lower[1:2] == ["="] else lower
+    if start == upper and upper[-1:] == ["infinity"]:
+        return "both limits are the same"
+    if "=" in upper and "=" not in lower:
+        return "the limits have changed places"
+    if sign.kind == "int":
+        return None
+    if upper and lower[1:] in (["-", "0"], ["-", "1"]):
+        return "the lower limit has a minus for its equals sign"
+    if index_of(sign) and start != lower and lower[:1] in (start, upper):
+        return "the index is its own limit"
+    if (
+        upper
+        and not lower
+        and any(glyph.indices for glyph in passage.glyphs if glyph.kind == "letter")
+        and _writes_lower_limits(page)
+    ):
+        return "this has an upper limit and no lower one"
+    if (
+        not upper
+        and start != lower
+        and any(other.above and spelled(other.below) == spelled(sign.below) for other in signs)
+    ):
+        return "this has no upper limit, though the same sum beside it has one"
+    return None
+
+
+@lru_cache(maxsize=1)
+def _writes_lower_limits(page: Page) -> bool:
+    written = [bool(g.below) for passage in page.passages for g in passage.glyphs if g.kind in SUMS and g.above]
+    return written.count(True) > 4 * written.count(False)

@@ -1,0 +1,55 @@
+"""A subscript or exponent that has lost its braces or its underscore, so that the page shows something else.
+
+    A^-1        x_10        w_1 x1 + w_2 x_2
+
+Where the formula could be a product, the page must have the symbol with that subscript elsewhere.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ...expr.nodes import Span
+from ..model.glyphs import Glyph
+from ..model.page import Page, Passage
+from ..repair.spelling import Patch
+from ..suspicion import Suspicion, plain
+
+# A number that a factor follows may be a coefficient.
+_SPILLED = re.compile(r"(?<=[_^])\d\d+(?![\d.]|\s*[\^({\\A-Za-z])|(?<=\^)-\d+(?![\d.])")
+
+
+def broken_script(page: Page, passage: Passage) -> Iterator[Suspicion]:
+    text = page.source.text
+    subscripts = {id(glyph.below) for glyph in passage.glyphs}
+    for row in passage.rows:
+        for glyph, after in pairwise(row):
+            edge = glyph.span.end
+            if edge != after.span.start or after.kind not in {"digit", "letter"} or glyph.kind not in {"letter", "()"}:
+                continue
+            if spilled := _SPILLED.match(text, edge - 1):
+                yield _unbraced(Span(*spilled.span()), text)
+            elif after.below or after.above or glyph.above:
+                continue
+            elif text[edge - 2] == "_" and page.symbols[glyph.text, f"{text[edge - 1]} {after.text}"]:
+                yield _unbraced(Span(edge - 1, after.span.end), text)
+            elif (
+                id(row) not in subscripts
+                and _may_be_subscript(glyph, after, text)
+                and page.symbols[glyph.text, after.text]
+            ):
+                yield plain("script", after.span, "elsewhere on the page this is a subscript")
+
+
+def _unbraced(span: Span, text: str) -> Suspicion:
+    """In a subscript of digits, one of them may be too many, so no fix is sure."""
+    script = text[slice(*span)]
+    patch = None if script.isdigit() and text[span.start - 1] == "_" else Patch(span, f"{{{script}}}")
+    return plain("script", span, "without braces, only the first character is raised or lowered", patch)
+
+
+def _may_be_subscript(glyph: Glyph, after: Glyph, text: str) -> bool:
+    """L2, X1 and row1 are names."""
+    is_name = not glyph.text.islower() or glyph.text in {"l", r"\ell"} or text[glyph.head.start - 1].isalpha()
+    forms = {f"{{{after.text}}}", after.text} if after.kind == "digit" else {f"{{{after.text}}}"}
+    return not (glyph.below or is_name) and text[slice(*after.span)] in forms

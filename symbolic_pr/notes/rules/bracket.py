@@ -20,8 +20,8 @@ _NEIGHBOURHOOD = 200
 _LABEL = re.compile(r"(?:^|\\\\|\\q?quad|[&{,;])\s*(?:\\[,; ]\s*)*\w{1,3}\}?\s*$")
 # \left. and \right., a closing bar with limits, and the intervals ]0, 1] and [0, 1[.
 _ONE_SIDED = re.compile(
-    r"\\(?:left|right)\s*\.|\\right\s*\|_|(?:^|\\in|∈|=|\\cup|\\times)\s*(?:\\left)?\s*\]"
-    r"|[,;:][^,\[\]]*\[\s*(?:$|[,.;]|\\q?quad|\\text)"
+    r"\\(?:left|right)\s*\.|\\right\s*\|_|(?:^|\\in|\\to|\\subset|[∈=:]|\\cup|\\times)\s*(?:\\left)?\s*\]"
+    r"|[,;:][^,\[\]]*\[\s*(?:$|[,.;=]|\\(?:q?quad|text|to|\w*arrow|mapsto|cup|cap|times|subset))"
 )
 
 

@@ -2,7 +2,7 @@
 
     p = Beta(a + N_1, b + M_2) = θ^(a + N_1 - 1) (1 - θ)^(b + N_2 - 1) / B(a + N_1, b + N_2)
 
-It is the only letter of its member that the neighbour lacks. The twin has the same subscript.
+It is the only such letter of its member that the neighbour lacks. The twin has the same subscript.
 """
 
 from collections import Counter
@@ -31,11 +31,12 @@ def lone_symbol(page: Page, passage: Passage) -> Iterator[Suspicion]:
 
 def _lone_in(page: Page, glyphs: list[Glyph], neighbour: Counter[tuple[str, str]]) -> Iterator[Suspicion]:
     own = _symbols(glyphs)
-    if len(own & neighbour) < _SHARED or len(own.keys() - neighbour.keys()) != 1:
+    if len(own & neighbour) < _SHARED or sum(bool(index) for _, index in own.keys() - neighbour.keys()) != 1:
         return
     for lone in (glyph for glyph in glyphs if glyph.kind == "letter" and glyph.below and "'" not in glyph.text):
         index = spelled(lone.indices)
         twins = [letter for letter, other in neighbour - own if other == index]
+        twins = [letter for letter in twins if (letter, index) not in own] or twins
         if len(twins) != 1 or page.symbols[lone.text, index] > 1 or page.symbols[twins[0], index] < 2:
             continue
         if not any(letter == lone.text and other not in {"", index} for letter, other in page.symbols):

@@ -1,6 +1,6 @@
-"""A subscript or exponent that has lost its braces or its underscore, so that the page shows something else.
+"""A subscript or exponent that has lost its braces, so that the page shows something else.
 
-    A^-1        x_10        w_1 x1 + w_2 x_2
+    A^-1        x_10        a_ij
 
 Where the formula could be a product, the page must have the symbol with that subscript elsewhere.
 """
@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ...expr.nodes import Span
-from ..model.glyphs import Glyph
 from ..model.page import Page, Passage
 from ..repair.spelling import Patch
 from ..suspicion import Suspicion, plain
@@ -21,7 +20,6 @@ _SPILLED = re.compile(r"(?<=[_^])\d\d+(?![\d.]|\s*[\^({\\A-Za-z])|(?<=\^)-\d+(?!
 
 def broken_script(page: Page, passage: Passage) -> Iterator[Suspicion]:
     text = page.source.text
-    subscripts = {id(glyph.below) for glyph in passage.glyphs}
     for row in passage.rows:
         for glyph, after in pairwise(row):
             edge = glyph.span.end
@@ -33,12 +31,6 @@ def broken_script(page: Page, passage: Passage) -> Iterator[Suspicion]:
                 continue
             elif text[edge - 2] == "_" and page.symbols[glyph.text, f"{text[edge - 1]} {after.text}"]:
                 yield _unbraced(Span(edge - 1, after.span.end), text)
-            elif (
-                id(row) not in subscripts
-                and _may_be_subscript(glyph, after, text)
-                and page.symbols[glyph.text, after.text]
-            ):
-                yield plain("script", after.span, "elsewhere on the page this is a subscript")
 
 
 def _unbraced(span: Span, text: str) -> Suspicion:
@@ -46,10 +38,3 @@ def _unbraced(span: Span, text: str) -> Suspicion:
     script = text[slice(*span)]
     patch = None if script.isdigit() and text[span.start - 1] == "_" else Patch(span, f"{{{script}}}")
     return plain("script", span, "without braces, only the first character is raised or lowered", patch)
-
-
-def _may_be_subscript(glyph: Glyph, after: Glyph, text: str) -> bool:
-    """L2, X1 and row1 are names."""
-    is_name = not glyph.text.islower() or glyph.text in {"l", r"\ell"} or text[glyph.head.start - 1].isalpha()
-    forms = {f"{{{after.text}}}", after.text} if after.kind == "digit" else {f"{{{after.text}}}"}
-    return not (glyph.below or is_name) and text[slice(*after.span)] in forms

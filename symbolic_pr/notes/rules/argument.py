@@ -8,7 +8,7 @@ variables and the first argument of a law are compared.
 
 from collections.abc import Iterator
 
-from ..model.glyphs import BREAK, Glyph, Row, pieces, within
+from ..model.glyphs import BREAK, Glyph, Row, equations, letters_in, pieces, spelled, within
 from ..model.indices import plain_letter, uses_in
 from ..model.page import Page, Passage
 from ..suspicion import Suspicion, plain
@@ -17,7 +17,7 @@ _VARIABLES = frozenset("xyzts")
 _GIVEN = frozenset({";", "|", "mid"})
 
 
-def wrong_argument(_page: Page, passage: Passage) -> Iterator[Suspicion]:
+def wrong_argument(page: Page, passage: Passage) -> Iterator[Suspicion]:
     for left, sign, right in _definitions(passage.rows[0]):
         argument = next(pieces(left.parts[0], _GIVEN))
         if sign.text != "=" or len(argument) != 1 or argument[0].kind != "letter" or argument[0].accents:
@@ -26,8 +26,16 @@ def wrong_argument(_page: Page, passage: Passage) -> Iterator[Suspicion]:
         if any(g.kind in {"macro", "text", "unknown"} or plain_letter(g.text) == plain_letter(name) for g in glyphs):
             continue
         is_plain = len(left.parts[0]) == 1 and argument[0].spelling in _VARIABLES
-        if other := _variable_of_law(right) or (_only_variable(right) if is_plain else None):
+        law = _variable_of_law(right)
+        other = law or (_only_variable(right) if is_plain else None)
+        if law or (other and not _is_defined_by(page, other, name)):
             yield plain("symbol", argument[0].span, f"the formula has no ${name}$, but ${other}$ in its place")
+
+
+def _is_defined_by(page: Page, variable: str, argument: str) -> bool:
+    """As by z = wx, anywhere on the page."""
+    statements = (members for passage in page.passages for members in equations(passage.rows[0]) if len(members) > 1)
+    return any(spelled(left) == variable and argument in letters_in(right) for left, right, *_ in statements)
 
 
 def _definitions(formula: Row) -> Iterator[tuple[Glyph, Glyph, Row]]:

@@ -31,8 +31,8 @@ def wrong_differential(page: Page, passage: Passage) -> Iterator[Suspicion]:
                 yield plain("differential", variable.span, f"the integrand has no ${variable.text}$")
     for members in equations(passage.rows[0]) if not integrals and passage.has_equation else ():
         for member in members:
-            # Elsewhere, p(x) dx is the chance of a short interval.
-            is_total = any(glyph.kind == "sum" or glyph.text == "lim" for glyph in member)
+            # Elsewhere, p(x) dx is the chance of a short interval, and the limit of a sum is an integral.
+            is_total = sum(glyph.kind == "sum" or glyph.text == "lim" for glyph in member) == 1
             variable = _differential(member[-2:]) if is_total else None
             if variable and variable.text in _arguments(member) and not any(g.kind == "macro" for g in member):
                 yield plain("differential", span_of(member[-2:]), "this differential has no integral")

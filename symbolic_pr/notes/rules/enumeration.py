@@ -86,18 +86,20 @@ def _odd_one(run: list[list[Slot]], gap: int | None, is_matrix: bool) -> tuple[R
     run = run[: gap + 1] if gap else run
     columns = [_Column(slots) for slots in zip(*run, strict=True) if slots[0][0].endswith("sign")]
     varying = [column for column in columns if len(set(column.values)) > 1]
-    counter = next((c.values for c in varying if c.is_index and c.values == _counted(c.values, gap)), None)
+    distinct = (column.values for column in varying if column.is_index and len(set(column.values)) == len(run))
+    counter = next((values for values in distinct if values == _counted(values, gap)), None)
     others = [column for column in varying if column.values != counter]
     if len(others) != 1:
         return None
     (column,) = others
     values = column.values
     patterns = []
-    if column.is_index and values[0].isdecimal():
+    # Without dots, s_1, s_2, s_2 may be a path through states.
+    if column.is_index and values[0].isdecimal() and (counter or gap):
         patterns.append(counter or _counted(values, gap))
-    # A list may run on from one row of a table to its last, and three terms are too few to set a pattern.
-    if counter and (gap or len(run) > 3) and (is_matrix or not column.is_index or values[0] == values[-1]):
-        constant = max(values, key=values.count)
+    # A list may run on from one row of a table to its last, and entry 0 often has a letter of its own.
+    if counter and gap and (is_matrix or not column.is_index or values[0] == values[-1]):
+        constant = values[0] if counter[0] == "0" else max(values, key=values.count)
         patterns += [[constant] * len(values)] if column.is_index or not constant.isdecimal() else []
     for pattern in patterns:
         odd = [n for n, value in enumerate(values) if value != pattern[n]]

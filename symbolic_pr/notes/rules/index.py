@@ -8,8 +8,8 @@ The sum of a constant is left alone, and so is a term whose index the other side
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..model.glyphs import Glyph, equations, spelled, within
-from ..model.indices import SUMS, Use, bound_by, free_in, index_of, plain_letter, uses_in
+from ..model.glyphs import Glyph, Row, equations, spelled, within
+from ..model.indices import SUMS, Use, free_in, index_of, plain_letter, uses_in
 from ..model.page import USUAL_INDICES, Page, Passage
 from ..suspicion import Suspicion, plain
 
@@ -25,24 +25,35 @@ def idle_index(page: Page, passage: Passage) -> Iterator[Suspicion]:
     for members in equations(passage.rows[0]):
         uses = [list(uses_in(member)) for member in members]
         for number, member in enumerate(members):
-            given = free_in(uses[0]) if number else free_in(uses[1]) if uses[1:] else set()
-            glyphs = within(member)
-            unseen = max((glyph.span for glyph in glyphs if glyph.kind in {"macro", "dots"}), default=(0, 0))
-            for total, index in ((glyph, totals[glyph]) for glyph in glyphs if glyph in totals and glyph.span > unseen):
-                if index.below or _is_used(total, index, uses[number]):
-                    continue
-                limits = within([total])
-                term = [
-                    u
-                    for u in uses[number]
-                    if total in u.binders and u.letter not in limits and not u.is_bound_by(u.binders)
-                ]
+            other_side = uses[:1] if number else uses[1:2]
+            given = {letter for side in other_side for letter in free_in(side)}
+            for total, index, term in _idle_sums(member, uses[number]):
                 for use in term:
                     name = use.letter.text
                     is_index = name in counted or (use.owner and use.owner.kind not in SUMS and name in USUAL_INDICES)
                     if (is_index and name not in given) or _lacks_index(page, use, index, term):
                         message = f"this runs over ${index.text}$, but its term has ${name}$ and no ${index.text}$"
                         yield plain("index", total.span, message)
+
+
+def _idle_sums(member: Row, uses: list[Use]) -> Iterator[tuple[Glyph, Glyph, list[Use]]]:
+    """Each with its index and the free letters of its term. An unknown macro or dots may hide the index."""
+    glyphs = within(member)
+    hidden = max((glyph.span for glyph in glyphs if glyph.kind in {"macro", "dots"}), default=(0, 0))
+    for total in (glyph for glyph in glyphs if glyph.kind in SUMS and glyph.span > hidden):
+        if (index := index_of(total)) and not index.below and not any(_is_index(use, total, index) for use in uses):
+            term = (use for use in uses if total in use.binders and not use.is_bound_by(use.binders))
+            yield total, index, [use for use in term if use.letter not in within([total])]
+
+
+def _is_index(use: Use, total: Glyph, index: Glyph) -> bool:
+    """Σ_z may run over the values of a Z, a z' or a z_k. One that excludes a value runs over an index."""
+    if plain_letter(use.letter.text) != plain_letter(index.text) or total not in use.earlier or use.owner is total:
+        return False
+    if use.letter.below and not use.owner and "≠" in spelled(total.below):
+        return False
+    later = use.earlier[use.earlier.index(total) + 1 :]
+    return total in use.binders or not use.is_bound_by(tuple(filter(index_of, later)))
 
 
 def _lacks_index(page: Page, use: Use, index: Glyph, term: list[Use]) -> bool:
@@ -52,20 +63,3 @@ def _lacks_index(page: Page, use: Use, index: Glyph, term: list[Use]) -> bool:
     is_member &= index.text in USUAL_INDICES
     is_moment = any(plain_letter(other.letter.text) in {"e", "v"} for other in term)
     return is_member and not (letter.accents or use.owner or is_moment) and page.symbols[letter.text, index.text] > 0
-
-
-def _is_used(total: Glyph, index: Glyph, uses: list[Use]) -> bool:
-    """Σ_z may run over the values of a Z or a z', unless it excludes one, which only an index does."""
-    for use in uses:
-        if (
-            total in use.earlier
-            and use.owner is not total
-            and plain_letter(use.letter.text) == plain_letter(index.text)
-        ):
-            later = use.earlier[use.earlier.index(total) + 1 :]
-            is_other = use.letter.below and not use.owner and "≠" in (glyph.text for glyph in total.below)
-            if not is_other and not any(
-                index_of(b) and use.letter.text in bound_by(b) and total not in use.binders for b in later
-            ):
-                return True
-    return False

@@ -17,11 +17,10 @@ _LONG = 7
 
 def repeated_term(_page: Page, passage: Passage) -> Iterator[Suspicion]:
     for members in equations(passage.rows[0]):
-        for first, second in pairwise(pieces(members[-1], {"+", "-"})):
-            if (
-                len(first) == len(second)
-                and spelled(first) == spelled(second)
-                and len(within(first)) >= _LONG
-                and letters_in(first)
-            ):
+        member = members[-1]
+        signs = [glyph.kind for glyph in member if glyph.kind in {"+", "-"}]
+        terms = zip(["+", *signs], pieces(member, {"+", "-"}), strict=True)
+        for (sign, first), (next_sign, second) in pairwise(terms):
+            is_copy = sign == next_sign and len(first) == len(second) and spelled(first) == spelled(second)
+            if is_copy and len(within(first)) >= _LONG and letters_in(first):
                 yield plain("pattern", span_of(second), "this term is the same as the one before it")

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from ..expr.nodes import Span
@@ -66,16 +68,20 @@ class _Checker:
     def _passage(self, passage: Passage) -> None:
         if passage.formula.is_ignored or passage.problem:
             return self._whole(passage, unchecked(str(passage.problem or "a comment asks to ignore it")))
-        page = self.model.page
-        with self._guarded(passage):
-            # One slip often shows in several places of a formula.
-            found = [suspicion for rule in FORMULA_RULES for suspicion in rule(page, passage)]
-            for suspicion in {suspicion.code: suspicion for suspicion in reversed(found)}.values():
-                self.policy.weigh([suspicion], is_quoted=page.mood(passage) is Mood.QUOTED)
         for setting in self.model.settings[passage.number]:
             with self._guarded(passage), limited(setting.chain.span):
                 (self._chain if setting.chain.relations else self._expression)(setting)
+        with self._guarded(passage):
+            self._form(passage)
         return None
+
+    def _form(self, passage: Passage) -> None:
+        """One slip often shows in several ways, so a formula gets each code once, and an accused member none."""
+        page, members = self.model.page, [member.span for chain in passage.chains for member in chain.members]
+        found = [suspicion for rule in FORMULA_RULES for suspicion in islice(rule(page, passage), 1)]
+        for first in {suspicion.code: suspicion for suspicion in reversed(found)}.values():
+            own = tuple(span for span in members if span.start <= first.span.start < span.end)
+            self.policy.weigh([replace(first, rests_on=own)], is_quoted=page.mood(passage) is Mood.QUOTED)
 
     @contextmanager
     def _guarded(self, passage: Passage) -> Iterator[None]:

@@ -7,6 +7,8 @@ from ...latex.vocabulary import EXPECTATION, OPERATORS
 from .glyphs import Glyph, Row, letters_in, pieces
 
 SUMS = frozenset({"sum", "prod"})
+# Keeps the work linear in the length of a member.
+_MOST_BINDERS = 24
 _OTHER_BINDERS = OPERATORS | {EXPECTATION, "E", r"\bigcup", r"\bigcap", r"\cup", r"\cap", r"\bigoplus"}
 
 
@@ -57,7 +59,7 @@ def uses_in(
             binders = outer
         previous = glyph
         if glyph.below and (glyph.kind in SUMS or glyph.text in _OTHER_BINDERS or _has_range(glyph)):
-            binders, earlier = (*binders, glyph), (*earlier, glyph)
+            binders, earlier = (*binders[-_MOST_BINDERS:], glyph), (*earlier[-_MOST_BINDERS:], glyph)
         if glyph.kind == "letter":
             yield Use(glyph, owner, binders, earlier)
         # As in {x_i}_{i=1}^n.

@@ -5,6 +5,7 @@
 The sum of a constant is left alone, and so is a term whose index the other side has too.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -40,15 +41,20 @@ def _idle_sums(member: Row, uses: list[Use]) -> Iterator[tuple[Glyph, Glyph, lis
     """Each with its index and the free letters of its term. An unknown macro or dots may hide the index."""
     glyphs = within(member)
     hidden = max((glyph.span for glyph in glyphs if glyph.kind in {"macro", "dots"}), default=(0, 0))
+    reached = defaultdict(list)
+    for use in uses:
+        for binder in use.earlier:
+            reached[binder].append(use)
     for total in (glyph for glyph in glyphs if glyph.kind in SUMS and glyph.span > hidden):
-        if (index := index_of(total)) and not index.below and not any(_is_index(use, total, index) for use in uses):
-            term = (use for use in uses if total in use.binders and not use.is_bound_by(use.binders))
+        index = index_of(total)
+        if index and not index.below and not any(_is_index(use, total, index) for use in reached[total]):
+            term = (use for use in reached[total] if total in use.binders and not use.is_bound_by(use.binders))
             yield total, index, [use for use in term if use.letter not in within([total])]
 
 
 def _is_index(use: Use, total: Glyph, index: Glyph) -> bool:
     """Σ_z may run over the values of a Z, a z' or a z_k. One that excludes a value runs over an index."""
-    if plain_letter(use.letter.text) != plain_letter(index.text) or total not in use.earlier or use.owner is total:
+    if plain_letter(use.letter.text) != plain_letter(index.text) or use.owner is total:
         return False
     if use.letter.below and not use.owner and "≠" in spelled(total.below):
         return False

@@ -2,7 +2,7 @@
 
     m = (1/n) Σ_{i=1}^n x_j
 
-The sum of a constant is left alone, and so is a term whose index the other side has too.
+The sum of a constant is left alone, and so is a term whose index the other side has too, unless it is a normaliser.
 """
 
 from collections import defaultdict
@@ -23,6 +23,9 @@ def idle_index(page: Page, passage: Passage) -> Iterator[Suspicion]:
         if totals[outer].spelling == totals[inner].spelling and "≠" not in spelled(inner.below):
             yield plain("index", inner.span, "this runs over the same index as the one before it")
     counted = {index.text for index in totals.values() if not index.below}
+    # A normalising sum that only repeats the numerator.
+    fractions = (glyph.parts for glyph in passage.glyphs if glyph.kind == "frac")
+    copies = {bottom[0] for top, bottom in fractions if bottom and spelled(top) == spelled(bottom[1:])}
     for members in equations(passage.rows[0]):
         uses = [list(uses_in(member)) for member in members]
         for number, member in enumerate(members):
@@ -32,7 +35,7 @@ def idle_index(page: Page, passage: Passage) -> Iterator[Suspicion]:
                 for use in term:
                     name = use.letter.text
                     is_index = name in counted or (use.owner and use.owner.kind not in SUMS and name in USUAL_INDICES)
-                    if (is_index and name not in given) or _lacks_index(page, use, index, term):
+                    if (is_index and (name not in given or total in copies)) or _lacks_index(page, use, index, term):
                         message = f"this runs over ${index.text}$, but its term has ${name}$ and no ${index.text}$"
                         yield plain("index", total.span, message)
 

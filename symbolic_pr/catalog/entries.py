@@ -33,6 +33,7 @@ class Entry:
     chinese: str = ""
     unless: str = ""
     scale: str = ""
+    is_ordered: bool = False
 
     @property
     def group(self) -> str:

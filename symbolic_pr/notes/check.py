@@ -16,7 +16,7 @@ from .model.setting import Setting
 from .policy import Policy
 from .prose.mood import Mood
 from .results import FileResult, Link, Severity, Side
-from .rules import FORMULA_RULES, LINK_RULES, REMARK_RULES
+from .rules import EXPRESSION_RULES, FORMULA_RULES, LINK_RULES, REMARK_RULES
 from .sides import side_of
 from .source import Source
 from .source.course import NoteFile, source_of
@@ -107,6 +107,8 @@ class _Checker:
 
     def _expression(self, setting: Setting) -> None:
         member = setting.chain.members[0]
+        suspicions = (suspicion for rule in EXPRESSION_RULES for suspicion in rule(setting))
+        self.policy.weigh(suspicions, is_quoted=setting.mood is Mood.QUOTED)
         if (
             member.problem
             and setting.passage.formula.is_display

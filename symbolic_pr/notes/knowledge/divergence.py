@@ -12,7 +12,8 @@ from ...expr.walk import free_symbols, substitute, walk
 from ..judging.standing import Standing
 from ..model.claim import Claim
 from ..model.view import View
-from .recognition import Statement, is_label, letter_of, pattern, words_in
+from .casting import is_label, letter_of
+from .recognition import Statement, pattern, words_in
 from .roles import SLOTS, Casts, arity, distinct_roles, plain
 
 _NAMED = r"t-?SNE|\bSNE|kullback|\bKL\b|relative entropy|相对熵"

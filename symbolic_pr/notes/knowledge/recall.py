@@ -1,14 +1,16 @@
 """The standing of a link that states a named formula."""
 
-from ...expr.nodes import ONE, Mul, Reduce, as_expr
-from ...expr.walk import free_symbols, walk
+from ...expr.nodes import ONE, Mul, Reduce, Sym, Transpose, as_expr
+from ...expr.walk import free_symbols, terms_of, walk
 from ...proof.verdict import Verdict, unchecked
 from ..judging.equality import MOST_STRAIN
 from ..judging.standing import Standing, excused
+from ..lexicon import CUES
 from ..model.claim import Claim
 from ..model.definitions import is_name
 from ..model.view import View
-from .recognition import Match, Statement, is_label, statement_of
+from .casting import Match, is_label
+from .recognition import Statement, statement_of
 
 # With fewer uses of symbols than this, too many things look alike.
 DISTINCTIVE = 5
@@ -39,9 +41,20 @@ def is_meant(statement: Statement, match: Match) -> bool:
 
 
 def layout_of(statement: Statement) -> str:
-    """Whether the page declares its vectors as "rows" or as "columns"."""
+    """Whether the page declares its vectors as "rows" or "columns", or shows the latter as in wᵀx and xᵀAx."""
     shapes = (statement.claim.setting.scope.description(symbol).shape for symbol in free_symbols(statement.tree))
-    return next(("rows" if shape.rows == ONE else "columns" for shape in shapes if shape and shape.is_vector), "")
+    declared = next(("rows" if shape.rows == ONE else "columns" for shape in shapes if shape and shape.is_vector), "")
+    products = (node.factors for node in statement.claim.setting.page.nodes if isinstance(node, Mul))
+    ends = (f[-1] for f in products if isinstance(f[-3:][0], Transpose) and f[-2:] != (Transpose(f[-1]), f[-1]))
+    letters = {symbol.name for symbol in free_symbols(statement.tree)}
+    is_shown = any(isinstance(t, Sym) and t.name in letters for end in ends for t in terms_of(end))
+    return declared or (
+        "columns" if is_shown and not CUES["rows"].search(statement.claim.setting.page.prose.text) else ""
+    )
+
+
+def is_upheld(view: View) -> bool:
+    return view.seems_to_hold and view.is_well_shaped and view.typing.strain < MOST_STRAIN
 
 
 def _standing(statement: Statement, match: Match) -> Standing | None:
@@ -53,10 +66,10 @@ def _standing(statement: Statement, match: Match) -> Standing | None:
         return Standing(unchecked(f"it is a multiple of {title}, which may be meant"), is_excused=True)
     expected, tree = match.beside(statement.tree)
     view = View(claim.setting, (Mul((as_expr(match.factor), expected)) if match.is_scaled else expected, tree))
-    if not (view.seems_to_hold and view.is_well_shaped and view.typing.strain < MOST_STRAIN):
+    if not is_upheld(view):
         return None
-    if any(role != letter and (letter, role) in match.letters for role, letter in match.letters):
-        return excused(f"two letters of {title} have traded their roles")
+    if match.has_traded_letters:
+        return excused(f"two letters or indices of {title} are meant the other way round")
     if match.wording.is_for_rows and not layout:
         return excused("its vectors are rows")
     decision = view.decide()

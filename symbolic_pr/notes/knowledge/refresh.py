@@ -20,15 +20,15 @@ from ...latex.printer import to_latex
 from ...proof.derivation import Derivation
 from ...proof.formula import Formula
 from ..model.standard import members
-from .recognition import is_label, letter_of, shows_arrays, tree_of
+from .casting import is_label, letter_of, shows_arrays, tree_of
 from .roles import Casts, distinct_roles, roles_in
 
-_STORED = ("title", "chinese", "topic", "cue", "unless", "scale")
+_STORED = ("title", "chinese", "topic", "cue", "unless", "scale", "is_ordered")
 
 
 def sources() -> Iterator[tuple[str, dict[str, Any]]]:
     """Every entry by its key, with its `latex` as a list."""
-    for name, group in (table("library.toml") | table("textbook.toml")).items():
+    for name, group in (*table("textbook.toml").items(), *table("library.toml").items()):
         for key, fields in group.items():
             if key != "topic":
                 latex = [fields["latex"]] if "latex" in fields else _derived(name, key, fields.get("unfold", ()))

@@ -23,6 +23,7 @@ from ...expr.walk import (
     is_func,
     map_children,
     mentions,
+    rational,
     substitute,
     transform,
     walk,
@@ -56,6 +57,7 @@ def plain(expr: Expr, given: Collection[Sym] = (), *, is_loose: bool = False) ->
             node = Reduce(node.name, variable, node.body, span=node.span) if variable else node
         if isinstance(node, Call) and node.head == Sym(r"\Phi") and not is_role(node):
             node = Func("Phi", node.args, span=node.span)
+        node = at_a_fraction(node)
         if is_func(node, "log") and isinstance(node.args[-1], Num):
             node = Func("ln", node.args[:1], span=node.span)
         if not isinstance(node, Reduce):
@@ -79,20 +81,32 @@ def plain(expr: Expr, given: Collection[Sym] = (), *, is_loose: bool = False) ->
     return visit(expr, ())
 
 
+def at_a_fraction(expr: Expr) -> Expr:
+    """k(1/2) is the value of a function, for nobody multiplies in that order."""
+    match expr:
+        case nodes.Mul((Sym() as head, nodes.Div(Num(), Num()) as place)):
+            return Call(head, (place,), span=expr.span)
+    return expr
+
+
 def _is_valued(symbol: Sym, expr: Expr) -> bool:
     return expr == symbol or (not isinstance(expr, Sym) and any(_is_valued(symbol, c) for c in children(expr)))
 
 
 def is_role(expr: Expr) -> bool:
-    """A symbol, or a probability or function of plain symbols."""
+    """A symbol, a probability or function of plain symbols, or a derivative of one."""
+    if isinstance(expr, nodes.Derivative):
+        return is_role(expr.body)
     if not isinstance(expr, Call):
         return isinstance(expr, Sym)
     parts = (side for arg in expr.args for side in (children(arg) if isinstance(arg, Rel) and arg.op == "=" else [arg]))
-    return not is_statistic(expr) and all(isinstance(part, Sym | Num | Label) for part in parts)
+    if is_probability(expr):
+        return not any(isinstance(part, Rel) for part in parts)
+    return not is_statistic(expr) and all(isinstance(p, Sym | Label) or rational(p) is not None for p in parts)
 
 
 def _has_fixed_head(call: Call) -> bool:
-    return is_statistic(call) or is_probability(call)
+    return is_statistic(call) or is_probability(call) or call.head.name == "∇"
 
 
 def role_of(use: Expr, bound: Bound) -> tuple[Expr, Bound]:
@@ -200,7 +214,7 @@ class Casts:
         terms = self._value(expr.body, (*bound, expr.index))
         first, second = (terms[0], terms[-1]) if np.ndim(terms) == len(bound) + 3 else (terms, terms)
         if expr.op in {"max", "min"}:
-            return _FUNCTIONS[expr.op](first, second)
+            return (np.maximum if expr.op == "max" else np.minimum)(first, second)
         count = self._value(expr.upper, bound) - self._value(expr.lower or ONE, bound) + 1 if expr.upper else 2.7
         return count * (first + second) / 2 if expr.op == "sum" else abs(first * second) ** (count / 2)
 

@@ -20,7 +20,7 @@ from ..model.claim import Claim
 from ..model.page import Page
 from ..model.view import View
 from ..prose.mood import Mood
-from .recognition import letter_of
+from .casting import letter_of
 
 _EXAMPLE_LINES, _TABLES_KEPT = 24, 4
 _LETTERS = {

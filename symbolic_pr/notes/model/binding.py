@@ -249,6 +249,7 @@ class Binder:
         if has_arguments(call):
             return is_bare and name not in _USUAL_FUNCTIONS and self.choose(Convention.CALLS)
         is_function = (name, head.accents) in self.page.functions or name in _USUAL_FUNCTIONS
+        is_function |= name == "K" and isinstance(arg, Div)
         is_usual = mentions(arg, head) or not is_function or (is_bare and isinstance(arg, Add | Div))
         return is_usual != self.choose(Convention.CALLS)
 

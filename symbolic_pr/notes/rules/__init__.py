@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from ..judging.links import Judged
 from ..model.page import Page, Passage
+from ..model.setting import Setting
 from ..suspicion import Suspicion
 from .argument import wrong_argument
 from .bracket import unpaired_bracket
@@ -12,12 +13,13 @@ from .differential import wrong_differential
 from .doubled import doubled_sign
 from .enumeration import broken_pattern
 from .free_index import free_index
+from .improper_density import improper_density
 from .index import idle_index
 from .inverted_ratio import inverted_ratio, quoted_ratio
 from .limits import wrong_limits
 from .linear_law import linear_law
 from .lone_symbol import lone_symbol
-from .named_formula import named_formula
+from .named_formula import named_expression, named_formula
 from .repeated_term import repeated_term
 from .reversed_bound import reversed_bound
 from .script import broken_script
@@ -26,6 +28,7 @@ from .wrong_equation import wrong_equation
 from .wrong_number import wrong_number
 from .wrong_statistic import unusual_convention, wrong_statistic
 from .wrong_step import wrong_step
+from .wrong_transform import wrong_transform
 
 FORMULA_RULES: list[Callable[[Page, Passage], Iterable[Suspicion]]] = [
     unpaired_bracket,
@@ -50,8 +53,12 @@ LINK_RULES: list[Callable[[Judged], Iterable[Suspicion]]] = [
     wrong_step,
     wrong_equation,
     reversed_bound,
+    wrong_transform,
     named_formula,
+    improper_density,
     linear_law,
 ]
+# For formulas without a relation.
+EXPRESSION_RULES: list[Callable[[Setting], Iterable[Suspicion]]] = [named_expression]
 # For links that hold.
 REMARK_RULES: list[Callable[[Judged], Iterable[Suspicion]]] = [unusual_convention]

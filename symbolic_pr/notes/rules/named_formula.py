@@ -3,42 +3,63 @@
 Fisher's direction is  w = S_w (m_1 - m_2).
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
 from ...catalog.entries import Entry
 from ...errors import Unsupported
-from ...expr.nodes import Add, Div, Expr, Func, Integral, Mul, Neg, Num, Operator, Reduce, Sym, Transpose
-from ...expr.walk import children, free_symbols, is_func, map_children, walk
+from ...expr.nodes import Add, Expr, Num, Reduce, Sym, Transpose
+from ...expr.walk import free_symbols, walk
 from ...latex.printer import to_latex
 from ...proof.verdict import Verdict
 from ..judging.links import Judged
-from ..knowledge.recall import DISTINCTIVE, layout_of
-from ..knowledge.recognition import Match, Statement, is_label, letter_of, on_its_range, statement_of, tree_of
-from ..knowledge.roles import Casts, distinct_roles, is_role, roles_in
+from ..knowledge.casting import Match, is_label, letter_of, tree_of
+from ..knowledge.recall import DISTINCTIVE, is_upheld, layout_of
+from ..knowledge.recognition import NAMELESS, Statement, statement_of, value_in
+from ..knowledge.roles import Casts, distinct_roles, roles_in
 from ..lexicon import CUES
+from ..model.claim import Claim
+from ..model.setting import Setting
 from ..model.standard import members
 from ..model.view import View
 from ..repair.edits import Edit, Slip, edits, material_of
+from ..repair.memory import misremembered
 from ..repair.search import MAX_EDITS, reread
 from ..repair.spelling import Patch, balanced, patches, widened
 from ..suspicion import Evidence, Suspicion, Verified, plain
 
-_KIN = [{r"\Sigma", "S", "C", "K", "V", r"\sigma", "s"}, {r"\mu", "m"}, {r"\Delta", "r", "d", "D", r"\delta"}]
+# The slips that can lose a role.
+_BRINGING = {Slip.FACTOR, Slip.FUNCTION, Slip.TERM}
+_KIN = [
+    {"P", "p", r"\pi"},
+    {r"\Sigma", "S", "C", "K", "V", r"\sigma", "s"},
+    {r"\mu", "m"},
+    {r"\Delta", "r", "d", "D", r"\delta"},
+]
 
 
 def named_formula(link: Judged) -> Iterator[Suspicion]:
-    statement = None if link.standing.is_settled or link.standing.view else statement_of(link.claim)
+    if not link.standing.is_settled and not link.standing.view:
+        yield from _misstated(link.claim)
+
+
+def named_expression(setting: Setting) -> Iterator[Suspicion]:
+    if setting.passage.formula.is_display and setting.chain is setting.passage.chains[0]:
+        yield from _misstated(Claim(setting, 0, 0, ":="))
+
+
+def _misstated(claim: Claim) -> Iterator[Suspicion]:
+    statement = statement_of(claim)
     if statement is None or not (entries := _asserted(statement)):
         return
     if exact := [match for match in statement.matches(statement.named) if not match.is_scaled]:
-        yield from _misplaced_transpose(statement, [match for match in exact if match.entry in entries])
+        yield from _misplaced_transpose(statement, exact) if all(match.entry in entries for match in exact) else ()
         return
     other = next((match for match in statement.matches(statement.others) if not match.is_scaled), None)
     if other and other.entry.group not in {entry.group for entry in entries}:
         return
-    span, alike = link.claim.members[1].span, [entry for entry in entries if statement.resembles(entry)]
+    span, alike = claim.members[1].span, [entry for entry in entries if statement.resembles(entry)]
     for match in statement.matches(entries):
         if match.factor == -1 and match.wording.relation in {"≤", "≥"} and statement.introduces(match.entry):
             yield plain("named-formula", span, f"this is {match.entry.title} turned round")
@@ -57,7 +78,9 @@ def named_formula(link: Judged) -> Iterator[Suspicion]:
 
 def _asserted(statement: Statement) -> list[Entry]:
     """The page says what a formula is by two of these: the words before it, its letter, and its length."""
-    is_long = len(statement.uses) >= DISTINCTIVE and is_label(statement.claim.sides[0])
+    is_long = len(statement.uses) >= DISTINCTIVE and (
+        statement.sides[0] is NAMELESS or is_label(statement.claim.sides[0])
+    )
     return [
         entry
         for entry in ([] if CUES["hedge"].search(statement.clause) else statement.named)
@@ -75,10 +98,10 @@ def _near_misses(statement: Statement, entries: list[Entry]) -> Iterator[tuple[E
     value, casts = statement.sides[1], {frozenset(statement.casts.roles): statement.casts}
     multiples = {match.entry for match in statement.matches(entries) if match.entry.scale}
     material = material_of(value, [statement.sides[0]], lambda _: False)
-    for edit in chain(islice(edits(value, material), MAX_EDITS), _further_edits(value)):
+    for edit in chain(islice(edits(value, material), MAX_EDITS), misremembered(value, material)):
         with suppress(Unsupported):
             tree, cast = _edited(statement, edit.result), statement.casts
-            if edit.slip is Slip.INDEX or (edit.slip is Slip.FACTOR and material.counts):
+            if edit.slip is Slip.INDEX or (edit.slip in _BRINGING and material.indices):
                 roles = distinct_roles(tree)
                 cast = casts.setdefault(frozenset(roles), Casts(roles))
             for match in statement.matches(entries, tree, cast) if edit.slip is not Slip.LIMIT else ():
@@ -91,37 +114,10 @@ def _near_misses(statement: Statement, entries: list[Entry]) -> Iterator[tuple[E
                     yield edit, match
 
 
-def _further_edits(value: Expr) -> Iterator[Edit]:
-    """Those that misremember a formula, where a step of algebra would hardly make them."""
-
-    def put(old: Expr, new: Expr, within: Expr) -> Expr:
-        return new if within is old else map_children(within, lambda child: put(old, new, child))
-
-    def parts(node: Expr) -> list[Expr]:
-        inner = [node.body] if isinstance(node, Reduce | Integral | Operator) else getattr(node, "args", children(node))
-        return [node, *(() if is_role(node) else (part for child in inner for part in parts(child)))]
-
-    for node in (node for node in parts(value) if node.span):
-        changes: list[tuple[Slip, Expr]] = []
-        if isinstance(node, Mul | Add | Div | Reduce) or is_func(node, "bars", "det"):
-            changes += [(Slip.FUNCTION, Func("sqrt", (node,)))]
-        if isinstance(node, Div | Add) or is_func(node, "bars", "det") or isinstance(node, Sym):
-            changes += [(Slip.FUNCTION, Func("ln", (node,)))]
-        if isinstance(node, Sym):
-            changes += [(Slip.TERM, node - 1), (Slip.TERM, node + 1), (Slip.TERM, 1 - node)]
-        if isinstance(node, Add) and len(node.terms) == 2:
-            first, second = (term.arg if isinstance(term, Neg) else term for term in node.terms)
-            changes += [(Slip.TERM, kept) for kept, lost in ((first, second), (second, first)) if isinstance(lost, Num)]
-            changes += [(Slip.ORDER, Add((second, Neg(first))))] if isinstance(node.terms[1], Neg) else []
-        if is_func(node, "max", "min"):
-            changes += [(Slip.OPERATOR, Func("min" if node.name == "max" else "max", node.args))]
-        yield from (Edit(slip, node, new, put(node, new, value)) for slip, new in changes)
-
-
 def _may_be_a_convention(statement: Statement, edit: Edit, match: Match) -> bool:
     """A lone symbol in another letter may stand for the inverse, square or negative of the usual one."""
     uses, changed = statement.uses, set(free_symbols(edit.old))
-    if edit.slip is Slip.INDEX:
+    if edit.slip is Slip.INDEX or any(s.positions and s not in changed for s in free_symbols(edit.new)):
         return False
     if edit.is_whole and len(match.players) > len(statement.casts.roles) and match.entry.scale:
         return True
@@ -135,8 +131,18 @@ def _may_be_a_convention(statement: Statement, edit: Edit, match: Match) -> bool
 
 
 def _misplaced_transpose(statement: Statement, matches: list[Match]) -> Iterator[Suspicion]:
-    """It agrees as far as numbers go, but not for the vectors that the page declares."""
+    """It agrees as far as numbers go, but not for arrays."""
     layout = layout_of(statement)
+    if any(View(statement.claim.setting, match.beside(statement.tree)).seems_to_hold for match in matches):
+        reordered: Iterable[Edit] = ()
+    else:
+        every = edits(statement.sides[1], material_of(statement.sides[1], [], lambda part: not isinstance(part, Num)))
+        reordered = islice((edit for edit in every if edit.slip is Slip.TRANSPOSE), 30)
+    for edit, match in ((edit, match) for edit in reordered for match in matches[:2]):
+        view = View(statement.claim.setting, match.beside(_edited(statement, edit.result)))
+        if match.wording.has_arrays and not _may_be_a_convention(statement, edit, match) and is_upheld(view):
+            yield _suspicion(statement, match, str(edit.slip), edit)
+            return
     has_transpose = any(isinstance(node, Transpose) for node in walk(statement.tree))
     for match in matches if layout and has_transpose else ():
         if any(w.is_for_rows for w in match.entry.wordings) and match.wording.is_for_rows == (layout == "rows"):
@@ -175,7 +181,9 @@ def _patch(statement: Statement, view: View, edit: Edit, match: Match) -> Patch 
     source, member = statement.claim.setting.page.source.math, statement.claim.sides[1]
     for patch in patches(edit, source, member):
         with suppress(Unsupported):
-            tree = (sides := reread(statement.claim, patch, view)) and _edited(statement, on_its_range(sides[1]))
+            tree = (sides := reread(statement.claim, patch, view)) and _edited(
+                statement, value_in(statement.claim, sides[1])
+            )
             if tree and any(
                 not m.is_scaled for m in statement.matches([match.entry], tree, Casts(distinct_roles(tree)))
             ):

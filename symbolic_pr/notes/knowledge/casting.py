@@ -1,0 +1,169 @@
+"""A wording of the catalog with a page's symbols in its roles, and what their letters and indices allow."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from itertools import combinations
+
+from ...catalog.entries import Entry, Wording
+from ...expr.nodes import (
+    ZERO,
+    Add,
+    Call,
+    Derivative,
+    Expr,
+    Func,
+    Label,
+    Neg,
+    Operator,
+    Pow,
+    Rel,
+    Sym,
+    Trait,
+    Transpose,
+)
+from ...expr.walk import altered, children, free_symbols, is_func, transform, walk
+from ...latex.vocabulary import STATISTICS
+from ..model.definitions import is_name
+from ..model.standard import members
+from .roles import SLOTS, at_a_fraction, distinct_roles, plain, recast
+
+SIGNS = {"=": "=", ":=": "=", "←": "=", "∼": "=", "<": "<", "≤": "<", ">": ">", "≥": ">"}
+# Where an entry has one of these, the same letter on a page has the same role.
+_RESERVED = {r"\sigma", r"\Sigma", r"\mu"}
+_DEFINITE = {r"\Sigma", r"\Lambda", "S"}
+OPTIMA = {"max", "min", "argmax", "argmin"}
+_OPPOSITES = (("p", "q"), ("_w", "_b"), ("prior", "noise"))
+_PAIRS = {(True, False), (False, True)}
+_COUNTS = {"TP", "FP", "FN", "TN"}
+
+
+def is_label(expr: Expr) -> bool:
+    """Whether a left side only says what the right side is."""
+    expr = at_a_fraction(expr)
+    if isinstance(expr, Operator) and expr.name in OPTIMA:
+        return is_label(expr.body)
+    is_bound = isinstance(expr, Call) and any(isinstance(arg, Rel) and arg.op != "=" for arg in expr.args)
+    return (is_name(expr) or isinstance(expr, Call | Derivative)) and not is_bound
+
+
+def letter_of(expr: Expr) -> str:
+    """The letter that a name goes by. That of a derivative is ∇."""
+    match at_a_fraction(expr):
+        case Derivative():
+            return "∇"
+        case Sym(name) | Call(Sym(name)):
+            return STATISTICS.get(name, name)
+        case Pow(inner) | Func(_, (inner, *_)) | Operator(body=inner):
+            return letter_of(inner)
+    return ""
+
+
+def shows_arrays(expr: Expr) -> bool:
+    return any(isinstance(node, Transpose) or is_func(node, "norm", "inner") for node in walk(expr))
+
+
+def tree_of(sides: Sequence[Expr], relation: str = "", *, is_loose: bool = False) -> Expr:
+    """What is fingerprinted: the right side, or with a relation the greater side less the other."""
+    if relation:
+        lesser, greater = sides[::-1] if SIGNS[relation] == ">" else sides
+        return plain(Add((greater, Neg(lesser))), is_loose=is_loose)
+    return plain(sides[1], free_symbols(sides[0]), is_loose=is_loose)
+
+
+@lru_cache(maxsize=1024)
+def parsed(wording: Wording) -> tuple[Expr, tuple[Expr, ...]]:
+    tree = tree_of(members(wording.latex), wording.relation, is_loose=wording.is_loose)
+    return tree, distinct_roles(tree)
+
+
+@dataclass(frozen=True)
+class Match:
+    """`players` gives each role of the wording the page's symbol. The page has `factor` times the wording."""
+
+    entry: Entry
+    wording: Wording
+    players: dict[Expr, Expr]
+    factor: Fraction
+
+    @property
+    def is_scaled(self) -> bool:
+        return self.factor != 1
+
+    @property
+    def letters(self) -> set[tuple[str, str]]:
+        return {(letter_of(role), letter_of(player)) for role, player in self.players.items()}
+
+    def beside(self, tree: Expr) -> tuple[Expr, Expr]:
+        """The wording in the page's symbols and the page's tree, in both of which covariances are known as such."""
+        definite = {
+            player.family
+            for role, player in self.players.items()
+            if isinstance(player, Sym) and letter_of(role) in _DEFINITE and len(set(_scripts(role))) < 2
+        }
+
+        def typed(node: Expr) -> Expr:
+            is_definite = isinstance(node, Sym) and node.family in definite and len(set(_scripts(node))) < 2
+            return altered(node, traits=frozenset({Trait.DEFINITE})) if is_definite else node
+
+        return transform(recast(parsed(self.wording)[0], self.players, tree), typed), transform(tree, typed)
+
+    @property
+    def has_traded_letters(self) -> bool:
+        """Two letters play each other's roles, or the indices of one are the other way round where that matters."""
+        is_traded = any(role != letter and (letter, role) in self.letters for role, letter in self.letters)
+        return is_traded or bool(self._reversed())
+
+    def _reversed(self) -> list[tuple[Expr, Expr]]:
+        return [
+            (role, player)
+            for role, player in (self.players.items() if self.entry.is_ordered else ())
+            if len({tuple(i in SLOTS for i in getattr(each, "indices", ())) for each in (role, player)} & _PAIRS) == 2
+        ]
+
+    def keeps_letters(self) -> bool:
+        pairs, wordings = self.players.items(), self.entry.wordings
+        reserved = _COUNTS | {letter for letter in _RESERVED if any(letter in each.latex for each in wordings)}
+        heads = {node.head for node in walk(parsed(self.wording)[0]) if isinstance(node, Call)}
+        marks = {tuple(map(_mark, pair)) for pair in pairs}
+        return (
+            all(role == letter for role, letter in self.letters if letter in reserved or role in _COUNTS)
+            and not any({pair, pair[::-1]} <= marks for pair in _OPPOSITES)
+            and not any(letter_of(role) == letter_of(player) for role, player in self._reversed())
+            and all(isinstance(player, Sym) for role, player in pairs if role in heads)
+            and all(
+                isinstance(player, Derivative) or player.__dict__.get("mark")
+                for role, player in pairs
+                if isinstance(role, Derivative)
+            )
+        )
+
+    def keeps_indices(self, name: Expr) -> bool:
+        """If μ_i and μ_j are played by m_1 and m_2, then P_i is not played by P_2, nor Σ by S_1."""
+        scripts = [(_scripts(role), _scripts(player)) for role, player in self.players.items()]
+        taken = {theirs for ours, theirs in _paired(scripts) if not isinstance(ours, Label)}
+        pairs = _paired([*scripts, (_scripts(members(self.wording.latex)[0]), _scripts(name))])
+        return not any(not ours and taken.intersection(theirs) for ours, theirs in scripts) and not any(
+            {(a, d), (c, b)} & pairs if a != c and b != d else a == c and isinstance(b, Sym) and isinstance(d, Sym)
+            for (a, b), (c, d) in combinations(pairs, 2)
+        )
+
+
+def _paired(scripts: list[tuple[list[Expr], list[Expr]]]) -> set[tuple[Expr, Expr]]:
+    return {pair for ours, theirs in scripts if len(ours) == len(theirs) for pair in zip(ours, theirs, strict=True)}
+
+
+def _mark(role: Expr) -> str:
+    """What tells it from its opposite."""
+    indices = getattr(role, "indices", ())
+    if letter_of(role) in {r"\sigma", r"\Sigma"}:
+        return "prior" if indices == (ZERO,) else "other" if indices else "noise"
+    return "".join(f"_{i.text.lower()}" for i in indices if isinstance(i, Label) and i.text != "|") or letter_of(role)
+
+
+def _scripts(role: Expr) -> list[Expr]:
+    if isinstance(role, Sym):
+        own = [role] if role.name in {*"ij"} else [*role.indices, *role.upper]
+        return [script for script in own if script not in (*SLOTS, Label("|"), ZERO)]
+    return [role.right] if isinstance(role, Rel) else [script for part in children(role) for script in _scripts(part)]

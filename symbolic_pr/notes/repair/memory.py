@@ -1,0 +1,86 @@
+"""The slips that misremember a formula, where a step of algebra would hardly make them."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from ...expr.nodes import (
+    Add,
+    Call,
+    Derivative,
+    Div,
+    Expr,
+    Func,
+    Integral,
+    Mul,
+    Neg,
+    Num,
+    Operator,
+    Reduce,
+    Sym,
+    as_expr,
+)
+from ...expr.walk import altered, children, is_func, map_children, mentions, substitute
+from .edits import Change, Edit, Material, Slip
+
+_OTHER_END = {"max": "min", "min": "max"}
+
+
+def misremembered(value: Expr, material: Material) -> Iterator[Edit]:
+    for part in (part for part in _parts(value) if part.span):
+        yield from (Edit(slip, part, new, _put(part, new, value)) for slip, new in _changes(part, material))
+    for first, second in combinations(material.symbols, 2):
+        if first.name == second.name and value.span:
+            traded = substitute(value, {first: second, second: first})
+            yield Edit(Slip.ORDER, value, traded, traded)
+
+
+def _parts(node: Expr) -> list[Expr]:
+    inner = [node.body] if isinstance(node, Reduce | Integral | Operator) else getattr(node, "args", children(node))
+    return [node, *(part for child in inner if not isinstance(node, Sym | Derivative) for part in _parts(child))]
+
+
+def _put(old: Expr, new: Expr, within: Expr) -> Expr:
+    return new if within is old else map_children(within, lambda child: _put(old, new, child))
+
+
+def _sizes(symbol: Sym, material: Material) -> list[Sym]:
+    is_size = symbol.name in {*"dDnNkKmMp"} and not symbol.indices
+    return [
+        other
+        for other in dict.fromkeys((*material.symbols, *material.counts))
+        if is_size and other.name in {*"dDnNkKmMp"} - {symbol.name} and not other.indices
+    ]
+
+
+def _changes(node: Expr, material: Material) -> Iterator[Change]:
+    if isinstance(node, Mul | Add | Div | Reduce) or is_func(node, "bars", "det"):
+        yield Slip.FUNCTION, Func("sqrt", (node,))
+    if isinstance(node, Div | Add | Sym) or is_func(node, "bars", "det"):
+        yield Slip.FUNCTION, Func("ln", (node,))
+    if isinstance(node, Mul | Call):
+        # A factor that has lost its twin, as y_i without y_j.
+        letters = [index for index in material.indices if isinstance(index, Sym) and mentions(node, index)]
+        twins = (
+            altered(s, indices=(i,))
+            for s in material.symbols
+            if len(s.positions) == len(s.indices) == 1
+            for i in letters
+        )
+        yield from ((Slip.FACTOR, Mul((twin, node))) for twin in dict.fromkeys(twins) if twin not in material.symbols)
+    match node:
+        case Sym():
+            yield from ((Slip.TERM, new) for new in (node - 1, node + 1, 1 - node))
+            yield from ((Slip.TERM, new) for n in _sizes(node, material) for new in (node - n, n - node))
+            if node in material.counts:
+                yield from ((Slip.INDEX, node[index]) for index in material.indices if isinstance(index, Sym))
+        case Num(value) if value > 1:
+            yield from ((Slip.NUMBER, as_expr(other)) for other in (2, 4, 8, 12) if other != value)
+        case Mul((first, second, *rest)) if rest:
+            yield Slip.FUNCTION, Mul((Func("sqrt", (Mul((first, second)),)), *rest))
+        case Add((first, Neg(second) | second)):
+            yield from ((Slip.TERM, kept) for kept, lost in ((first, second), (second, first)) if isinstance(lost, Num))
+            yield from [(Slip.ORDER, second - first)] if isinstance(node.terms[1], Neg) else ()
+        case Func(name) | Operator(name) if name in _OTHER_END:
+            yield Slip.OPERATOR, altered(node, name=_OTHER_END[name])
+        case Call(_, (Sym() as variable,)):
+            yield Slip.FUNCTION, Derivative(node, variable)

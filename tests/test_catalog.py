@@ -1,4 +1,5 @@
 import json
+import re
 from fractions import Fraction
 from importlib.resources import files
 from pathlib import Path
@@ -10,11 +11,15 @@ from symbolic_pr.derivations import LIBRARY
 from symbolic_pr import derive, verify
 from symbolic_pr.catalog.entries import catalog
 from symbolic_pr.catalog.laws import laws
-from symbolic_pr.expr.nodes import as_expr
+from symbolic_pr.expr.nodes import Call, Rel, Sym, as_expr
+from symbolic_pr.expr.walk import altered, children, free_symbols, transform, walk
+from symbolic_pr.latex.chains import read_chains
 from symbolic_pr.latex.printer import to_latex
 from symbolic_pr.notes.check import check_text
+from symbolic_pr.notes.knowledge.casting import letter_of
 from symbolic_pr.notes.knowledge.refresh import index
 from symbolic_pr.notes.model.standard import Distribution
+from symbolic_pr.notes.repair.edits import Slip, edits, material_of
 
 ENTRIES = {entry.key: entry for entry in catalog()}
 
@@ -23,7 +28,7 @@ def test_every_result_of_the_library_has_names_in_both_languages():
     for name in LIBRARY:
         for key in derive(name).results:
             entry = ENTRIES[f"{name}.{key}"]
-            assert entry.chinese and not (entry.topic + entry.cue).isascii(), entry.key
+            assert entry.title and entry.chinese, entry.key
 
 
 def test_the_index_is_what_the_sources_give():
@@ -118,3 +123,64 @@ def test_notes(text, expected):
         assert any(link.verdict.holds for link in result.links) == (expected == "holds")
     if found and found[0].fix:
         assert not errors(text[: found[0].span.start] + found[0].fix + text[found[0].span.end :])
+
+
+def words_for(pattern):
+    """Some text that a regular expression matches."""
+
+    def spelled(parts):
+        for kind, value in parts:
+            match kind.name:
+                case "LITERAL":
+                    yield chr(value)
+                case "IN" | "ANY":
+                    yield chr(value[0][1]) if value and value[0][0].name == "LITERAL" else " "
+                case "BRANCH":
+                    yield from spelled(value[1][0])
+                case "SUBPATTERN" | "ASSERT":
+                    yield from (*spelled(value[-1]), *([" "] if kind.name == "ASSERT" else []))
+                case "MAX_REPEAT":
+                    yield "".join(spelled(value[2])) * value[0]
+
+    return "".join(spelled(re._parser.parse(pattern)))
+
+
+OTHER_LETTERS = {
+    "x": "z", "y": "u", "t": "v", "X": "Z", "w": r"\theta", r"\mu": r"\nu", r"\lambda": r"\kappa", r"\alpha": r"\zeta",
+    "a": r"\xi", "p": r"\rho", r"\Sigma": "G", "S": "G", r"\sigma": r"\beta", "P": "Q",
+}  # fmt: skip
+
+
+def renamed(expr):
+    """Other letters for all but its name, functions and indices."""
+    indices = {s.name for node in walk(expr) if isinstance(node, Sym) for p in node.positions for s in free_symbols(p)}
+    kept = indices | {node.head.name for node in walk(expr) if isinstance(node, Call)} | {letter_of(expr.left)}
+    used = {node.name for node in walk(expr) if isinstance(node, Sym)}
+    letters = {old: new for old, new in OTHER_LETTERS.items() if old not in kept and new not in used}
+    return transform(expr, lambda n: altered(n, name=letters.get(n.name, n.name)) if isinstance(n, Sym) else n)
+
+
+@pytest.mark.parametrize("entry", [entry for entry in catalog() if entry.wordings], ids=lambda entry: entry.key)
+def test_an_entry_is_upheld_in_any_letters_and_a_slip_in_it_is_found(entry):
+    latex = entry.wordings[0].latex
+    (chain,) = read_chains(latex)
+    start = chain.members[1].span.start
+
+    def checked(formula):
+        return check_text(f"{words_for(entry.topic)}.\n\nThe {words_for(entry.cue)} is\n$$ {formula} $$")
+
+    def is_recognised(result):
+        return not result.findings and (result.links[-1].verdict.holds or "has the form of" in result.links[-1].reason)
+
+    assert is_recognised(checked(latex))
+    left, right = children(renamed(Rel("=", *(member.read() for member in chain.members))))
+    sign = latex[chain.members[0].span.end : start]
+    assert is_recognised(checked(f"{to_latex(left)} {sign} {to_latex(right)}"))
+    value = chain.members[1].read()
+    slips = (
+        edit for edit in edits(value, material_of(value, [], lambda _: False)) if edit.slip in {Slip.SIGN, Slip.POWER}
+    )
+    findings = (f for edit in slips for f in checked(latex[:start] + to_latex(edit.result)).findings)
+    assert any(
+        finding.code in {"named-formula", "wrong-step", "inverted-ratio"} and finding.line == 4 for finding in findings
+    )

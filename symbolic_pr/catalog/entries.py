@@ -27,10 +27,10 @@ class Entry:
     key: str
     title: str
     topic: str
-    cue: str
     names: list[str]
     wordings: list[Wording]
     chinese: str = ""
+    cue: str = ""
     unless: str = ""
     scale: str = ""
     is_ordered: bool = False

@@ -26,6 +26,7 @@ from ...expr.nodes import (
 from ...expr.walk import altered, children, free_symbols, is_func, transform, walk
 from ...latex.vocabulary import STATISTICS
 from ..model.definitions import is_name
+from ..model.kinds import is_capital
 from ..model.standard import members
 from .roles import SLOTS, at_a_fraction, distinct_roles, plain, recast
 
@@ -92,20 +93,26 @@ class Match:
         return self.factor != 1
 
     @property
+    def may_be_scaled(self) -> bool:
+        return bool(self.entry.scale) and (self.factor > 0 or self.entry.scale != "positive")
+
+    @property
     def letters(self) -> set[tuple[str, str]]:
         return {(letter_of(role), letter_of(player)) for role, player in self.players.items()}
 
     def beside(self, tree: Expr) -> tuple[Expr, Expr]:
         """The wording in the page's symbols and the page's tree, in both of which covariances are known as such."""
-        definite = {
+        covariances = {
             player.family
             for role, player in self.players.items()
-            if isinstance(player, Sym) and letter_of(role) in _DEFINITE and len(set(_scripts(role))) < 2
+            if isinstance(player, Sym) and letter_of(role) in _DEFINITE
         }
 
         def typed(node: Expr) -> Expr:
-            is_definite = isinstance(node, Sym) and node.family in definite and len(set(_scripts(node))) < 2
-            return altered(node, traits=frozenset({Trait.DEFINITE})) if is_definite else node
+            if not isinstance(node, Sym) or node.family not in covariances:
+                return node
+            traits = frozenset({Trait.DEFINITE} if len(set(node.indices)) < 2 else ())
+            return altered(node, traits=traits, bold=node.bold or is_capital(node))
 
         return transform(recast(parsed(self.wording)[0], self.players, tree), typed), transform(tree, typed)
 

@@ -36,7 +36,7 @@ def is_meant(statement: Statement, match: Match) -> bool:
     return (
         (is_long or statement.is_called(match.entry))
         and not statement.rules_out(match.entry)
-        and (not match.is_scaled or bool(match.entry.scale))
+        and (not match.is_scaled or match.may_be_scaled)
     )
 
 
@@ -53,6 +53,11 @@ def layout_of(statement: Statement) -> str:
     )
 
 
+def defined(view: View) -> View:
+    """Where all sizes are the same, a mean over the rest is undefined."""
+    return next((each for each in (view, view.but(variation=1), view.but(variation=3)) if not each.obstacle), view)
+
+
 def is_upheld(view: View) -> bool:
     return view.seems_to_hold and view.is_well_shaped and view.typing.strain < MOST_STRAIN
 
@@ -66,7 +71,7 @@ def _standing(statement: Statement, match: Match) -> Standing | None:
         return Standing(unchecked(f"it is a multiple of {title}, which may be meant"), is_excused=True)
     expected, tree = match.beside(statement.tree)
     view = View(claim.setting, (Mul((as_expr(match.factor), expected)) if match.is_scaled else expected, tree))
-    if not is_upheld(view):
+    if not is_upheld(view := defined(view)):
         return None
     if match.has_traded_letters:
         return excused(f"two letters or indices of {title} are meant the other way round")

@@ -40,7 +40,7 @@ def pattern(words: str) -> re.Pattern[str]:
 def _on_topic(page: Page) -> list[Entry]:
     text = page.prose.text.lower() + " ".join(words_in(page.nodes))
     topics = {topic for topic in {entry.topic for entry in catalog()} if pattern(topic).search(text)}
-    return [entry for entry in catalog() if entry.topic in topics]
+    return [entry for entry in catalog() if entry.topic in topics and entry.wordings]
 
 
 def words_in(nodes: Sequence[Expr]) -> list[str]:

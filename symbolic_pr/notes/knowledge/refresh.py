@@ -21,7 +21,7 @@ from ...proof.derivation import Derivation
 from ...proof.formula import Formula
 from ..model.standard import members
 from .casting import is_label, letter_of, shows_arrays, tree_of
-from .roles import Casts, distinct_roles, roles_in
+from .roles import Casts, distinct_roles, is_role, roles_in
 
 _STORED = ("title", "chinese", "topic", "cue", "unless", "scale", "is_ordered")
 
@@ -68,6 +68,8 @@ def _wordings(latex: str, *, is_for_rows: bool) -> Iterator[dict[str, Any]]:
     is_partial = any(isinstance(node, Reduce) and isinstance(node.lower, Add) for node in walk(*members(latex)))
     trees = {tree_of(members(latex), relation, is_loose=is_loose): is_loose for is_loose in (not is_partial, False)}
     for tree, is_loose in trees.items():
+        if is_role(tree):
+            continue
         casts = Casts(distinct_roles(tree))
         fingerprint = [float(f"{value:.11g}") for value in casts.fingerprints(tree)[0]]
         marks = {
@@ -88,7 +90,7 @@ def index() -> list[dict[str, Any]]:
         name = first[: chain.members[-1].span.start]
         value = first.removeprefix(name)
         wordings: list[dict[str, Any]] = []
-        for kind in ("latex", "also", "for_rows"):
+        for kind in ("latex", "also", "for_rows") if "cue" in fields else ():
             for latex in (each.replace("@", value) for each in fields.get(kind, ())):
                 whole = latex if read_chains(latex)[0].relations else name + latex
                 with suppress(Unsupported):

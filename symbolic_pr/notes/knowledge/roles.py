@@ -70,7 +70,7 @@ def plain(expr: Expr, given: Collection[Sym] = (), *, is_loose: bool = False) ->
         index, body = node.index, visit(node.body, (*bound, node.index, *others))
         if index.positions and isinstance(index.positions[0], Sym):
             index = index.positions[0]
-        elif index.name in {*"xyz"} or any(c.op == "∈" and _is_valued(index, body) for c in node.conditions):
+        elif index.name not in {*"ijklmn"} and _is_valued(index, body):
             member, index = index, Sym(fresh_index(expr, body).name)
             body = substitute(body, {member: altered(member, indices=(index,))})
         is_whole = node.lower in (ONE, ZERO) and not used.intersection(free_symbols(node.upper or ONE))

@@ -39,7 +39,12 @@ def _stated(claim: Claim) -> tuple[str, Expr, list[tuple[Sym, Sym]]] | None:
         own, other = set(free_symbols(left.factors[1])), set(free_symbols(right))
         old = [s for s in own - other if s.name in ("nk" if kind == "z" else "tx")]
         new = [s for s in other - own if s.name in _FREQUENCIES[kind]]
-        return (kind, left.factors[1], [(old[0], new[0])]) if len(old) == len(new) == 1 else None
+        is_named = CUES[f"{kind}_transform"].search(setting.page.prose.text)
+        return (
+            (kind, left.factors[1], [(old[0], new[0])])
+            if is_named and len(own - other) == len(old) == len(new) == 1
+            else None
+        )
     if not (isinstance(left, Call) and left.head.name.isupper() and all(isinstance(arg, Sym) for arg in left.args)):
         return None
     words = setting.page.prose.lead_in(setting.passage.number)
@@ -117,9 +122,11 @@ def transform_in(claim: Claim) -> Transform | None:
     )
     nodes = walk(function, stated_value)
     if (
-        any(isinstance(node, Call | Reduce) or hasattr(node, "variable") for node in nodes)
+        any(isinstance(node, Call | Reduce) or is_func(node, "opaque") or hasattr(node, "variable") for node in nodes)
         or on_its_range(function) is not function
     ):
+        return None
+    if kind != "fourier" and not steps and CUES["two_sided"].search(claim.setting.page.prose.text):
         return None
     # A function of two variables is transformed one at a time, if it is a product of one of each.
     parts = [substitute(function, {other: ZERO for other, _ in pairs if other != old}) for old, _ in pairs]

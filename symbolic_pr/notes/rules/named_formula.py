@@ -9,14 +9,14 @@ from itertools import chain, islice
 
 from ...catalog.entries import Entry
 from ...errors import Unsupported
-from ...expr.nodes import Add, Expr, Num, Reduce, Sym, Transpose
+from ...expr.nodes import Add, Call, Expr, Neg, Num, Reduce, Sym, Transpose
 from ...expr.walk import free_symbols, walk
 from ...latex.printer import to_latex
 from ...proof.verdict import Verdict
 from ..judging.links import Judged
 from ..knowledge.casting import Match, is_label, letter_of, tree_of
-from ..knowledge.recall import DISTINCTIVE, is_upheld, layout_of
-from ..knowledge.recognition import NAMELESS, Statement, statement_of, value_in
+from ..knowledge.recall import DISTINCTIVE, defined, is_upheld, layout_of
+from ..knowledge.recognition import NAMELESS, Statement, pattern, statement_of, value_in
 from ..knowledge.roles import Casts, distinct_roles, roles_in
 from ..lexicon import CUES
 from ..model.claim import Claim
@@ -29,6 +29,8 @@ from ..repair.search import MAX_EDITS, reread
 from ..repair.spelling import Patch, balanced, patches, widened
 from ..suspicion import Evidence, Suspicion, Verified, plain
 
+# A multiple of a formula with fewer parts is more often another quantity than a slip.
+_LONG = 14
 # The slips that can lose a role.
 _BRINGING = {Slip.FACTOR, Slip.FUNCTION, Slip.TERM}
 _KIN = [
@@ -83,8 +85,8 @@ def _asserted(statement: Statement) -> list[Entry]:
     )
     return [
         entry
-        for entry in ([] if CUES["hedge"].search(statement.clause) else statement.named)
-        if entry.wordings
+        for entry in statement.named
+        if not CUES["hedge"].search(pattern(entry.cue).sub("", statement.clause))
         and not statement.rules_out(entry)
         and statement.introduces(entry) + statement.is_called(entry) + is_long >= 2
     ]
@@ -96,7 +98,10 @@ def _edited(statement: Statement, value: Expr) -> Expr:
 
 def _near_misses(statement: Statement, entries: list[Entry]) -> Iterator[tuple[Edit, Match]]:
     value, casts = statement.sides[1], {frozenset(statement.casts.roles): statement.casts}
-    multiples = {match.entry for match in statement.matches(entries) if match.entry.scale}
+    is_short = len(walk(statement.tree)) < _LONG
+    multiples = {
+        match.entry for match in statement.matches(entries) if match.may_be_scaled or (is_short and match.factor > 0)
+    }
     material = material_of(value, [statement.sides[0]], lambda _: False)
     for edit in chain(islice(edits(value, material), MAX_EDITS), misremembered(value, material)):
         with suppress(Unsupported):
@@ -110,24 +115,36 @@ def _near_misses(statement: Statement, entries: list[Entry]) -> Iterator[tuple[E
                     and match.entry not in multiples
                     and not _may_be_a_convention(statement, edit, match)
                 )
-                if is_slip and View(statement.claim.setting, match.beside(tree)).seems_to_hold:
+                if is_slip and defined(View(statement.claim.setting, match.beside(tree))).seems_to_hold:
                     yield edit, match
 
 
 def _may_be_a_convention(statement: Statement, edit: Edit, match: Match) -> bool:
-    """A lone symbol in another letter may stand for the inverse, square or negative of the usual one."""
-    uses, changed = statement.uses, set(free_symbols(edit.old))
+    """Whether the page may mean a multiple, a root or a special case, or another thing by one of its letters."""
+    changed, entry = set(free_symbols(edit.old)), match.entry
     if edit.slip is Slip.INDEX or any(s.positions and s not in changed for s in free_symbols(edit.new)):
         return False
-    if edit.is_whole and len(match.players) > len(statement.casts.roles) and match.entry.scale:
+    is_mean = edit.is_whole and len(match.players) > len(statement.casts.roles) and bool(entry.scale)
+    is_deviation = isinstance(name := statement.sides[0], Sym) and name.name in {r"\sigma", "s"}
+    has_number_for_role = edit.slip is Slip.TERM and len(match.players) < len(entry.wordings[0].arities)
+    if is_mean or has_number_for_role or (is_deviation and edit.slip in {Slip.POWER, Slip.FUNCTION}):
         return True
     for role, player in match.players.items():
         letters = {letter_of(role), letter_of(player)}
         is_familiar = len(letters) == 1 or any(letters <= kin for kin in _KIN)
-        is_alone = len(roles_in(edit.old)) == uses.count(player) == 1 and changed & set(free_symbols(player)[:1])
-        if is_alone and not is_familiar:
+        is_alone = len(roles_in(edit.old)) == statement.uses.count(player) == 1 and changed & set(
+            free_symbols(player)[:1]
+        )
+        if is_alone and (not is_familiar or (edit.slip is Slip.SIGN and _is_mirrored(statement, player))):
             return True
     return False
+
+
+def _is_mirrored(statement: Statement, symbol: Expr) -> bool:
+    """The page has its negative as a value, as where two classes have the means μ and -μ."""
+    page = statement.claim.setting.page
+    arguments = (arg for node in page.nodes if isinstance(node, Call) for arg in node.args)
+    return Neg(symbol) in chain(arguments, (tree for passage in page.passages for tree in passage.trees))
 
 
 def _misplaced_transpose(statement: Statement, matches: list[Match]) -> Iterator[Suspicion]:

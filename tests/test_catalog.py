@@ -184,3 +184,8 @@ def test_an_entry_is_upheld_in_any_letters_and_a_slip_in_it_is_found(entry):
     assert any(
         finding.code in {"named-formula", "wrong-step", "inverted-ratio"} and finding.line == 4 for finding in findings
     )
+
+
+def test_a_known_name_in_an_unknown_form_is_listed_as_unchecked():
+    (link,) = check_text(r"The Bhattacharyya distance is $$B = \frac{a b}{a + b}$$").links
+    assert link.verdict == "unchecked" and "Bhattacharyya" in link.reason

@@ -36,7 +36,8 @@ def _stated(claim: Claim) -> tuple[str, Expr, list[tuple[Sym, Sym]]] | None:
         and len(left.factors) == 2
         and (kind := _OPERATORS.get(getattr(left.factors[0], "name", "")))
     ):
-        own, other = set(free_symbols(left.factors[1])), set(free_symbols(right))
+        steps = {node.head for node in walk(left) if isinstance(node, Call)}
+        own, other = set(free_symbols(left.factors[1])) - steps, set(free_symbols(right))
         old = [s for s in own - other if s.name in ("nk" if kind == "z" else "tx")]
         new = [s for s in other - own if s.name in _FREQUENCIES[kind]]
         is_named = CUES[f"{kind}_transform"].search(setting.page.prose.text)

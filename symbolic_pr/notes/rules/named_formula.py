@@ -5,7 +5,7 @@ Fisher's direction is  w = S_w (m_1 - m_2).
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, combinations, islice
 
 from ...catalog.entries import Entry
 from ...errors import Unsupported
@@ -65,16 +65,16 @@ def _misstated(claim: Claim) -> Iterator[Suspicion]:
     for match in statement.matches(entries):
         if match.factor == -1 and match.wording.relation in {"≤", "≥"} and statement.introduces(match.entry):
             yield plain("named-formula", span, f"this is {match.entry.title} turned round")
-    for edit, match in islice(_near_misses(statement, alike), 2) if alike else ():
-        yield _suspicion(statement, match, str(edit.slip), edit)
+    found = list(islice(_near_misses(statement, alike), 4)) if alike else []
+    # Where different edits lead to different wordings, it is not known which was meant.
+    is_sure = not any(a.result != b.result and m.wording is not n.wording for (a, m), (b, n) in combinations(found, 2))
+    yield from (_suspicion(statement, match, str(edit.slip), edit, is_sure=is_sure) for edit, match in found)
     for entry in (entry for entry in entries if statement.introduces(entry) and statement.is_called(entry)):
         yield from _other_range(statement, entry)
-        if (
-            other
-            and len(other.players) > 1
-            and other.entry.group == entry.group
-            and not statement.is_called(other.entry)
-        ):
+        is_twin = (
+            other and other.wording.fingerprint == entry.wordings[0].fingerprint and other.entry.group == entry.group
+        )
+        if other and is_twin and not statement.is_called(other.entry):
             yield plain("named-formula", span, f"this is {other.entry.title}, and not {entry.title}")
 
 
@@ -125,13 +125,13 @@ def _may_be_a_convention(statement: Statement, edit: Edit, match: Match) -> bool
     if edit.slip is Slip.INDEX or any(s.positions and s not in changed for s in free_symbols(edit.new)):
         return False
     is_mean = edit.is_whole and len(match.players) > len(statement.casts.roles) and bool(entry.scale)
-    is_deviation = isinstance(name := statement.sides[0], Sym) and name.name in {r"\sigma", "s"}
+    is_deviation = isinstance(name := statement.sides[0], Sym) and (name.name == r"\sigma" or name == Sym("s"))
     has_number_for_role = edit.slip is Slip.TERM and len(match.players) < len(entry.wordings[0].arities)
     if is_mean or has_number_for_role or (is_deviation and edit.slip in {Slip.POWER, Slip.FUNCTION}):
         return True
     for role, player in match.players.items():
         letters = {letter_of(role), letter_of(player)}
-        is_familiar = len(letters) == 1 or any(letters <= kin for kin in _KIN)
+        is_familiar = len(letters) == 1 or (edit.new not in walk(edit.old) and any(letters <= kin for kin in _KIN))
         is_alone = len(roles_in(edit.old)) == statement.uses.count(player) == 1 and changed & set(
             free_symbols(player)[:1]
         )
@@ -176,7 +176,9 @@ def _other_range(statement: Statement, entry: Entry) -> Iterator[Suspicion]:
             yield plain("named-formula", statement.claim.members[1].span, message)
 
 
-def _suspicion(statement: Statement, match: Match, slip: str, edit: Edit | None = None) -> Suspicion:
+def _suspicion(
+    statement: Statement, match: Match, slip: str, edit: Edit | None = None, *, is_sure: bool = True
+) -> Suspicion:
     claim, source = statement.claim, statement.claim.setting.page.source.math
 
     def verify() -> Verified | None:
@@ -186,7 +188,9 @@ def _suspicion(statement: Statement, match: Match, slip: str, edit: Edit | None 
             return None
         patch = _patch(statement, view, edit, match) if edit else Patch(balanced(source, span), to_latex(view.sides[0]))
         title = match.entry.title
-        return Verified(decision.saying(f"this is not {title}: {slip}"), patch, f"with it, this is {title}")
+        return Verified(
+            decision.saying(f"this is not {title}: {slip}"), patch if is_sure else None, f"with it, this is {title}"
+        )
 
     span = (edit and edit.old.span) or claim.members[1].span
     return Suspicion(

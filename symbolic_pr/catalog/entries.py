@@ -27,12 +27,13 @@ class Entry:
     key: str
     title: str
     topic: str
-    cue: str
     names: list[str]
     wordings: list[Wording]
     chinese: str = ""
+    cue: str = ""
     unless: str = ""
     scale: str = ""
+    is_ordered: bool = False
 
     @property
     def group(self) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from ..expr.nodes import Span
@@ -14,7 +16,7 @@ from .model.setting import Setting
 from .policy import Policy
 from .prose.mood import Mood
 from .results import FileResult, Link, Severity, Side
-from .rules import FORMULA_RULES, LINK_RULES, REMARK_RULES
+from .rules import EXPRESSION_RULES, FORMULA_RULES, LINK_RULES, REMARK_RULES
 from .sides import side_of
 from .source import Source
 from .source.course import NoteFile, source_of
@@ -66,15 +68,21 @@ class _Checker:
     def _passage(self, passage: Passage) -> None:
         if passage.formula.is_ignored or passage.problem:
             return self._whole(passage, unchecked(str(passage.problem or "a comment asks to ignore it")))
-        page = self.model.page
-        with self._guarded(passage):
-            for suspicion in (suspicion for rule in FORMULA_RULES for suspicion in rule(page, passage)):
-                self.policy.weigh([suspicion], is_quoted=page.mood(passage) is Mood.QUOTED)
         for setting in self.model.settings[passage.number]:
             with self._guarded(passage), limited(setting.chain.span):
                 (self._chain if setting.chain.relations else self._expression)(setting)
             setting.memory.clear()
+        with self._guarded(passage):
+            self._form(passage)
         return None
+
+    def _form(self, passage: Passage) -> None:
+        """One slip often shows in several ways, so a formula gets each code once, and an accused member none."""
+        page, members = self.model.page, [member.span for chain in passage.chains for member in chain.members]
+        found = [suspicion for rule in FORMULA_RULES for suspicion in islice(rule(page, passage), 1)]
+        for first in {suspicion.code: suspicion for suspicion in reversed(found)}.values():
+            own = tuple(span for span in members if span.start <= first.span.start < span.end)
+            self.policy.weigh([replace(first, rests_on=own)], is_quoted=page.mood(passage) is Mood.QUOTED)
 
     @contextmanager
     def _guarded(self, passage: Passage) -> Iterator[None]:
@@ -100,6 +108,8 @@ class _Checker:
 
     def _expression(self, setting: Setting) -> None:
         member = setting.chain.members[0]
+        suspicions = (suspicion for rule in EXPRESSION_RULES for suspicion in rule(setting))
+        self.policy.weigh(suspicions, is_quoted=setting.mood is Mood.QUOTED)
         if (
             member.problem
             and setting.passage.formula.is_display

@@ -20,15 +20,15 @@ from ...latex.printer import to_latex
 from ...proof.derivation import Derivation
 from ...proof.formula import Formula
 from ..model.standard import members
-from .recognition import is_label, letter_of, shows_arrays, tree_of
-from .roles import Casts, distinct_roles, roles_in
+from .casting import is_label, letter_of, shows_arrays, tree_of
+from .roles import Casts, distinct_roles, is_role, roles_in
 
-_STORED = ("title", "chinese", "topic", "cue", "unless", "scale")
+_STORED = ("title", "chinese", "topic", "cue", "unless", "scale", "is_ordered")
 
 
 def sources() -> Iterator[tuple[str, dict[str, Any]]]:
     """Every entry by its key, with its `latex` as a list."""
-    for name, group in (table("library.toml") | table("textbook.toml")).items():
+    for name, group in (*table("textbook.toml").items(), *table("library.toml").items()):
         for key, fields in group.items():
             if key != "topic":
                 latex = [fields["latex"]] if "latex" in fields else _derived(name, key, fields.get("unfold", ()))
@@ -68,6 +68,8 @@ def _wordings(latex: str, *, is_for_rows: bool) -> Iterator[dict[str, Any]]:
     is_partial = any(isinstance(node, Reduce) and isinstance(node.lower, Add) for node in walk(*members(latex)))
     trees = {tree_of(members(latex), relation, is_loose=is_loose): is_loose for is_loose in (not is_partial, False)}
     for tree, is_loose in trees.items():
+        if is_role(tree):
+            continue
         casts = Casts(distinct_roles(tree))
         fingerprint = [float(f"{value:.11g}") for value in casts.fingerprints(tree)[0]]
         marks = {
@@ -88,7 +90,7 @@ def index() -> list[dict[str, Any]]:
         name = first[: chain.members[-1].span.start]
         value = first.removeprefix(name)
         wordings: list[dict[str, Any]] = []
-        for kind in ("latex", "also", "for_rows"):
+        for kind in ("latex", "also", "for_rows") if "cue" in fields else ():
             for latex in (each.replace("@", value) for each in fields.get(kind, ())):
                 whole = latex if read_chains(latex)[0].relations else name + latex
                 with suppress(Unsupported):

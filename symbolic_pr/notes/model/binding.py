@@ -254,6 +254,7 @@ class Binder:
         is_function = (
             (name, head.accents) in self.page.functions
             or name in _USUAL_FUNCTIONS
+            or (name == "K" and isinstance(arg, Div))
             or not (is_bare or isinstance(arg, Add | Div | Neg))
         )
         is_usual = mentions(arg, head) or not is_function or (is_bare and isinstance(arg, Add | Div))

@@ -4,24 +4,45 @@ from collections.abc import Callable, Iterable
 
 from ..judging.links import Judged
 from ..model.page import Page, Passage
+from ..model.setting import Setting
 from ..suspicion import Suspicion
+from .argument import wrong_argument
 from .bracket import unpaired_bracket
 from .dangling_operator import dangling_operator
-from .index import stray_index
+from .differential import wrong_differential
+from .doubled import doubled_sign
+from .enumeration import broken_pattern
+from .free_index import free_index
+from .improper_density import improper_density
+from .index import idle_index
 from .inverted_ratio import inverted_ratio, quoted_ratio
+from .limits import wrong_limits
 from .linear_law import linear_law
-from .named_formula import named_formula
+from .lone_symbol import lone_symbol
+from .named_formula import named_expression, named_formula
+from .repeated_term import repeated_term
 from .reversed_bound import reversed_bound
+from .script import broken_script
 from .shape import misfit
 from .wrong_equation import wrong_equation
 from .wrong_number import wrong_number
 from .wrong_statistic import unusual_convention, wrong_statistic
 from .wrong_step import wrong_step
+from .wrong_transform import wrong_transform
 
 FORMULA_RULES: list[Callable[[Page, Passage], Iterable[Suspicion]]] = [
     unpaired_bracket,
     dangling_operator,
-    stray_index,
+    doubled_sign,
+    broken_script,
+    wrong_limits,
+    idle_index,
+    free_index,
+    wrong_differential,
+    broken_pattern,
+    repeated_term,
+    lone_symbol,
+    wrong_argument,
     quoted_ratio,
 ]
 LINK_RULES: list[Callable[[Judged], Iterable[Suspicion]]] = [
@@ -32,8 +53,12 @@ LINK_RULES: list[Callable[[Judged], Iterable[Suspicion]]] = [
     wrong_step,
     wrong_equation,
     reversed_bound,
+    wrong_transform,
     named_formula,
+    improper_density,
     linear_law,
 ]
+# For formulas without a relation.
+EXPRESSION_RULES: list[Callable[[Setting], Iterable[Suspicion]]] = [named_expression]
 # For links that hold.
 REMARK_RULES: list[Callable[[Judged], Iterable[Suspicion]]] = [unusual_convention]

@@ -1,30 +1,74 @@
-"""A sum that does not use its index, while its term has one that nothing gives a value.
+"""A sum or product that does not use its index, while its term has one that nothing gives a value.
 
-m = (1/n) Σ_{i=1}^n x_j
+    m = (1/n) Σ_{i=1}^n x_j
+
+The sum of a constant is left alone, and so is a term whose index the other side has too, unless it is a normaliser.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
-from ...expr.nodes import Reduce, Sym
-from ...expr.walk import free_symbols, walk
-from ...latex.printer import to_latex
+from ..model.glyphs import Glyph, Row, equations, spelled, within
+from ..model.indices import SUMS, Use, free_in, index_of, plain_letter, uses_in
 from ..model.page import USUAL_INDICES, Page, Passage
 from ..suspicion import Suspicion, plain
 
 
-def stray_index(page: Page, passage: Passage) -> Iterator[Suspicion]:
-    for chain in (chain for chain in passage.chains if chain.relations):
-        trees = [member.expr for member in chain.members]
-        for tree in (tree for tree in trees if tree is not None and None not in trees):
-            free = free_symbols(tree)
-            elsewhere = {symbol for other in trees if other and other is not tree for symbol in free_symbols(other)}
-            for total in (node for node in walk(tree) if isinstance(node, Reduce) and node.span):
-                used = {node.name.lower() for node in walk(total.body) if isinstance(node, Sym)}
-                stray = [
-                    s for s in free_symbols(total.body) if s.name in USUAL_INDICES and s in free and s not in elsewhere
-                ]
-                if stray and total.span and total.index.name.lower() not in used and total.index not in free:
-                    index, other = to_latex(total.index), to_latex(stray[0])
-                    yield plain(
-                        "index", total.span, f"this runs over ${index}$, but its term has ${other}$ and no ${index}$"
-                    )
+def idle_index(page: Page, passage: Passage) -> Iterator[Suspicion]:
+    totals = {glyph: index for glyph in passage.glyphs if glyph.kind in SUMS and (index := index_of(glyph))}
+    if not totals:
+        return
+    for outer, inner in (pair for row in passage.rows for pair in pairwise(row) if all(g in totals for g in pair)):
+        if totals[outer].spelling == totals[inner].spelling and "≠" not in spelled(inner.below):
+            yield plain("index", inner.span, "this runs over the same index as the one before it")
+    counted = {index.text for index in totals.values() if not index.below}
+    # A normalising sum that only repeats the numerator.
+    fractions = (glyph.parts for glyph in passage.glyphs if glyph.kind == "frac")
+    copies = {bottom[0] for top, bottom in fractions if bottom and spelled(top) == spelled(bottom[1:])}
+    for members in equations(passage.rows[0]):
+        uses = [list(uses_in(member)) for member in members]
+        for number, member in enumerate(members):
+            other_side = uses[:1] if number else uses[1:2]
+            given = {letter for side in other_side for letter in free_in(side)}
+            for total, index, term in _idle_sums(member, uses[number]):
+                for use in term:
+                    name = use.letter.text
+                    is_index = name in counted or (use.owner and use.owner.kind not in SUMS and name in USUAL_INDICES)
+                    if (is_index and (name not in given or total in copies)) or _lacks_index(page, use, index, term):
+                        message = f"this runs over ${index.text}$, but its term has ${name}$ and no ${index.text}$"
+                        yield plain("index", total.span, message)
+
+
+def _idle_sums(member: Row, uses: list[Use]) -> Iterator[tuple[Glyph, Glyph, list[Use]]]:
+    """Each with its index and the free letters of its term. An unknown macro or dots may hide the index."""
+    glyphs = within(member)
+    hidden = max((glyph.span for glyph in glyphs if glyph.kind in {"macro", "dots"}), default=(0, 0))
+    reached = defaultdict(list)
+    for use in uses:
+        for binder in use.earlier:
+            reached[binder].append(use)
+    for total in (glyph for glyph in glyphs if glyph.kind in SUMS and glyph.span > hidden):
+        index = index_of(total)
+        if index and not index.below and not any(_is_index(use, total, index) for use in reached[total]):
+            term = (use for use in reached[total] if total in use.binders and not use.is_bound_by(use.binders))
+            yield total, index, [use for use in term if use.letter not in within([total])]
+
+
+def _is_index(use: Use, total: Glyph, index: Glyph) -> bool:
+    """Σ_z may run over the values of a Z, a z' or a z_k. One that excludes a value runs over an index."""
+    if plain_letter(use.letter.text) != plain_letter(index.text) or use.owner is total:
+        return False
+    if use.letter.below and not use.owner and "≠" in spelled(total.below):
+        return False
+    later = use.earlier[use.earlier.index(total) + 1 :]
+    return total in use.binders or not use.is_bound_by(tuple(filter(index_of, later)))
+
+
+def _lacks_index(page: Page, use: Use, index: Glyph, term: list[Use]) -> bool:
+    """Data or a first member, of a family that has this index elsewhere. Moments are often the same for all."""
+    letter = use.letter
+    is_member = spelled(letter.indices) == "1" or (letter.text in {"x", "y"} and not letter.indices)
+    is_member &= index.text in USUAL_INDICES
+    is_moment = any(plain_letter(other.letter.text) in {"e", "v"} for other in term)
+    return is_member and not (letter.accents or use.owner or is_moment) and page.symbols[letter.text, index.text] > 0

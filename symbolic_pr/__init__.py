@@ -24,12 +24,20 @@ if TYPE_CHECKING:
 __all__ = ["InputError", "check", "derive", "mark", "solve", "verify"]
 
 
-def check(*paths: str | PathLike[str]) -> CheckResult:
-    """Judge every link in files or folders of notes. Raises `InputError` if one cannot be read."""
+def check(*paths: str | PathLike[str], text: str | None = None, suffix: str = ".md") -> CheckResult:
+    """Judge every link in files or folders of notes, or in a `text`, which is read as a file with that suffix.
+
+    Raises `InputError` if a file cannot be read.
+    """
     from .notes.parallel import check_each
     from .notes.results import CheckResult
-    from .notes.source.course import read_course
+    from .notes.source.course import read_course, typed_notes
+    from .notes.source.page import NOTE_SUFFIXES
 
+    if text is not None:
+        if paths or suffix.lower() not in NOTE_SUFFIXES:
+            raise InputError(f"a text goes without paths, and its suffix is one of {', '.join(sorted(NOTE_SUFFIXES))}")
+        return CheckResult(list(check_each([typed_notes(Path(f"text{suffix}"), text)], keeps_trees=True)))
     course = read_course(paths)
     if course.unreadable:
         raise InputError("\n".join(course.unreadable))

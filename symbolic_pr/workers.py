@@ -46,10 +46,10 @@ class Cancelled(Exception):
     """The caller no longer wanted the result."""
 
 
-def allow_forks() -> None:
+def allow_forks(allowed: bool = True) -> None:
     """For a command without threads. A fork starts at once, but inherits the locks and open files of a program."""
     global _forks
-    _forks = sys.platform == "linux"
+    _forks = allowed and sys.platform == "linux"
 
 
 def run(function: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:

@@ -39,6 +39,7 @@ MARKDOWN = [
     ("Term\n: One\n\n    $$a$$\n\n[^1]: Note\n\n    $$b$$", ["a", "b"]),
     ("1. One\n\n    $$\n    a\n    - b\n    $$\n\n    - Two\n\n      ```math\n      c\n      ```", ["a-b", "c"]),
     ("$$\na\n\n    = b\n$$\n$c$", ["a=b", "c"]),
+    ("$$\n~~~~\\alpha\n$$\n\n$b$", [r"~~~~\alpha", "b"]),
     (">[!note]\n>$$\n>a\n>- b\n>$$", ["a-b"]),
     ("- > > $$a\n  > > = b$$", ["a=b"]),
     ("> ```math\n> a\n> > b\n> ```", ["a>b"]),

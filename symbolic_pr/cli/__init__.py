@@ -11,11 +11,12 @@ from .. import workers
 from ..errors import InputError
 from .checking import check, verify
 from .deriving import derive
+from .serving import lsp
 from .solving import exam, mark, new, solve
 
 app = click.Group(
     "symbolic-pr",
-    commands=[check, verify, derive, solve, new, mark, exam],
+    commands=[check, verify, derive, solve, new, mark, exam, lsp],
     help="Check the formulas in pattern recognition lectures, derive them, and set and mark exams.",
     epilog="Exit status: 0 nothing wrong, 1 an error found or a claim not upheld, 2 could not run.",
 )

@@ -28,6 +28,7 @@ from .shared import (
 
 if TYPE_CHECKING:
     from ..notes.results import CheckResult
+    from ..notes.watch import Remembered
 
 
 @click.command()
@@ -43,7 +44,7 @@ if TYPE_CHECKING:
 def check(watch: bool, **options: Any) -> None:
     """Find wrong formulas in lecture notes.
 
-    PATHS are files or folders of Markdown, TeX, notebooks or plain text.
+    PATHS are files or folders of Markdown, TeX, notebooks, plain text, Word or PowerPoint.
     """
     run = _Run(**options)
     if run.diff and (run.output_format != "text" or run.shown):
@@ -62,11 +63,12 @@ class _Run:
     jobs: int
     language: Language
 
-    def once(self, read: set[Path]) -> int:
+    def once(self, read: set[Path], remembered: "Remembered | None" = None) -> int:
         """Checks, prints, and gives the exit status. Every file that is read is added to `read`."""
         from ..notes.parallel import check_each
         from ..notes.results import CheckResult
         from ..notes.source.course import read_course
+        from ..notes.watch import Remembered
 
         course = read_course(self.paths)
         files = course.files
@@ -77,10 +79,12 @@ class _Run:
             from ..report.files import check_target
 
             check_target(self.output, read, force=self.force)
-        results = check_each(files, self.jobs, keeps_trees=False)
-        result = CheckResult(
-            list(with_progress(results, "Checking", len(files)) if len(files) > 1 else results), course.unreadable
-        )
+        remembered = remembered or Remembered()
+        due = [file for file in files if remembered.result(file) is None]
+        results = check_each(due, self.jobs, keeps_trees=False)
+        for file, found in zip(due, with_progress(results, "Checking", len(due)) if due[1:] else results, strict=True):
+            remembered.keep(file, found)
+        result = CheckResult(list(filter(None, map(remembered.result, files))), course.unreadable)
         (self._print_patch if self.diff else self._print)(result)
         write_report(self.output, lambda form: form.check_report(result, self.language))
         for failure in course.unreadable:
@@ -114,14 +118,14 @@ class _Run:
 
 def _watch(run: _Run) -> int:
     """The exit status is that of the last check."""
-    from ..notes.watch import saves
+    from ..notes.watch import Remembered, saves
 
     read: set[Path] = set()
-    status = None
+    status, remembered = None, Remembered()
     with suppress(KeyboardInterrupt):
         for _ in saves(run.paths, read):
             try:
-                status = run.once(read)
+                status = run.once(read, remembered)
             except InputError as error:
                 if status is None:
                     raise

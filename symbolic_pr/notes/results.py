@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import PurePath
 
 from ..expr.nodes import Expr, Span
 from ..jupyter import Shown
@@ -48,10 +49,6 @@ class Finding:
     def printed(self) -> str:
         """The text at `span`, as far as it is in the first line."""
         return self.excerpt[self.column - 1 : self.column - 1 + self.span.end - self.span.start]
-
-    @property
-    def place(self) -> str:
-        return f"Line {self.line}" + ("" if self.cell is None else f", cell {self.cell}")
 
 
 @dataclass(frozen=True)
@@ -108,6 +105,14 @@ class FileResult:
     path: str
     findings: list[Finding]
     links: list[Link]
+
+    @property
+    def unit(self) -> str:
+        """What the `line` of its findings and links counts."""
+        return {".docx": "paragraph", ".pptx": "slide"}.get(PurePath(self.path).suffix.lower(), "line")
+
+    def place(self, finding: Finding) -> str:
+        return f"{self.unit.capitalize()} {finding.line}" + ("" if finding.cell is None else f", cell {finding.cell}")
 
     @property
     def steps(self) -> list[Link]:

@@ -15,22 +15,20 @@ from .source.tex import without_comments
 
 @dataclass(frozen=True)
 class Settings:
-    """`files` are those that were read, which no report may overwrite."""
-
     notation: str = ""
     macros: dict[str, Macro] = field(default_factory=dict)
-    files: tuple[Path, ...] = ()
 
 
-def settings_for(folder: Path) -> Settings:
-    """From the nearest folder, upwards, that has any."""
+def settings_for(folder: Path, read: set[Path]) -> Settings:
+    """From the nearest folder, upwards, that has any. The files that it needs are added to `read`."""
     for place in (folder.resolve(), *folder.resolve().parents):
         if (own := place / "symbolic-pr.toml").is_file():
+            read.add(own)
             table = _toml(own)
-            return _settings(_section(table) or table, own)
+            return _settings(_section(table) or table, own, read)
         shared = place / "pyproject.toml"
         if shared.is_file() and "symbolic-pr" in read_text(shared) and (table := _section(_toml(shared))):
-            return _settings(table, shared)
+            return _settings(table, shared, read)
     return Settings()
 
 
@@ -46,7 +44,8 @@ def _section(table: dict[str, Any]) -> dict[str, Any]:
     return section if isinstance(section, dict) else {}
 
 
-def _settings(table: dict[str, Any], path: Path) -> Settings:
+def _settings(table: dict[str, Any], path: Path, read: set[Path]) -> Settings:
+    read.add(path)
     if unknown := sorted(table.keys() - {"notation", "macros"}):
         raise InputError(f"{path}: there is no setting {unknown[0]!r}; the settings are notation and macros")
     sentences, names = (_texts(table, key, path) for key in ("notation", "macros"))
@@ -55,10 +54,11 @@ def _settings(table: dict[str, Any], path: Path) -> Settings:
     if sentences and not Source("\n\n".join(sentences), ".txt").formulas:
         raise InputError(f"{path}: notation names no symbol; put its mathematics between dollar signs")
     files = [path.parent / name for name in names]
+    read.update(files)
     if other := next((file for file in files if file.suffix.lower() not in {".tex", ".sty", ".md"}), None):
         raise InputError(f"{path}: {other.name} is not a .tex, .sty or .md file of macros")
     found = (defined for file in files for defined in all_definitions(without_comments(read_text(file))))
-    return Settings("\n\n".join(sentences), {defined.name: defined.macro for defined in found}, (path, *files))
+    return Settings("\n\n".join(sentences), {defined.name: defined.macro for defined in found})
 
 
 def _texts(table: dict[str, Any], key: str, path: Path) -> list[str]:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..notes.results import CheckResult, Finding
 
 
-def _message(finding: Finding) -> list[str]:
+def message_lines(finding: Finding) -> list[str]:
     parts = [as_sentence(as_text(finding.message))]
     parts += [f"Counterexample: {as_text(str(finding.counterexample))}."] * bool(finding.counterexample)
     parts += [f"Fix: {finding.fix}"] * bool(finding.fix)
@@ -37,7 +37,7 @@ def github_lines(result: CheckResult) -> Iterator[str]:
             if columns := _columns(finding):
                 place |= {"col": columns[0], "endColumn": columns[1] - 1}
             fields = ",".join(f"{k}={escaped(v, ':,')}" for k, v in (place | {"title": finding.code}).items())
-            message = escaped("\n".join(_message(finding)), "")
+            message = escaped("\n".join(message_lines(finding)), "")
             yield f"::{finding.severity.replace('note', 'notice')} {fields}::{message}"
     yield result.summary
 
@@ -61,7 +61,7 @@ def _result(path: str, finding: Finding) -> dict[str, Any]:
         "ruleId": finding.code,
         "level": finding.severity,
         # Single braces would be placeholders.
-        "message": {"text": " ".join(_message(finding)).replace("{", "{{").replace("}", "}}")},
+        "message": {"text": " ".join(message_lines(finding)).replace("{", "{{").replace("}", "}}")},
         "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
     }
     if finding.is_fixable and columns and finding.is_in_one_line:

@@ -29,6 +29,7 @@ def check_data(result: CheckResult) -> dict[str, Any]:
     files = [
         {
             "path": file.path,
+            "unit": file.unit,
             "findings": [_finding(finding) for finding in file.findings],
             "links": [
                 {"line": link.line, "verdict": link.verdict, "reason": link.reason, "hint": link.hint}

@@ -13,7 +13,7 @@ from .messages import as_markdown, as_sentence, markdown_text, sentence_gap, ste
 
 if TYPE_CHECKING:
     from ..exam.marking import Marks
-    from ..notes.results import CheckResult, Finding, Link, Side
+    from ..notes.results import CheckResult, FileResult, Finding, Link, Side
     from ..notes.verify import Verification
     from ..problems.solution import Solution, Work
     from ..proof.derivation import Derivation
@@ -43,15 +43,15 @@ def _details(counterexample: Counterexample | None, fix: str | None) -> str:
     return "".join(" " + as_markdown(part) for part in parts if part)
 
 
-def _finding(finding: Finding) -> str:
-    heading = f"**{finding.place}, {finding.severity} ({finding.code}).**"
+def _finding(file: FileResult, finding: Finding) -> str:
+    heading = f"**{file.place(finding)}, {finding.severity} ({finding.code}).**"
     return f"{heading} {as_markdown(as_sentence(finding.message))}{_details(finding.counterexample, finding.fix)}"
 
 
-def _link(link: Link, language: Language) -> str:
+def _link(file: FileResult, link: Link, language: Language) -> str:
     formula = _relation(link.left, link.relation, link.right)
     verdict = spoken(phrases.VERDICTS[link.verdict], language)
-    return f"- Line {link.line}, **{verdict}**: {formula} ({as_markdown(link.reason)})"
+    return f"- {file.unit.capitalize()} {link.line}, **{verdict}**: {formula} ({as_markdown(link.reason)})"
 
 
 def check_report(result: CheckResult, language: Language) -> str:
@@ -60,8 +60,8 @@ def check_report(result: CheckResult, language: Language) -> str:
     blocks = [f"<!-- {CHECK_REPORT} -->", f"**{result.summary}**", *map(markdown_text, result.unreadable)]
     for file in result.files:
         blocks.append(f"## {markdown_text(file.path)}")
-        blocks += map(_finding, file.findings)
-        blocks.append("\n".join(_link(link, language) for link in file.steps))
+        blocks += (_finding(file, finding) for finding in file.findings)
+        blocks.append("\n".join(_link(file, link, language) for link in file.steps))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 

@@ -19,8 +19,8 @@ _LINE_END = re.compile(r"\r\n?|\n")
 def patch(file: FileResult) -> tuple[bytes, int]:
     """And how many of the file's fixes are not in it."""
     fixes = [finding for finding in file.findings if finding.is_fixable]
-    if not fixes:
-        return b"", 0
+    if not fixes or file.unit != "line":
+        return b"", len(fixes)
     saved = read_saved(Path(file.path), MAX_BYTES_WITH_PLOTS)
     if saved.encoding.startswith("utf-16"):
         raise InputError(f"a patch cannot change {file.path}, which is in UTF-16; save it as UTF-8")

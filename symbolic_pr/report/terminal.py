@@ -13,7 +13,7 @@ from ..proof.words import Language, spoken
 from .messages import as_text, plain_math, printable, step_reason
 
 if TYPE_CHECKING:
-    from ..notes.results import CheckResult, Finding
+    from ..notes.results import CheckResult, FileResult, Finding
     from ..notes.verify import Verification
     from ..proof.derivation import Derivation
 
@@ -31,10 +31,10 @@ def _label(word: str, suffix: str = "") -> str:
 def check_lines(result: CheckResult, shown: Sequence[Verdict] = ()) -> Iterator[str]:
     for file in result.files:
         for finding in file.findings:
-            yield from _finding_lines(file.path, finding)
+            yield from _finding_lines(file, finding)
         links = [link for link in file.links if link.verdict in shown]
         for link in links:
-            yield f"{file.path}:{link.line}: {_label(link.verdict)} {printable(as_text(link.reason))}"
+            yield f"{_place(file, link.line)}: {_label(link.verdict)} {printable(as_text(link.reason))}"
             quoted = printable(f"{link.relation} {(link.right or link.left).source}".strip())
             yield f"   |  {quoted[:_LONGEST_MARK]}{'…' * (len(quoted) > _LONGEST_MARK)}"
             yield from [f"   = to have it checked: {link.hint}"] * bool(link.hint)
@@ -43,10 +43,16 @@ def check_lines(result: CheckResult, shown: Sequence[Verdict] = ()) -> Iterator[
     yield result.summary + " (--show unchecked)" * has_hidden
 
 
-def _finding_lines(path: str, finding: Finding) -> Iterator[str]:
+def _place(file: FileResult, line: int, column: int | None = None) -> str:
+    if file.unit != "line":
+        return f"{file.path}: {file.unit} {line}"
+    return f"{file.path}:{line}" if column is None else f"{file.path}:{line}:{column}"
+
+
+def _finding_lines(file: FileResult, finding: Finding) -> Iterator[str]:
     label = _label(finding.severity, f"[{finding.code}]")
     cell = "" if finding.cell is None else f" (cell {finding.cell})"
-    yield f"{path}:{finding.line}:{finding.column}:{cell} {label} {printable(as_text(finding.message))}"
+    yield f"{_place(file, finding.line, finding.column)}:{cell} {label} {printable(as_text(finding.message))}"
     if length := min(finding.span.end - finding.span.start, _LONGEST_MARK):
         skipped = max(finding.column - 1 - 3 * _CONTEXT, 0)
         line, start = printable(finding.excerpt[skipped : skipped + 400]), finding.column - 1 - skipped

@@ -19,6 +19,8 @@ _MAX_DEPTH = 20
 _HAS_BLOCKS = re.compile(r"```|~~~|:::|!!!|\?\?\?|^[> ]*(?: {4}|\t)", re.MULTILINE)
 # A tab of MkDocs is indented like an admonition.
 _TAB = re.compile(r'===(?=[+!]? +")')
+# A row of a formula may be indented with tildes.
+_TILDES = re.compile(r"~{3,}(?=.*\\)")
 _INFO = re.compile(r"\s*(?P<brace>\{)?\s*(?P<name>[=.#]?[\w:+-]*)(?(brace)(?P<attributes>[^}]*)\}?)")
 _OPTIONS = re.compile(r"---+\n(?:.*\n)*?---+\n|(?:[ \t]*:[\w-]+:(?:[ \t].*)?\n)*")
 _LABEL = re.compile(r"^[ \t]*:?(?:label|name):[ \t]*(\S+)", re.MULTILINE)
@@ -54,7 +56,7 @@ class Blocks:
         """`text` has the rows from `offset` on, less the indentation and marks of the blocks around them."""
         if not _HAS_BLOCKS.search(text) or depth > _MAX_DEPTH:
             return
-        for token in _parser().parse(_TAB.sub("!!!", text)):
+        for token in _parser().parse(_TILDES.sub("~", _TAB.sub("!!!", text))):
             first, after = (row + offset for row in token.map or (0, 0))
             if token.type == "code_block":
                 self.indented.append(self.draft.rows(first, after))

@@ -2,10 +2,11 @@ r"""The files of a check: those that were named, and those that they `\input`, w
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 
@@ -15,11 +16,12 @@ from ...latex.macros import Macro
 from ...textfile import MAX_FILE_BYTES, read_text
 from ..settings import Settings, settings_for
 from .definitions import all_definitions
-from .notebook import read_notebook
+from .notebook import Origin, read_notebook
 from .page import MARKDOWN_SUFFIXES, NOTE_SUFFIXES, Source
 from .tex import without_comments
 
 MAX_INPUT_DEPTH = 20
+_OFFICE_SUFFIXES = {".docx", ".pptx"}
 # Heads the reports that look like notes, so that they are not taken for any.
 CHECK_REPORT = "A report of symbolic-pr check."
 MAX_BYTES_WITH_PLOTS = 300_000_000
@@ -43,11 +45,13 @@ class NoteFile:
     unfollowed: list[Span] = field(default_factory=list)
     is_included: bool = False
     settings: Settings = field(default_factory=Settings)
+    # Of the lines of a text that was converted from an Office file.
+    origins: list[Origin] = field(default_factory=list)
 
 
 def source_of(file: NoteFile) -> Source:
     suffix = file.path.suffix.lower()
-    text, origins = read_notebook(file.text, str(file.path)) if suffix == ".ipynb" else (file.text, [])
+    text, origins = read_notebook(file.text, str(file.path)) if suffix == ".ipynb" else (file.text, file.origins)
     return Source(text, suffix, file.settings.macros | file.macros, origins)
 
 
@@ -65,11 +69,14 @@ def note_files(named: str | PathLike[str]) -> list[Path]:
     """The file that is named, or the notes in the folder that is."""
     if not (path := Path(named)).is_dir():
         return [path]
-    found = [p for p in sorted(path.rglob("*")) if p.suffix.lower() in NOTE_SUFFIXES and p.is_file()]
-    visible = [p for p in found if not any(part.startswith(".") for part in p.relative_to(path).parts)]
-    if notes := [p for p in visible if not is_check_report(p)]:
-        return notes
-    raise InputError(f"{path} holds no notes ({', '.join(sorted(NOTE_SUFFIXES))})")
+    suffixes = NOTE_SUFFIXES | _OFFICE_SUFFIXES
+    found = [p for p in sorted(path.rglob("*")) if p.suffix.lower() in suffixes and p.is_file()]
+    # Office marks a file as open with another whose name begins with ~$.
+    visible = [p for p in found if not any(part.startswith((".", "~$")) for part in p.relative_to(path).parts)]
+    if not (notes := [p for p in visible if not is_check_report(p)]):
+        raise InputError(f"{path} holds no notes ({', '.join(sorted(suffixes))})")
+    # Without the extra, a handout beside the notes does not fail their check.
+    return notes if find_spec("pypandoc") else [p for p in notes if p.suffix.lower() in NOTE_SUFFIXES] or notes
 
 
 def is_check_report(path: Path) -> bool:
@@ -80,9 +87,9 @@ def is_check_report(path: Path) -> bool:
         return False
 
 
-def read_course(named: Iterable[str | PathLike[str]]) -> Course:
-    """Files and folders. A file that cannot be read does not stop the others."""
-    reader = _Reader()
+def read_course(named: Iterable[str | PathLike[str]], unsaved: Mapping[Path, str] | None = None) -> Course:
+    """Files and folders, with the `unsaved` texts in place of theirs. One that cannot be read stops no other."""
+    reader = _Reader(unsaved or {})
     for name in named:
         with reader.noting_failure():
             for path in note_files(name):
@@ -91,28 +98,37 @@ def read_course(named: Iterable[str | PathLike[str]]) -> Course:
     for file in first:
         if file.path.suffix.lower() == ".tex":
             reader.follow(file, file.path.parent, {}, set(), 0)
-    to_check, by_folder = [], cache(settings_for)
+    to_check, by_folder = [], cache(partial(settings_for, read=reader.paths))
     for number, file in enumerate(reader.files.values()):
         with reader.noting_failure():
             file.settings = by_folder(file.path.parent)
-            reader.paths.update(file.settings.files)
             # An included file of macros is not expected to have formulas.
             if number < len(first) or (file.path.suffix == ".tex" and source_of(file).formulas):
                 to_check.append(file)
     return Course(to_check, list(dict.fromkeys(reader.unreadable)), reader.paths)
 
 
-def _read_notes(path: Path) -> str:
-    """Plots do not count toward the limit."""
-    saved = read_text(path, MAX_BYTES_WITH_PLOTS if path.suffix.lower() in MARKDOWN_SUFFIXES else MAX_FILE_BYTES)
+def _read_notes(path: Path) -> NoteFile:
+    if path.suffix.lower() in _OFFICE_SUFFIXES:
+        from .office import read_office
+
+        text, origins = read_office(path)
+        return replace(typed_notes(path, text), origins=origins)
+    limit = MAX_BYTES_WITH_PLOTS if path.suffix.lower() in MARKDOWN_SUFFIXES else MAX_FILE_BYTES
+    return typed_notes(path, read_text(path, limit))
+
+
+def typed_notes(path: Path, saved: str) -> NoteFile:
+    """A text as if that file held it. Plots do not count toward the limit."""
     text = read_notebook(saved, str(path))[0] if path.suffix.lower() == ".ipynb" else saved
     if len(_PLOT.sub("", text).encode(errors="replace")) > MAX_FILE_BYTES:
         raise InputError(f"cannot read {path}: its text is larger than {MAX_FILE_BYTES // 10**6} MB")
-    return saved
+    return NoteFile(path, re.sub(r"\r\n?", "\n", saved))
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, unsaved: Mapping[Path, str]) -> None:
+        self.unsaved = {os.path.realpath(path): text for path, text in unsaved.items()}
         self.files: dict[Path, NoteFile] = {}
         self.unreadable: list[str] = []
         self.paths: set[Path] = set()
@@ -130,7 +146,8 @@ class _Reader:
         self.paths.add(path)
         if (key := Path(os.path.realpath(path))) not in self.files:
             with self.noting_failure():
-                self.files[key] = NoteFile(path, _read_notes(path))
+                text = self.unsaved.get(str(key))
+                self.files[key] = _read_notes(path) if text is None else typed_notes(path, text)
         return self.files.get(key)
 
     def follow(self, file: NoteFile, root: Path, known: dict[str, Macro], seen: set[Path], depth: int) -> None:

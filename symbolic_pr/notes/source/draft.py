@@ -11,6 +11,8 @@ from ...expr.nodes import Span
 
 # In `prose`, this stands for each character of a formula.
 FORMULA = "\ue000"
+# In the text of an Office file, these stand for what could not be read.
+MATHTYPE, PICTURE, UNCONVERTED = "⟦MathType⟧", "⟦picture⟧", "⟦equation⟧"
 # Below every section.
 CASE_LEVEL = 7
 _IGNORE = "symbolic-pr: ignore"

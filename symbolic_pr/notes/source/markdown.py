@@ -9,7 +9,7 @@ from ...expr.nodes import Span
 from ...latex.macros import Defined, Macro
 from .blocks import Blocks
 from .definitions import Delimiter
-from .draft import Draft, Formula, Skipped
+from .draft import MATHTYPE, PICTURE, UNCONVERTED, Draft, Formula, Skipped
 from .scanner import NO_BLANK_LINE, Handler, Scanner
 
 _QUOTE_MARKS = re.compile(r"^(?:[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?>)+", re.MULTILINE)
@@ -19,6 +19,11 @@ _FRONT_MATTER = re.compile(r"\A---\n(?:.*\n)*?---$", re.MULTILINE)
 _YAML_MACRO = re.compile(r"^ +'?(?P<name>\\[A-Za-z]+)'?: *'(?P<body>.*)' *$", re.MULTILINE)
 _INDENTED = "it is indented by four spaces, which Markdown shows as code"
 _PICTURE = "it is a picture; write it between dollar signs"
+_OBJECTS = {
+    MATHTYPE: "it is a MathType or Equation 3.0 object; convert it to an Office equation",
+    PICTURE: "it is a picture; if it shows a formula, type that with Insert > Equation",
+    UNCONVERTED: "pandoc cannot read this equation; type it again with Insert > Equation",
+}
 _RENDERERS = r"codecogs\.com|zhihu\.com/equation|githubusercontent\.com/render/math|upmath\.me|[?&]cht=tx"
 
 
@@ -50,7 +55,7 @@ def _html_comment(scanner: Scanner, opener: re.Match[str]) -> int:
 
 
 def _picture(draft: Draft, span: Span) -> None:
-    draft.skipped.append(Skipped(span, _PICTURE))
+    draft.skipped.append(Skipped(span, _OBJECTS.get(draft.text[slice(*span)], _PICTURE)))
     draft.hide(span)
 
 
@@ -66,6 +71,7 @@ def _doubled(scanner: Scanner, opener: re.Match[str]) -> int:
 
 
 _IN_ANY_TEXT: list[tuple[str, Handler]] = [
+    ("|".join(_OBJECTS), _with(_picture)),
     ("<!--", _html_comment),
     (r"^[ \t]*%[^\n]*", _with(Draft.hide_comment)),
     (r"\$`(?P<github>[^`]+)`\$", _math_in("github")),

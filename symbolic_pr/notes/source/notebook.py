@@ -14,8 +14,10 @@ _ALSO_READ = {"code": re.compile(r"\A%%(?:latex|markdown)\s"), "raw": re.compile
 
 @dataclass(frozen=True)
 class Origin:
+    """In an Office file, `line` is the number of the paragraph or slide, and there is no cell."""
+
     line: int
-    cell: int
+    cell: int | None
 
 
 def read_notebook(saved: str, path: str) -> tuple[str, list[Origin]]:

@@ -72,8 +72,9 @@ class Source:
             draft.formulas[number] = replace(draft.formulas[number], is_ignored=True)
 
     def _cells(self, draft: Draft) -> list[Span]:
-        """Nothing that a cell of a notebook opens goes on in the next."""
-        firsts = [row for row, (above, here) in enumerate(pairwise(self._origins), 1) if above.cell != here.cell]
+        """Nothing open in a notebook's cell goes on in the next, nor from one line of an Office file to the next."""
+        pairs = enumerate(pairwise(self._origins), 1)
+        firsts = [row for row, (above, here) in pairs if here.cell is None or above.cell != here.cell]
         return [draft.rows(*rows) for rows in pairwise([0, *firsts, len(draft.line_starts)])]
 
     def _take_definitions(self, draft: Draft, found: list[Defined]) -> dict[str, Macro]:

@@ -266,6 +266,9 @@ def _end_with_parent(lifeline: Connection) -> None:
         signal.signal(signal.SIGIO, signal.SIG_DFL)
         fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
         fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+    if lifeline.poll():
+        # The parent ended while this was starting.
+        sys.exit()
 
 
 if sys.platform != "win32":

@@ -40,6 +40,9 @@ MARKDOWN = [
     ("1. One\n\n    $$\n    a\n    - b\n    $$\n\n    - Two\n\n      ```math\n      c\n      ```", ["a-b", "c"]),
     ("$$\na\n\n    = b\n$$\n$c$", ["a=b", "c"]),
     ("$$\n~~~~\\alpha\n$$\n\n$b$", [r"~~~~\alpha", "b"]),
+    ("!!! note\n\n    Text\n\n\n    $$a$$", ["a"]),
+    ("$$`a`$$ {{< katex display >}}b{{< /katex >}} <s>$c$</s> %%\n\n$c$ %% $d$", ["a", "b", "d"]),
+    (r"\\begin{align} a \\\\ b \\end{align}", [r"\begin{align}a\\b\end{align}"]),
     (">[!note]\n>$$\n>a\n>- b\n>$$", ["a-b"]),
     ("- > > $$a\n  > > = b$$", ["a=b"]),
     ("> ```math\n> a\n> > b\n> ```", ["a>b"]),
@@ -73,6 +76,7 @@ TEX = [
     (r"\[ \textcolor<2>{red}{d} \]", [r"\textcolor{red}{d}"]),
     (r"\[ a = \only<1>{?}\only<2->{b} + \alt<2>{c}{?} + \temporal<1>{?}{?}{d} \]", ["a={b}+{c}+{d}"]),
     (r"\[ \only<+>{?}\only<+->{a} \only{?}<1| handout:0> \]", ["{a}"]),
+    (r"\[ \own<2->{a} \]", [r"\own{a}"]),
     (r"\[ a < b \alert{c} > d \]", ["a<b{c}>d"]),
     (r"\def\be{\begin{equation}}\def\ee{\end{equation}} \be a \ee \be b \end{equation} \beta", ["a", "b"]),
     (r"\def\ee{\end{equation}} \begin{equation} a \ee", ["a"]),
@@ -98,12 +102,13 @@ def test_formulas(suffix, text, expected):
     ("text", "tokens"),
     [
         (r"\newcommand{\same}[2]{\[#1 = #2\]} \same{a}{b}", "{a=b}"),
+        (r"\newcommand{\red}[1]{\alert<2>{#1}} $\red{a}$", "{{a}}"),
         (r"\newcommand{\half}{$x/2$} Take \half.", "{x/2}"),
         (r"\def\by{\[ y = }\def\ey{+ 1\]} \by x \ey", "{y=}x{+1}"),
         (r"\newenvironment{ys}{\[ y = }{\]} \begin{ys} x \end{ys}", "{y=}x{}"),
     ],
 )
-def test_what_a_delimiting_macro_adds_belongs_to_the_formula(text, tokens):
+def test_the_parser_gets_only_the_mathematics_of_a_macro(text, tokens):
     source = Source(text, ".tex")
     (span,) = [formula.span for formula in source.formulas]
     assert "".join(item.text for item in tokenize(source.math, span, source.macros_at(span.start))) == tokens

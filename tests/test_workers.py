@@ -1,11 +1,13 @@
 import multiprocessing
 import os
+import pickle
 import shutil
 import signal
 import subprocess
 import sys
 import threading
 from contextlib import nullcontext
+from functools import reduce
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,6 +17,9 @@ import pytest
 import symbolic_pr
 from symbolic_pr import work, workers
 from symbolic_pr.errors import InputError
+from symbolic_pr.expr.nodes import Neg, Sym
+from symbolic_pr.notes.parallel import _settled
+from symbolic_pr.notes.results import Side
 
 # The tasks are local functions, which travel by value: a worker cannot import a test.
 
@@ -75,6 +80,13 @@ def test_a_formula_past_its_deadline_is_unchecked_and_the_rest_are_judged(short_
 
     (late, reason), (next_one, _) = workers.run(check)
     assert (late, reason, next_one) == ("unchecked", "it takes more than 0.5 s", "refuted")
+
+
+def test_a_tree_that_is_too_deep_to_send_is_left_behind():
+    shallow = Neg(Sym("a"))
+    deep = reduce(lambda tree, _: Neg(tree), range(20_000), shallow)
+    sides = [pickle.loads(pickle.dumps(_settled(Side("a", lambda tree=tree: tree)))) for tree in (shallow, deep)]
+    assert [side.expr for side in sides] == [shallow, None]
 
 
 def test_a_crash_outside_any_subject_is_a_clear_error():

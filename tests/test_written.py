@@ -26,6 +26,7 @@ from symbolic_pr.report.pdf import compile_pdf
         (r"{a \over b} {\bf x} \mathds{1}", r"{\frac{a}{b}}{\mathbf{x}}\mathbf{1}"),
         (r"\begin{array}{cc} 1 & 2 \\ [3] & 4 \\ \end{array}", r"\begin{matrix} 1 & 2 \\ {}[3] & 4 \end{matrix}"),
         (r"\text{n\_x if $y$} 5%", r"\text{n}\_\text{x if }{y}5\%"),
+        (r"\operatorname*{\arg\max}_x", r"\operatorname*{argmax}_{x}"),
         ("a <script> [b](c)", "a< script>[b] (c)"),
     ],
 )

@@ -1,11 +1,13 @@
 """Checking in workers, where a formula has a deadline. The results do not depend on how many there are."""
 
+import pickle
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from .. import workers
-from ..expr.nodes import Expr
+from ..work import TooMuchWork, limited
 from .check import check_file
 from .results import FileResult, Side
 from .source.course import NoteFile
@@ -38,9 +40,13 @@ def _fix(claim: str, given: str) -> str | None:
 
 
 def _settled(side: Side, *, keeps_tree: bool = True) -> Side:
-    """Without the page that a side would be read from."""
-    return replace(side, read=partial(_same, side.expr if keeps_tree else None))
+    """Without the page that a side would be read from, and without a tree that is too deep to send."""
+    with suppress(RecursionError, TooMuchWork):
+        if keeps_tree:
+            with limited(side.source):
+                return replace(side, read=partial(pickle.loads, pickle.dumps(side.expr)))
+    return replace(side, read=_no_tree)
 
 
-def _same(expr: Expr | None) -> Expr | None:
-    return expr
+def _no_tree() -> None:
+    return None

@@ -192,7 +192,7 @@ class _Writer:
                 parts.append(f"{{{_Writer(piece).whole()}}}")
                 continue
             for words in filter(None, re.split(r"(\\[_%&#,;])", re.sub(r"~|\\ |\s+", " ", piece))):
-                if not re.fullmatch(r"\\[_%&#,;]|[A-Za-z0-9 .,:;!?()'=+*/-]*", HAN.sub("", words)):
+                if not re.fullmatch(r"\\[_%&#,;]|[A-Za-z0-9 .,:;!?()'\"=+*/-]*", HAN.sub("", words)):
                     raise _CannotShow
                 font = r"\textbf" if command == r"\textbf" else r"\text"
                 parts.append(words if words[0] == "\\" else f"{font}{{{words}}}")
@@ -238,7 +238,12 @@ class _Writer:
 
 
 def _in_font(command: str, arguments: str) -> str:
-    """These alphabets have only some letters, and TeX would draw other signs for the rest."""
+    if command.startswith(r"\operatorname"):
+        # The converter to MathML takes a name as it stands.
+        return command + re.sub(
+            r"\\[A-Za-z]+", lambda word: word[0][1:] if word[0] in _OPERATORS else word[0], arguments
+        )
+    # These alphabets have only some letters, and TeX would draw other signs for the rest.
     letters = {r"\mathcal": "A-Z", r"\mathbb": "A-Z", r"\mathfrak": "A-Za-z"}.get(command)
     if letters and not re.fullmatch(f"[{letters}{{}}]*", arguments):
         return (r"\mathbf" if command == r"\mathbb" else r"\mathit") + arguments

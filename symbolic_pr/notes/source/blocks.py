@@ -56,7 +56,11 @@ class Blocks:
         """`text` has the rows from `offset` on, less the indentation and marks of the blocks around them."""
         if not _HAS_BLOCKS.search(text) or depth > _MAX_DEPTH:
             return
-        for token in _parser().parse(_TILDES.sub("~", _TAB.sub("!!!", text))):
+        text = _TILDES.sub("~", _TAB.sub("!!!", text))
+        if "!!!" in text or "???" in text:
+            # Unlike MkDocs, the plug-in ends an admonition at two blank lines, unless they are indented.
+            text = re.sub(r"(?<=\n\n)(?=\n)", " " * 40, text)
+        for token in _parser().parse(text):
             first, after = (row + offset for row in token.map or (0, 0))
             if token.type == "code_block":
                 self.indented.append(self.draft.rows(first, after))

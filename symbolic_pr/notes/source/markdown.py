@@ -24,6 +24,7 @@ _OBJECTS = {
     PICTURE: "it is a picture; if it shows a formula, type that with Insert > Equation",
     UNCONVERTED: "pandoc cannot read this equation; type it again with Insert > Equation",
 }
+_UNREAD_TAGS = ("code", "pre", "script", "style", "del", "s", "strike")
 _RENDERERS = r"codecogs\.com|zhihu\.com/equation|githubusercontent\.com/render/math|upmath\.me|[?&]cht=tx"
 
 
@@ -42,7 +43,9 @@ def _with(action: Callable[[Draft, Span], None]) -> Handler:
 
 def _math_in(group: str, *, is_display: bool = False) -> Handler:
     return lambda scanner, match: scanner.found(
-        Span(*match.span(group)), Span(*match.span()), is_display=is_display or "mode=display" in match[0]
+        Span(*match.span(group)),
+        Span(*match.span()),
+        is_display=is_display or "display" in match.string[match.start() : match.start(group)],
     )
 
 
@@ -70,29 +73,39 @@ def _doubled(scanner: Scanner, opener: re.Match[str]) -> int:
     return scanner.found(span, Span(opener.start(), closer.end()), is_display=is_display)
 
 
+def _doubled_environment(scanner: Scanner, opener: re.Match[str]) -> int:
+    if (closer := scanner.closer(opener, re.escape(opener[0].replace("begin", "end")))) is None:
+        return scanner.unclosed(opener)
+    whole = Span(opener.start(), closer.end())
+    return scanner.found(whole, whole, is_display=True)
+
+
 _IN_ANY_TEXT: list[tuple[str, Handler]] = [
     ("|".join(_OBJECTS), _with(_picture)),
     ("<!--", _html_comment),
     (r"^[ \t]*%[^\n]*", _with(Draft.hide_comment)),
+    (r"\$\$`(?P<gitlab>[^`]+)`\$\$", _math_in("gitlab", is_display=True)),
     (r"\$`(?P<github>[^`]+)`\$", _math_in("github")),
     (r"(?:\{math\}|:math:)(?P<quotes>`+)(?P<role>[^`]+)(?P=quotes)", _math_in("role")),
     (r"""<script type=["']math/tex[^>]*>(?P<script>(?:(?!</?script)[\s\S])*+)</script>""", _math_in("script")),
     (r"(?:\{\w+\}|:\w+:)`[^`\n]*`(?<!\$`)", lambda _, match: match.end()),
     (rf"(?<!`)(?P<ticks>`++){NO_BLANK_LINE}+?(?<!`)(?P=ticks)(?!`)", _with(Draft.hide)),
     (r"~~[^~\n]+\$~~", _with(Draft.hide)),
-    *((_between(rf"<{tag}\b", f"</{tag}>"), _with(Draft.hide)) for tag in ("code", "pre", "script", "style", "del")),
+    *((_between(rf"<{tag}(?=[\s>])", f"</{tag}>"), _with(Draft.hide)) for tag in _UNREAD_TAGS),
     (r"\\begin\{(?P<verbatim>verbatim|lstlisting|minted|comment)\}(?:(?!\\(?:begin|end)\{(?P=verbatim)\})[\s\S])*+"
      r"\\end\{(?P=verbatim)\}", _with(Draft.hide)),
 ]  # fmt: skip
 _IN_MARKDOWN: list[tuple[str, Handler]] = [
     # Obsidian. A line that only begins with %% is a comment of TeX or MyST.
-    (r"(?<!%)%%(?!%)(?:(?:(?!%%).)*+%%|(?:(?!%%)[\s\S])*+%%(?=[ \t]*$))", _with(Draft.hide_comment)),
+    (r"(?<!%)%%(?!%)(?:(?:(?!%%).)*+%%|(?:(?!%%)[\s\S])*+(?:(?<!\n)%%|%%(?=[ \t]*$)))", _with(Draft.hide_comment)),
     # kramdown, Liquid, and a link that is defined only to hold a remark.
     (_between(r"\{::comment\}", r"\{:/(?:comment)?\}"), _with(Draft.hide_comment)),
     (_between(r"\{%-? *comment *-?%\}", r"\{%-? *endcomment *-?%\}"), _with(Draft.hide_comment)),
     (r"^\[(?://|comment)\]: *(?:#|<>).*", _with(Draft.hide_comment)),
     (_between(r"\{%-? *highlight\b", r"\{%-? *endhighlight *-?%\}"), _with(Draft.hide)),
     (r"\{% *(?:math|katex)[ a-z]*%\}(?P<liquid>(?:(?!\{% )[\s\S])*+)\{% *end(?:math|katex) *%\}", _math_in("liquid")),
+    (r"\{\{< *katex[^<>]*>\}\}(?P<hugo>(?:(?!\{\{<)[\s\S])*+)\{\{< */katex *>\}\}", _math_in("hugo")),
+    (r"\\\\begin\{(?:equation|align|gather|eqnarray)\*?\}", _doubled_environment),
     (r"\{%-? *(?:end)?raw *-?%\}", _with(Draft.erase)),
     (r"^\\\$\$(?P<kramdown>[^$\n]+)\$\$", _math_in("kramdown")),
     (r"\\\\(?:\(|\[(?![-\d. ]+[a-z]{2}\]))", _doubled),

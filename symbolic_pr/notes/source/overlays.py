@@ -2,16 +2,19 @@
 
 import re
 from bisect import bisect_right
+from dataclasses import replace
 
 from ...expr.nodes import Span
-from ...latex.macros import Macros
+from ...latex.macros import Macro, Macros
 from .draft import Draft, Skipped, group_at, inside
 
 _SPECIFICATION = r"<(?P<{}>[\w\s,:|@+.()*-]*)>"
 _COMMAND = re.compile(
     r"\\(?:(?P<overlay>pause|alert|structure|only|uncover|visible|invisible|onslide[*+]?|action|alt|temporal)"
     rf"(?![A-Za-z])(?:\s*{_SPECIFICATION.format('slides')})?(?:(?<=pause)\[\d+\])?"
-    rf"|(?:item|color|textcolor|text[a-z]{{2}}|emph|label|begin\{{[a-z]+\}}){_SPECIFICATION.format('aside')}|\\)"
+    rf"|(?:item|color|textcolor|text[a-z]{{2}}|emph|label|begin\{{[a-z]+\}}){_SPECIFICATION.format('aside')}"
+    # A command of the author's may take a specification too.
+    r"|[A-Za-z]+<(?P<own>[\d+][\d,-]*)>(?=\{)|\\)"
 )
 _TRAILING = re.compile(_SPECIFICATION.format("slides"))
 # The others leave room for what they cover, so nothing else can take its place.
@@ -26,13 +29,24 @@ def resolve_overlays(draft: Draft, macros: Macros) -> None:
     for match in _COMMAND.finditer(text):
         number = bisect_right(starts, match.start()) - 1
         in_formula = number >= 0 and match.start() < draft.formulas[number].outer.end
-        markup = Span(match.start("aside") - 1, match.end()) if match["aside"] else Span(*match.span())
-        if match["aside"] or (match["overlay"] and f"\\{match['overlay']}" not in macros):
+        aside = "aside" if match["aside"] else "own" if match["own"] else None
+        markup = Span(match.start(aside) - 1 if aside else match.start(), match.end())
+        if aside or (match["overlay"] and f"\\{match['overlay']}" not in macros):
             (draft.math.blank if in_formula else draft.erase)(markup)
             if in_formula and match["overlay"]:
                 within.setdefault(number, []).append(match)
     for number, commands in within.items():
         _choose_branches(draft, text, commands, draft.formulas[number].span.end)
+
+
+def looked_through(macro: Macro, macros: Macros) -> Macro:
+    """Without the overlay commands in its body that hide nothing for good."""
+
+    def kept(command: re.Match[str]) -> str:
+        name = command["overlay"]
+        return command[0] if not name or name in _BRANCHES or f"\\{name}" in macros else " "
+
+    return replace(macro, body=_COMMAND.sub(kept, macro.body))
 
 
 def _choose_branches(draft: Draft, text: str, commands: list[re.Match[str]], end: int) -> None:

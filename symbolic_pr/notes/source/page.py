@@ -13,7 +13,7 @@ from .definitions import all_definitions, delimiters
 from .draft import FORMULA, Draft, Formula
 from .headings import headings_of
 from .notebook import Origin
-from .overlays import resolve_overlays
+from .overlays import looked_through, resolve_overlays
 from .references import resolve_references
 
 MARKDOWN_SUFFIXES = {".md", ".markdown", ".qmd", ".rmd", ".ipynb"}
@@ -57,8 +57,11 @@ class Source:
             )
             delimiting = delimiters(known)
             markdown.read_markdown(draft, cells, indented, delimiting, is_plain=suffix not in MARKDOWN_SUFFIXES)
-        # The parser is given only what these add to the mathematics.
-        self._inner = {known[name]: delimiter.inner for name, delimiter in delimiting.items()}
+        # The parser is given only what a macro adds to the mathematics.
+        self._inner = {
+            macro: looked_through(delimiting[name].inner if name in delimiting else macro, known)
+            for name, macro in known.items()
+        }
         self._demote_hidden_definitions(draft)
         # A comment may hold a fence, which was found first.
         draft.cases = [case for case in draft.cases if not draft.is_hidden(case.span.start)]

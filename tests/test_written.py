@@ -1,6 +1,7 @@
 """Reports show a formula as its author wrote it, and nothing of it runs."""
 
 import random
+import re
 
 import pytest
 
@@ -12,6 +13,7 @@ from symbolic_pr.notes.results import CheckResult
 from symbolic_pr.notes.written import as_written
 from symbolic_pr.proof.words import Language
 from symbolic_pr.report import markdown, tex
+from symbolic_pr.report.mathml import typeset
 from symbolic_pr.report.pdf import compile_pdf
 
 
@@ -58,6 +60,15 @@ def test_a_report_has_the_authors_formula_with_its_macros_expanded(form):
     notes = r"$\def\th{\theta}$ $$p(\th \mid D) \propto \th^m (1-\th)^{N-m}$$ $$y = (b+a)^2 = 2ba + b^2 + a^2$$"
     report = form.check_report(CheckResult([check_text(notes)]), Language.ENGLISH)
     assert all(part in report for part in (r"p(\theta\mid D)", r"\theta^{m}(1-\theta)^{N-m}", "2ba+b^{2}+a^{2}"))
+
+
+def test_a_page_shows_no_command_as_it_is_typed():
+    sources = [
+        *(f"{word} x" for word in written._SYMBOLS - {"*", r"\ast", r"\backslash"}),
+        r"\argmax_x",
+        r"\operatorname*{f}_x",
+    ]
+    assert [source for source in sources if re.search(r"[\\*]", typeset(as_written(source, {})))] == []
 
 
 def test_results_show_in_jupyter(root):

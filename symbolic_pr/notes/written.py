@@ -52,7 +52,7 @@ _SPELLINGS = {letter: command for command, letter in GREEK.items()} | {
     "…": r"\ldots", "，": ",", "（": "(", "）": ")", "＝": "=",
 }  # fmt: skip
 _COMPOUNDS = {
-    r"\argmax": r"\operatorname*{arg\,max}", r"\argmin": r"\operatorname*{arg\,min}", r"\coloneqq": ":=",
+    r"\argmax": r"\operatorname*{argmax}", r"\argmin": r"\operatorname*{argmin}", r"\coloneqq": ":=",
     r"\R": r"\mathbb{R}", r"\E": r"\mathbb{E}",
 }  # fmt: skip
 _SWITCHES = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\it": r"\mathit", r"\cal": r"\mathcal", r"\sf": r"\mathsf"}

@@ -1,6 +1,7 @@
 """LaTeX as MathML, which browsers typeset with no script and no download."""
 
 import html
+import re
 import unicodedata
 from functools import lru_cache
 from itertools import pairwise
@@ -13,6 +14,9 @@ _ATTRIBUTES = {
     "accent", "columnalign", "displaystyle", "fence", "form", "linethickness", "lspace", "mathvariant", "maxsize",
     "minsize", "rspace", "scriptlevel", "stretchy", "width",
 }  # fmt: skip
+# What the library would show as it is typed.
+_SPELLINGS = {r"\\[3pt]": r"\\", r"\operatorname*": r"\operatorname", r"\arg": r"\operatorname{arg}"}
+_RESPELLED = re.compile(r"\\\\\[3pt\]|\\operatorname\*|\\arg(?![A-Za-z])")
 _BEFORE_A_SIGN = set("([,=≈≐≤≥<>")
 _ALPHABETS = {"bold": "BOLD", "bold-italic": "BOLD ITALIC"}
 
@@ -26,7 +30,7 @@ def typeset(latex: str) -> str:
 @lru_cache(maxsize=4096)
 def _piece(latex: str) -> str:
     try:
-        root = convert_to_element(latex.replace(r"\\[3pt]", r"\\"))
+        root = convert_to_element(_RESPELLED.sub(lambda found: _SPELLINGS[found[0]], latex))
     except Exception:
         # The library has no common class for what it cannot parse.
         return f"<code>{html.escape(latex)}</code>"

@@ -4,12 +4,15 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import reduce
+from itertools import count
+from operator import getitem
 from typing import Any
 
 import numpy as np
 
 from ..latex.parser import Reach
-from ..problems.forms import Counts, Equations, Form, Formula, Places, leaves
+from ..problems.forms import Counts, Equations, Form, Formula, Places, leaves, nested
 from ..problems.rounded import Rounded
 from ..problems.signs import Array, Signs
 from ..problems.slips import Loosen
@@ -45,10 +48,7 @@ class Target:
 
     @property
     def result(self) -> Any:
-        result = self.answer.result
-        for place in self.entry:
-            result = result[place]
-        return result
+        return reduce(getitem, self.entry, self.answer.result)
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Attempt:
         """Whether it is the very result of the target, after `change`."""
         for typed, right in zip(self.numbers, target.numbers, strict=True):
             right = change(right) if change else right
-            typed = self._within(typed, right, target.entry) if target.entry else self._like(typed, right)
+            typed = _within(typed, right, target) if target.entry else self._like(typed, right)
             if typed.values.shape != right.shape:
                 return False
             if not target.answer.form.matches(loosen(typed, right) if loosen else typed, right):
@@ -99,20 +99,22 @@ class Attempt:
             return typed.shaped(*right.shape[::-1]).T
         return typed.shaped(*right.shape)
 
-    def _within(self, typed: Rounded, right: Array, entry: tuple[int, ...]) -> Rounded:
-        """The result with the typed numbers in place of its entry."""
-        whole = Rounded.exactly(right.copy())
-        with suppress(IndexError):
-            if typed.values.size == np.size(right[entry]):
-                shape = np.shape(right[entry])
-                whole.values[entry], whole.room[entry] = typed.values.reshape(shape), typed.room.reshape(shape)
-                return whole
-        return Rounded.exactly(np.empty(0))
+
+def _within(typed: Rounded, right: Array, target: Target) -> Rounded:
+    """The result with the typed numbers in place of its entry."""
+    counter = count()
+    numbered = nested(target.answer.result, lambda _: next(counter))
+    whole = Rounded.exactly(right.copy())
+    with suppress(IndexError):
+        if len(places := leaves(reduce(getitem, target.entry, numbered))) == typed.values.size:
+            whole.values.flat[places], whole.room.flat[places] = typed.values, typed.room
+            return whole
+    return Rounded.exactly(np.empty(0))
 
 
 def readings(answer: object, target: Target) -> Iterator[Attempt]:
     """The likeliest first. Raises `ValueError` if that one cannot be read."""
-    form, count = target.answer.form, len(leaves(target.result))
+    form, wanted = target.answer.form, len(leaves(target.result))
     layouts, errors = [], []
     for respelled in _spellings(answer, form):
         try:
@@ -122,7 +124,7 @@ def readings(answer: object, target: Target) -> Iterator[Attempt]:
     if not layouts:
         raise errors[0]
     if not isinstance(form, Places):
-        layouts.sort(key=lambda lists: len(leaves(lists)) != count)
+        layouts.sort(key=lambda lists: len(leaves(lists)) != wanted)
     yield _read(layouts[0], target, Reach.USUAL)
     for lists, reach in [(lists, reach) for lists in layouts for reach in Reach][1:]:
         with suppress(ValueError):

@@ -90,12 +90,12 @@ class Diagnosis:
         try:
             if slip.results is not None:
                 return {
-                    key: replace(answers[key], result=result)
+                    key: replace(answers[key], result=result.tolist() if isinstance(result, np.ndarray) else result)
                     for key, result in slip.results().items()
                     if key in answers
                 }
             return answers if slip.data is None else load_and_solve(slip.data, Path())[1].answers
-        except (InputError, ArithmeticError, np.linalg.LinAlgError):
+        except (InputError, ArithmeticError, ValueError):
             return {}
 
     def _with_rounded_parts(self, places: int, is_inner: bool) -> dict[str, Any]:

@@ -22,7 +22,18 @@ from .values import Exact
 
 NO_CLASS = {
     "reject": ("拒识", "拒绝", "拒判"),
-    "undecided": ("none yet", "none", "undefined", "尚不能判决", "不确定", "无法判决", "不确定区域"),
+    "undecided": (
+        "none yet",
+        "none",
+        "undefined",
+        "尚不能判决",
+        "不能判决",
+        "ambiguous",
+        "IR",
+        "不确定",
+        "无法判决",
+        "不确定区域",
+    ),
 }
 MU, SIGMA, X = r"\boldsymbol{\mu}", r"\boldsymbol{\Sigma}", r"\mathbf{x}"
 
@@ -95,13 +106,13 @@ def _described(sheet: Sheet, given: NamedClass, number: int) -> tuple[str, str]:
     return f"the density {text}", f"类条件概率密度为 {text}"
 
 
-def interval(sheet: Sheet, low: Exact, high: Exact, *, closed: bool = False) -> str:
+def interval(sheet: Sheet, low: Exact, high: Exact, *, closed: bool = False, name: str = "x") -> str:
     below, above = (r"\le", r"\ge") if closed else "<>"
     if (low, high) == (-sympy.oo, sympy.oo):
-        return r"-\infty < x < \infty"
+        return rf"-\infty < {name} < \infty"
     if low == -sympy.oo or high == sympy.oo:
-        return f"x {below} {sheet.show(high)}" if low == -sympy.oo else f"x {above} {sheet.show(low)}"
-    return f"{sheet.show(low)} {below} x {below} {sheet.show(high)}"
+        return f"{name} {below} {sheet.show(high)}" if low == -sympy.oo else f"{name} {above} {sheet.show(low)}"
+    return f"{sheet.show(low)} {below} {name} {below} {sheet.show(high)}"
 
 
 def priors_of(sheet: Sheet, classes: Sequence[NamedClass]) -> list[Exact]:
@@ -143,6 +154,21 @@ def observation(sheet: Sheet, point: Exact, dimension: int) -> Exact:
 def require_numbers(sheet: Sheet) -> None:
     if sheet.signs.ranges:
         raise InputError("symbols: this kind of problem is solved in numbers only")
+
+
+def require_at_most(count: int, most: int, key: str, what: str) -> None:
+    if count > most:
+        raise InputError(f"{key}: a worked problem of this kind has at most {most:,} {what}")
+
+
+def refuse_priors(classes: Sequence[NamedClass]) -> None:
+    if any(given.prior is not None for given in classes):
+        raise InputError("class.prior: this method takes no priors")
+
+
+def state_samples(sheet: Sheet, samples: Exact) -> None:
+    listed = f"${sheet.show.points(samples)}$"
+    sheet.state(f"The {samples.rows} samples are {listed}.", f"{samples.rows} 个样本依次为 {listed}。")
 
 
 def require_length(vector: Exact, length: int, key: str) -> Exact:

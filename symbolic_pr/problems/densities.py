@@ -78,6 +78,8 @@ def inside(low: Exact, high: Exact) -> Exact:
 
 def primitive_of(formula: Exact) -> Exact:
     """None unless it is a kind of formula that SymPy integrates quickly."""
+    if formula.has(sympy.Float):
+        return None
     powers = [f.exp for f in formula.atoms(sympy.exp) if f.has(x)]
     plain = formula.replace(lambda e: isinstance(e, sympy.exp), lambda _: sympy.S.One)
     logs = [call.args[0] for call in formula.atoms(sympy.log) if call.has(x)]
@@ -87,7 +89,8 @@ def primitive_of(formula: Exact) -> Exact:
         is_linear = all(inner.is_polynomial(x) and sympy.degree(inner, x) == 1 for inner in logs)
         is_easy = is_linear and bool(formula.replace(sympy.log, lambda _: sympy.Dummy()).is_polynomial(x))
     elif not powers and formula.is_rational_function(x):
-        is_easy = sympy.degree(sympy.together(formula).as_numer_denom()[1], x) <= 2
+        bottom = sympy.Poly(sympy.together(formula).as_numer_denom()[1], x)
+        is_easy = bottom.degree() <= 2 or bottom.is_monomial
     else:
         is_power = all(
             term.as_coeff_exponent(x)[0].has(x) is False for term in sympy.Add.make_args(sympy.expand(plain))
@@ -96,7 +99,7 @@ def primitive_of(formula: Exact) -> Exact:
             not powers
             or (plain.is_polynomial(x) and all(q.is_polynomial(x) and sympy.degree(q, x) <= 2 for q in powers))
         )
-    if not is_easy or formula.has(sympy.Float):
+    if not is_easy:
         return None
     if (direct := _of_normal_moments(formula)) is not None:
         return direct
@@ -220,7 +223,7 @@ def with_gamma(formula: Exact) -> Exact:
 
 
 def heights(formula: Exact, points: Array, signs: Signs) -> Array:
-    function = sympy.lambdify(x, with_gamma(formula.xreplace(signs.reference)), "math")
+    function = sympy.lambdify(x, with_gamma(spelled_out(formula.xreplace(signs.reference))), "math")
 
     def height(point: float) -> float:
         try:

@@ -170,6 +170,12 @@ class Display:
         """For a value on the way, which needs no decimal beside it."""
         return f"= {self(value)}" if self.is_readable(value) else rf"\approx {self.rounded(value)}"
 
+    def approximately(self, value: Exact) -> str:
+        """For a value whose exact form is of no use, unless it is rational."""
+        entries = value if isinstance(value, sympy.MatrixBase) else [value]
+        is_plain = value.free_symbols or all(entry.is_Rational for entry in entries)
+        return self.equals(value) if is_plain else rf"\approx {self.rounded(value)}"
+
     def cell(self, value: Any) -> str:
         """For a table, where numbers are compared at a glance."""
         value = sympy.sympify(value)

@@ -1,6 +1,8 @@
 """What an exam asks to be drawn."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
@@ -66,7 +68,7 @@ def weighted_densities(
     return Figure(caption, [Panel("", (low, high), (0, top), marks, "$x$")])
 
 
-def _square(clouds: Sequence[Array], margin: float = 1.25) -> tuple[tuple[float, float], tuple[float, float]]:
+def square(clouds: Sequence[Array], margin: float = 1.25) -> tuple[tuple[float, float], tuple[float, float]]:
     everything = np.vstack(clouds)
     centre, radius = (
         (everything.max(axis=0) + everything.min(axis=0)) / 2,
@@ -75,14 +77,14 @@ def _square(clouds: Sequence[Array], margin: float = 1.25) -> tuple[tuple[float,
     return (centre[0] - radius, centre[0] + radius), (centre[1] - radius, centre[1] + radius)
 
 
-def _dots(clouds: Sequence[Array]) -> Iterator[Mark]:
+def dots(clouds: Sequence[Array]) -> Iterator[Mark]:
     for n, cloud in enumerate(clouds):
         label = f"${omega(n)}$" if len(clouds) > 1 else ""
         yield Mark("dots", points(*cloud[:: len(cloud) // _MOST_DOTS + 1].T), n + 1, label)
 
 
-def _plane(caption: str, marks: list[Mark], clouds: Sequence[Array], names: str = "x") -> Figure:
-    return Figure(caption, [Panel("", *_square(clouds), marks, f"${names}_1$", is_plane=True, y_label=f"${names}_2$")])
+def plane(caption: str, marks: list[Mark], clouds: Sequence[Array], names: str = "x") -> Figure:
+    return Figure(caption, [Panel("", *square(clouds), marks, f"${names}_1$", is_plane=True, y_label=f"${names}_2$")])
 
 
 def regions_in_plane(
@@ -95,7 +97,7 @@ def regions_in_plane(
     extents += [
         signs.array(cloud) for cloud in (*samples, None if observed is None else observed.T) if cloud is not None
     ]
-    xs, ys = (np.linspace(*ends, 70) for ends in _square(extents))
+    xs, ys = (np.linspace(*ends, 70) for ends in square(extents))
     grid, logs = np.stack(np.meshgrid(xs, ys), axis=-1), []
     for mean, covariance in normals:
         gaps = grid - mean.ravel()
@@ -120,19 +122,63 @@ def regions_in_plane(
         marks.append(
             Mark("dots", points(*(mean if samples[n] is None else signs.array(samples[n])[:_MOST_DOTS].T)), n + 1)
         )
-    marks += [] if observed is None else [Mark("dots", points(*signs.array(observed)), 0, r"$\mathbf{x}$")]
+    marks += [] if observed is None else [observed_dot(signs.array(observed))]
     caption = say(
         "The decision regions and their boundary. Each dashed ellipse is one standard deviation from a mean.",
         "决策域与决策面。虚线椭圆是各类马氏距离为 1 的等密度线。",
     )
-    return _plane(caption, marks, extents)
+    return plane(caption, marks, extents)
+
+
+def label_at(point: Sequence[float] | Array, label: str, shade: int = 0) -> Mark:
+    return Mark("line", [(float(point[0]), float(point[1]))], shade, label)
+
+
+def observed_dot(point: Array) -> Mark:
+    return Mark("dots", points(*point.reshape(2, 1)), 0, r"$\mathbf{x}$")
+
+
+def straight_line(weights: Array, clouds: Sequence[Array], style: Literal["line", "dashed"] = "line") -> list[Mark]:
+    """Where the weights, with the bias last, give zero."""
+    if not (normal := weights[:2]).any():
+        return []
+    centre, width = np.mean(square(clouds), axis=1), np.ptp(square(clouds)[0])
+    foot = centre - normal * (normal @ centre + weights[2]) / (normal @ normal)
+    along = np.array([-normal[1], normal[0]]) / np.linalg.norm(normal) * width
+    return [Mark(style, [tuple(foot - along), tuple(foot + along)])]
+
+
+def polygon(half_planes: Array, clouds: Sequence[Array]) -> Array:
+    """The corners of the part of the picture in which every row of weights gives a positive value."""
+    (left, right), (low, high) = square(clouds)
+    corners = [np.array([*corner, 1.0]) for corner in ((left, low), (right, low), (right, high), (left, high))]
+    for weights in half_planes:
+        kept = []
+        for start, end in pairwise([*corners, *corners[:1]]):
+            before, after = weights @ start, weights @ end
+            if before >= 0:
+                kept.append(start)
+            if before * after < 0:
+                kept.append(start + (end - start) * before / (before - after))
+        corners = kept
+    return np.array(corners).reshape(-1, 3)[:, :2]
+
+
+def largest_regions(weights: Array, clouds: Sequence[Array]) -> list[Mark]:
+    """Where each row of weights gives the largest value."""
+    marks = []
+    for n, own in enumerate(weights):
+        if len(corners := polygon(own - np.delete(weights, n, axis=0), clouds)) > 2:
+            outline = points(*np.vstack([corners, corners[:1]]).T)
+            marks += [Mark("region", outline, n + 1), Mark("line", outline)]
+    return marks
 
 
 def projections(clouds: list[Array], axes: Array, names: str = "x") -> Figure:
     if axes.shape[1] > 2:
         scores = [cloud @ axes[:2].T for cloud in clouds]
-        return _plane(
-            say("The samples along the first two axes.", "样本在前两个方向上的投影。"), list(_dots(scores)), scores, "z"
+        return plane(
+            say("The samples along the first two axes.", "样本在前两个方向上的投影。"), list(dots(scores)), scores, "z"
         )
     centre = np.vstack(clouds).mean(axis=0)
     feet = [centre + np.outer((cloud - centre) @ axes[0], axes[0]) for cloud in clouds]
@@ -148,14 +194,9 @@ def projections(clouds: list[Array], axes: Array, names: str = "x") -> Figure:
         "The samples, the axes through their mean, and the projections onto the first axis.",
         "样本、通过均值的投影轴，以及样本在第一个轴上的投影。",
     )
-    return _plane(caption, [*marks, *_dots(clouds)], [*clouds, *feet, centre + np.outer(reach, axes[0])], names)
+    return plane(caption, [*marks, *dots(clouds)], [*clouds, *feet, centre + np.outer(reach, axes[0])], names)
 
 
 def separating_line(clouds: list[Array], weights: Array) -> Figure:
-    marks, normal = list(_dots(clouds)), weights[:2]
-    if normal.any():
-        centre = np.vstack(clouds).mean(axis=0)
-        foot = centre - normal * (normal @ centre + weights[2]) / (normal @ normal)
-        along = np.array([-normal[1], normal[0]]) / np.linalg.norm(normal) * 3 * np.ptp(np.vstack(clouds))
-        marks.append(Mark("line", [tuple(foot - along), tuple(foot + along)]))
-    return _plane(say("The samples and the boundary.", "样本与决策面。"), marks, clouds)
+    marks = [*dots(clouds), *straight_line(weights, clouds)]
+    return plane(say("The samples and the boundary.", "样本与决策面。"), marks, clouds)

@@ -141,7 +141,8 @@ class Formula(Form):
         return np.array(self.combined([[self.at(f, probe, signs) for probe in probes] for f in formulas]), dtype=float)
 
     def claim(self, result: Any, signs: Signs) -> Any:
-        return self.numbers(result, signs)
+        """With each value, the place where it is taken."""
+        return np.c_[np.array(self.places, dtype=float), self.numbers(result, signs)]
 
 
 class Quadratics(Formula):

@@ -57,10 +57,12 @@ def load(data: Mapping[str, Any], folder: Path) -> Loaded:
         raise InputError(
             f"kind: {unknown_word(kind, names) if kind else 'is missing; it is one of ' + ', '.join(names)}"
         )
+    schema = kind_named(kind).schema
     ranges = _symbols(data.get("symbols", {}))
+    ranges |= {s: word for s, word in _symbols(schema.implied_symbols(data)).items() if s.name not in map(str, ranges)}
     context = Context(Reader({symbol.name: symbol for symbol in ranges}), folder)
     try:
-        problem = validated(kind_named(kind).schema, {**data, "kind": kind}, context)
+        problem = validated(schema, {**data, "kind": kind}, context)
     except InputError as error:
         raise with_tables(error, [folder / name for name in context.tables]) from error
     for holder in (data, *data.get("class", ())):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -18,6 +18,7 @@ from pydantic import (
     model_validator,
 )
 
+from ..errors import InputError
 from .formulas import Reader
 from .table_file import read_rows
 from .values import Exact
@@ -200,11 +201,23 @@ class Problem(Table):
         """The problem, and its classes if it has any."""
         return [self, *getattr(self, "classes", ())]
 
+    @classmethod
+    def implied_symbols(cls, _data: Mapping[str, Any]) -> dict[str, str]:
+        """Those that the file need not declare, with their ranges."""
+        return {}
+
     @property
     def observed(self) -> Exact:
         """A row for each observed point, or None."""
         point = getattr(self, "observe", None)
         return point.T if isinstance(point, sympy.MatrixBase) else None
+
+    @property
+    def dimension(self) -> int:
+        """Of the samples."""
+        if len(sizes := {table.cols for table in self.sample_tables}) > 1:
+            raise InputError(f"class: the classes have different dimensions: {', '.join(map(str, sorted(sizes)))}")
+        return int(sizes.pop())
 
     @property
     def sample_tables(self) -> list[Exact]:

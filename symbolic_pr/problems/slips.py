@@ -41,7 +41,7 @@ class Case:
 
     @property
     def is_numeric(self) -> bool:
-        return not self.problem.symbols
+        return not self.solution.points[0]
 
     @property
     def count(self) -> int:

@@ -13,7 +13,7 @@ from ..jupyter import Shown
 from ..latex.printer import escape
 from ..proof.figure import Figure
 from ..proof.words import DOLLAR, say
-from .display import MAX_ROWS, Display, as_source, side_by_side
+from .display import MAX_POINTS, MAX_ROWS, Display, as_source, side_by_side
 from .forms import Form, nested
 from .signs import Signs
 
@@ -179,7 +179,7 @@ class Sheet:
         else:
             display = sympy.Matrix([result]) if isinstance(result, list) and shown is None else result
         if shown is None:
-            is_short = isinstance(result, list) and display.rows == 1 and display.cols < 8
+            is_short = isinstance(result, list) and display.rows == 1 and display.cols <= MAX_POINTS
             parts = [self.show.equals(entry).removeprefix("= ") for entry in (display if is_short else [display])]
             latex = side_by_side(parts)
             shown = rf"$\displaystyle {latex}$"
@@ -207,6 +207,10 @@ def as_text_formula(sentence: str) -> str:
     return "".join(
         part if n % 2 else rf"\text{{{escape(part.replace(DOLLAR, '$'))}}}" for n, part in enumerate(parts) if part
     )
+
+
+def inline(latex: str) -> str:
+    return rf"$\displaystyle {latex}$"
 
 
 def omega(number: int) -> str:

@@ -9,6 +9,8 @@ _SIGNS = {
     "propto": "∝",
     "infty": "∞",
     "le": "≤",
+    "ge": "≥",
+    "prod": "Π",
     "ne": "≠",
     "in": "∈",
     "ldots": "…",
@@ -22,14 +24,20 @@ _SIGNS = {
     "allowbreak": "",
     "cdot": "·",
 }
+_ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}
+# Stand for the braces of a set, while those of LaTeX are taken out.
+_OPEN, _CLOSE = "\ue002", "\ue003"
 
 
 def plain(latex: str) -> str:
     text = re.sub(r"\\begin\{bmatrix\}(.*?)\\end\{bmatrix\}", _matrix, latex)
     text = re.sub(r"\\(?:operatorname|mathbb|text)\{([^{}]*)\}", r"\1", text)
+    text = text.replace(r"\{", _OPEN).replace(r"\}", _CLOSE)
     text = re.sub(r"\\ln (\\frac\{\d+\}\{\d+\})", r"\\ln(\1)", text)
     text = plain_math(re.sub(r"\\[, ]", " ", text).replace(r" \times ", r" \cdot "))
+    text = re.sub(r"\\(hat|bar|tilde)\{(\w)\}", lambda match: match[2] + _ACCENTS[match[1]], text)
     text = re.sub(r"\\([A-Za-z]+)", lambda match: _SIGNS.get(match[1], match[1]), _flattened(text))
+    text = text.replace(_OPEN, "{").replace(_CLOSE, "}")
     return re.sub(r"\( | \)| (?=,)|(?<=[(\[]-) ", lambda match: match[0].strip(), " ".join(text.split()))
 
 

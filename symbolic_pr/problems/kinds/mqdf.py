@@ -12,7 +12,7 @@ from ...proof.words import say
 from .. import library
 from ..checks import models
 from ..checks.compare import Expected
-from ..classes import MU, SIGMA, Model, X, decide, models_of, names_of, require_length, state_classes
+from ..classes import MU, SIGMA, Model, X, decide, models_of, names_of, refuse_priors, require_length, state_classes
 from ..display import side_by_side
 from ..eigen import decompose, show_axes
 from ..forms import Form
@@ -39,8 +39,7 @@ class Mqdf(Fitted):
 def _solve(problem: Mqdf, sheet: Sheet) -> None:
     show = sheet.show
     state_classes(sheet, problem.classes, with_priors=False)
-    if any(c.prior is not None for c in problem.classes):
-        raise InputError("class.prior: the cost of MQDF has no term for a prior")
+    refuse_priors(problem.classes)
     if problem.variant == 1 and (problem.h2 is None or problem.keep is not None):
         raise InputError("h2: variant 1 needs h2, and takes no keep")
     if problem.variant == 2 and problem.keep is None:

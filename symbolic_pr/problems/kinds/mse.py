@@ -6,15 +6,15 @@ import sympy
 from ...proof.words import say
 from .. import library
 from ..checks.compare import Expected
-from ..classes import require_length, same_dimension, state_classes
+from ..classes import require_length, state_classes
 from ..kind import Kind, Variation
 from ..rounded import Rounded
 from ..schema import Vector
-from ..signs import Signs
+from ..signs import Array, Signs
 from ..slips import bias_first
 from ..solution import Sheet
 from ..tidy import tidy
-from ..working.linear import A, Linear, Y, answer_weights, labelled, normalised, redraw_separated
+from ..working.linear import A, Linear, Y, answer_weights, normalised, redraw_separated
 
 
 class Mse(Linear):
@@ -24,7 +24,6 @@ class Mse(Linear):
 def _solve(problem: Mse, sheet: Sheet) -> None:
     show = sheet.show
     state_classes(sheet, problem.classes, with_priors=False)
-    same_dimension([table.cols for table in problem.sample_tables])
     sheet.state("A linear discriminant is fitted by least squares.", "用最小平方误差准则确定线性判别函数。")
     sheet.ask("Find the weights and the squared error.", "求权向量和平方误差。")
     rows = normalised(problem, sheet)
@@ -76,8 +75,13 @@ def _solve(problem: Mse, sheet: Sheet) -> None:
     sheet.answer("squared_error", "Squared error", "平方误差", error)
 
 
+def _labelled(problem: Linear, signs: Signs) -> tuple[Array, Array]:
+    clouds = [signs.array(c.samples) for c in problem.classes]
+    return np.c_[np.vstack(clouds), np.ones(sum(map(len, clouds)))], np.repeat([1.0, -1.0], list(map(len, clouds)))
+
+
 def _check(problem: Mse, signs: Signs, _claimed: Expected) -> Expected:
-    data, labels = labelled(problem, signs)
+    data, labels = _labelled(problem, signs)
     targets = labels * (1 if problem.margins is None else signs.array(problem.margins).ravel())
     weights = np.linalg.lstsq(data, targets, rcond=1e-13)[0]
     return {"weights": weights, "squared_error": np.sum((data @ weights - targets) ** 2)}

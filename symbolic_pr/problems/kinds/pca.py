@@ -14,7 +14,7 @@ from ..axes import in_spaces
 from ..checks import models
 from ..checks.algebra import eigenvectors
 from ..checks.compare import Expected, Roughly
-from ..classes import MU, SIGMA, X, fit, mean_and_scatter, require_covariance
+from ..classes import MU, SIGMA, X, fit, mean_and_scatter, require_covariance, state_samples
 from ..display import MAX_ROWS, side_by_side
 from ..eigen import answer_axes, answer_eigenvalues, decompose, eigenspaces, show_axes
 from ..forms import Unordered
@@ -53,10 +53,7 @@ def _solve(problem: Pca, sheet: Sheet) -> None:
             f"协方差矩阵为 ${SIGMA} = {show(covariance)}$。",
         )
     else:
-        sheet.state(
-            f"The {samples.rows} samples are ${show.points(samples)}$.",
-            f"{samples.rows} 个样本为 ${show.points(samples)}$。",
-        )
+        state_samples(sheet, samples)
         mean, covariance = fit(sheet, samples, problem.ddof, "", "samples")
         sheet.answer("mean", "Mean", "均值", list(mean), is_listed=False)
     size, keep = covariance.rows, kept_count(problem.keep, covariance.rows)

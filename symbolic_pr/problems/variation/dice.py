@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 from random import Random
 
 import sympy
@@ -107,6 +108,15 @@ class Dice:
             moved[value] = place
             place += step * self.near((following - value) / step)
         return moved
+
+    def chances(self, like: Sequence[Exact], step: Exact) -> list[Exact]:
+        """They sum to one, and are zero where `like` is. They are multiples of the step, or finer for decimals."""
+        used = [n for n, chance in enumerate(like) if chance]
+        total = int(1 / step)
+        total = math.lcm(total, 10) if self.has_decimals and 100 % total == 0 else max(total, len(used) + 1)
+        cuts = [0, *sorted(self.random.sample(range(1, total), len(used) - 1)), total]
+        parts = dict(zip(used, (sympy.Rational(end - start, total) for start, end in pairwise(cuts)), strict=True))
+        return [parts.get(n, sympy.S.Zero) for n in range(len(like))]
 
     def shares(self, priors: Sequence[Exact]) -> list[Exact]:
         """The largest takes what the others leave."""

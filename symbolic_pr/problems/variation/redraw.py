@@ -11,7 +11,7 @@ from ..classes import mean_and_scatter
 from ..schema import Normal, Problem
 from ..values import Exact
 from . import construction as build
-from .dice import Dice, Manner, grid
+from .dice import Dice, Manner, Miss, grid
 from .draft import Draft
 from .moving import Motion, move
 
@@ -57,10 +57,26 @@ def redraw_nearby(problem: Any, draft: Draft, dice: Dice) -> None:
     """Each table of samples within its own box, and the observations among them."""
     tables = problem.sample_tables
     paths = [("class", n) for n in range(len(tables))] if getattr(problem, "classes", None) else [()]
-    for path, table in zip(paths, tables, strict=True):
-        draft.put(dice.table(table), *path, "samples")
+    fresh = list(map(dice.table, tables))
+    if _repeats(fresh) > _repeats(tables):
+        raise Miss
+    for path, table in zip(paths, fresh, strict=True):
+        draft.put(table, *path, "samples")
     if problem.observed is not None:
         draft.put(dice.table(sympy.Matrix.vstack(problem.observed, *tables))[: problem.observed.rows, :], "observe")
+
+
+def _repeats(tables: Sequence[Exact]) -> bool:
+    rows = [tuple(row) for table in tables for row in table.tolist()]
+    return len(set(rows)) < len(rows)
+
+
+def redraw_samples(problem: Any, draft: Draft, dice: Dice) -> None:
+    """For a kind whose data need no construction."""
+    if must_move(problem, dice):
+        move(problem, draft, dice)
+    else:
+        redraw_nearby(problem, draft, dice)
 
 
 def redraw_decisions(problem: Any, draft: Draft, dice: Dice) -> None:

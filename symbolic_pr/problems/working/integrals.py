@@ -7,6 +7,7 @@ import numpy as np
 import sympy
 
 from ..densities import Density, Piece, inside, integral, primitive_of
+from ..schema import x
 from ..solution import Sheet
 from ..tidy import tidy
 from ..values import Exact
@@ -18,8 +19,10 @@ def briefly(end: Exact) -> Exact:
     return end if end.free_symbols or len(str(end)) < _LONGEST_LIMIT else end.evalf(20)
 
 
-def over_the_line(sheet: Sheet, laws: list[Density], integrand: Callable[[list[Exact]], Exact]) -> tuple[Exact, str]:
-    """The integral of a function of the densities, and its working, which begins with a relation."""
+def over_the_line(
+    sheet: Sheet, laws: list[Density], integrand: Callable[[list[Exact]], Exact], name: Exact = x
+) -> tuple[Exact, str]:
+    """The integral of a function of the densities, and its working, in the variable `name`."""
     signs, pieces = sheet.signs, []
     for low, high in pairwise(signs.ascending(end for density in laws for end in density.ends)):
         formulas = [density.near(inside(low, high), signs) for density in laws]
@@ -27,15 +30,19 @@ def over_the_line(sheet: Sheet, laws: list[Density], integrand: Callable[[list[E
             pieces.append(Piece(low, high, formula, primitive_of(formula)))
     landmarks = np.concatenate([density.grid(signs, 9) for density in laws])
     value = tidy(sympy.Add(*(integral(p.formula, p.low, p.high, landmarks, p.primitive) for p in pieces)))
-    return value, f"= {written_out(sheet, pieces)} {by_primitives(sheet, pieces)}" if pieces else ""
+    pieces = [Piece(p.low, p.high, p.formula.subs(x, name), p.primitive and p.primitive.subs(x, name)) for p in pieces]
+    return value, f"= {_written_out(sheet, pieces, name)} {by_primitives(sheet, pieces)}" if pieces else ""
 
 
 def _limits(sheet: Sheet, piece: Piece) -> str:
     return f"_{{{sheet.show(briefly(piece.low))}}}^{{{sheet.show(briefly(piece.high))}}}"
 
 
-def written_out(sheet: Sheet, pieces: Sequence[Piece]) -> str:
-    terms = [rf"\int{_limits(sheet, p)} {sheet.show.factor(p.formula)}\,\mathrm{{d}}x" for p in pieces[:_MOST_PIECES]]
+def _written_out(sheet: Sheet, pieces: Sequence[Piece], name: Exact) -> str:
+    terms = [
+        rf"\int{_limits(sheet, p)} {sheet.show.factor(p.formula)}\,\mathrm{{d}}{sheet.show(name)}"
+        for p in pieces[:_MOST_PIECES]
+    ]
     return " + ".join(terms if len(pieces) <= _MOST_PIECES else [*terms, r"\cdots"])
 
 
@@ -45,8 +52,8 @@ def by_primitives(sheet: Sheet, pieces: Sequence[Piece]) -> str:
         sheet.convention(
             "integrals",
             "numeric",
-            "An integral without an elementary antiderivative is found numerically.",
-            "没有初等原函数的积分用数值方法计算。",
+            "An integral without a short antiderivative is found numerically.",
+            "没有简单原函数的积分用数值方法计算。",
         )
         return ""
     terms = [rf"\left[{sheet.show(piece.primitive)}\right]{_limits(sheet, piece)}" for piece in pieces]

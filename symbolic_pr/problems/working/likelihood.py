@@ -57,7 +57,7 @@ def state_model(problem: Modelled, sheet: Sheet) -> None:
     sheet.state(f"${show(theta)}$ is to be estimated from {data[0]}.", f"现由{data[1]} 估计 ${show(theta)}$。")
 
 
-def redraw_samples(problem: Modelled, draft: Draft, dice: Dice) -> None:
+def redraw_draws(problem: Modelled, draft: Draft, dice: Dice) -> None:
     step = grid(problem.samples)
     low, high = int(min(problem.samples) / step), int(max(problem.samples) / step) + dice.reach
     high = min(high, int(problem.support[1] / step)) if problem.support[1].is_Rational else high

@@ -7,10 +7,10 @@ import sympy
 from pydantic import Field
 
 from .. import drawings
-from ..classes import X
+from ..classes import X, same_dimension
 from ..forms import Form, Test
 from ..schema import Problem, SampleClass, coordinates
-from ..signs import Array, Signs
+from ..signs import Array
 from ..solution import Sheet
 from ..values import Exact
 from ..variation import construction as build
@@ -35,11 +35,13 @@ def augmented(samples: Exact) -> Exact:
 
 
 def discriminant(weights: Exact) -> Exact:
+    """With the bias last."""
     return sympy.Matrix([*coordinates(len(weights) - 1), 1]).dot(sympy.Matrix(list(weights)))
 
 
 def normalised(problem: Linear, sheet: Sheet) -> Exact:
     state_bias(sheet)
+    same_dimension([table.cols for table in problem.sample_tables])
     first, second = map(augmented, problem.sample_tables)
     rows = first.col_join(-second)
     sheet.step(
@@ -78,11 +80,6 @@ def is_separable(rows: Array) -> bool:
     from scipy.optimize import linprog
 
     return bool(linprog(np.zeros(rows.shape[1]), A_ub=-rows, b_ub=-np.ones(len(rows)), bounds=(None, None)).status != 2)
-
-
-def labelled(problem: Linear, signs: Signs) -> tuple[Array, Array]:
-    clouds = [signs.array(c.samples) for c in problem.classes]
-    return np.c_[np.vstack(clouds), np.ones(sum(map(len, clouds)))], np.repeat([1.0, -1.0], list(map(len, clouds)))
 
 
 def redraw_separated(problem: Linear, draft: Draft, dice: Dice) -> None:

@@ -13,7 +13,7 @@ from ...variation.dice import Dice
 from ...variation.draft import Draft
 from ...variation.moving import move
 from ...variation.redraw import must_move
-from ...working.likelihood import Modelled, redraw_samples
+from ...working.likelihood import Modelled, redraw_draws
 from .estimators import trial_samples
 from .solver import solve
 
@@ -48,7 +48,7 @@ def _likeliest(problem: Modelled, signs: Signs, estimate: float, samples: Array)
 
 def _redraw(problem: Modelled, draft: Draft, dice: Dice) -> None:
     if problem.samples is not None and not must_move(problem, dice):
-        return redraw_samples(problem, draft, dice)
+        return redraw_draws(problem, draft, dice)
     # Many a model with a parameter starts at zero.
     motion, theta = move(problem, draft, dice, is_anchored=not dice.reach), problem.parameter
     renamed = {} if problem.symbols.get(str(theta)) == "probability" else {theta: theta * dice.factor()}

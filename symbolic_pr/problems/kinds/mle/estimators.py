@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import sympy
@@ -59,6 +60,9 @@ class Estimator(Formula):
 
     def at(self, formula: Exact, probe: Probe, signs: Signs) -> Exact:
         return signs.precise(at_samples(formula, probe.samples, signs))
+
+    def claim(self, result: Any, signs: Signs) -> Any:
+        return self.numbers(result, signs)
 
 
 def between_estimators(form: Estimator, low: Exact, high: Exact) -> Test:

@@ -94,7 +94,8 @@ def test_tables(text):
         with suppress(ValueError):
             assert all(read_rows(path, numeric=True))
         with suppress(InputError):
-            assert read_class(path, next(examiner for examiner in EXAMINERS if "mse" in examiner.answers))
+            examiner = next(examiner for examiner in EXAMINERS if "mse" in examiner.answers)
+            assert read_class(path, examiner.key_named, list(examiner.answers))
 
 
 @given(SOUP)

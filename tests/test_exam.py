@@ -10,16 +10,16 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from symbolic_pr.derivations import LIBRARY
+from symbolic_pr.derivations import LIBRARY, find
 
 import symbolic_pr
-from symbolic_pr.exam.derived import derivation_question
+from symbolic_pr.exam.paper import Setter
 from symbolic_pr.exam.problem_file import as_toml
-from symbolic_pr.exam.scheme import scheme
+from symbolic_pr.exam.scheme import shared_out
+from symbolic_pr.exam.sense import Sense
 from symbolic_pr.exam.variants import Version, variants
 from symbolic_pr.problems.kind import kind_names
 from symbolic_pr.problems.load import read_file
-from symbolic_pr.problems.solution import Solution, Work
 from symbolic_pr.problems.variation import construction
 from symbolic_pr.problems.variation.dice import Dice, Miss
 from symbolic_pr.proof.words import Language
@@ -84,17 +84,17 @@ def test_a_cloud_has_the_axes_that_it_was_built_from(seed, dimension, spare):
     assert np.array_equal(turned != 0, np.eye(dimension))
 
 
-@given(st.lists(st.integers(0, 6), min_size=1, max_size=25), st.integers(1, 120))
-def test_a_scheme_gives_out_all_the_marks(formulas, halves):
-    shares = scheme(Solution("", "", steps=[Work("", ["x"] * n) for n in formulas]), halves / 2)
+@given(st.lists(st.integers(1, 9), min_size=1, max_size=25), st.integers(1, 120))
+def test_a_scheme_gives_out_all_the_marks(efforts, halves):
+    shares = shared_out(halves / 2, efforts)
     assert sum(shares) == halves / 2
-    assert min(shares) >= (0.5 if halves >= len(formulas) else 0)
+    assert min(shares) >= (0.5 if halves >= len(efforts) else 0)
 
 
 def test_the_seed_fixes_the_papers(run):
     text = question("pca", "vary = true") + question("mse")
     three, two, other = run(text, 3, 1, "a"), run(text, 2, 1, "b"), run(text, 2, 2, "c")
-    assert all(three[name] == content for name, content in two.items() if name != "moodle.xml")
+    assert all(three[name] == content for name, content in two.items() if name.startswith("variant"))
     assert other["variant-01/q1.toml"] != two["variant-01/q1.toml"] != two["variant-02/q1.toml"]
     assert two["variant-01/q2.toml"] == two["variant-02/q2.toml"]
 
@@ -109,18 +109,100 @@ def test_the_paper_has_the_data_and_no_answer(run):
     assert "Five points" not in paper
 
 
-@pytest.mark.parametrize("name", LIBRARY)
-def test_a_derivation_question_withholds_its_results(name):
-    solution = derivation_question(name, None)
-    printed = {formula for part in solution.shown for formula in part.formulas}
-    assert not printed & {answer.latex for answer in solution.answers.values()}
-    assert sum(scheme(solution, 20)) == 20
-    assert "）；" not in solution.tasks[0].chinese
+def test_a_derivation_question_prints_none_of_its_steps(tmp_path):
+    (tmp_path / "exam.toml").write_text(
+        "".join(f'[[question]]\nderivation = "{name}"\nmarks = 20\n' for name in LIBRARY)
+    )
+    (paper,) = Setter(tmp_path / "exam.toml", 0).papers(1)
+    for name, item in zip(LIBRARY, paper.items, strict=True):
+        printed = " ".join(item.stem.question)
+        assert not item.stem.shown
+        assert not [step.latex for step in find(name)[0].steps if step.judge and step.latex in printed]
+        assert sum(item.sections[0].scheme) == 20
+
+
+def test_a_derivation_earns_nothing_for_a_result_that_is_not_asked(tmp_path):
+    (tmp_path / "exam.toml").write_text('[[question]]\nderivation = "gaussian-shared"\nmarks = 9\nonly = ["w"]')
+    (section,) = next(Setter(tmp_path / "exam.toml", 0).papers(1)).items[0].sections
+    assert section.scheme[0] == 0
+    assert sum(section.scheme) == 9
+
+
+PARTS = """
+[[question]]
+problem = "problems/bayes.toml"
+[[question.part]]
+marks = 4
+only = ["posteriors.salmon"]
+wording = "（1）Is it a salmon?"
+[[question.part]]
+marks = 3
+only = ["conditional_risks"]
+[[question.part]]
+marks = 2
+wording = "Why?"
+answer = "Because 50% of fish swim."
+"""
+
+
+def test_parts_have_their_own_marks_and_share_no_step(run):
+    files = run(PARTS.replace("[[question.part]]", "vary = true\n[[question.part]]", 1))
+    paper, solutions = files["variant-01/paper.tex"], files["variant-01/solutions.tex"]
+    assert re.search(r"9 marks.*Is it a salmon.*4 marks.*Find the conditional risks.*3 marks.*Why", paper, re.DOTALL)
+    assert "fish swim" not in paper
+    assert r"50\% of fish swim" in solutions
+    assert solutions.count("gives the posteriors") == 1
+    assert tomllib.loads(files["marking.toml"])["marks"] == {"q1.posteriors.1": 4, "q1.conditional_risks": 3, "q1c": 2}
+
+
+HOUSES = {
+    "kind": "pca",
+    "standardize": True,
+    "samples": [[1200, 3, 0.5], [2100, 4, 1.5], [900, 1, 0], [1500, 2, 1], [3000, 5, 2]],
+}
+
+
+@pytest.mark.parametrize("standardize", [True, False])
+def test_a_variant_keeps_the_sign_size_and_grid_of_each_column(standardize):
+    old = np.array(HOUSES["samples"])
+    for version in islice(variants(Version.of(HOUSES | {"standardize": standardize}), "seed"), 3):
+        new = np.array(version.loaded.problem.samples, dtype=float)
+        assert (old.min(axis=0) / 3 <= new).all()
+        assert (new[:, :2] <= 3 * old.max(axis=0)[:2]).all()
+        assert not (new[:, :2] % 1).any()
+
+
+def test_what_is_fixed_stays_and_shares_still_sum_to_one():
+    classes = [
+        {"name": n, "prior": p, "likelihood": q}
+        for n, p, q in zip("abc", (0.2, 0.3, 0.5), (0.1, 0.7, 0.2), strict=True)
+    ]
+    original = Version.of({"kind": "bayes", "class": classes})
+    sense = Sense(original.data, ["class.1.prior"], {"class.2.likelihood": (0.4, 0.6)})
+    for version in islice(variants(original, "seed", sense), 4):
+        first, second, _ = drawn = version.loaded.problem.classes
+        assert first.prior * 5 == 1
+        assert 4 <= second.likelihood * 10 <= 6
+        assert sum(given.likelihood for given in drawn) == 1
+
+
+@pytest.mark.parametrize("marks", [1, 4, 25])
+def test_the_blanks_of_a_question_add_up_to_its_marks(run, marks):
+    quiz = ElementTree.fromstring(run((question("pca") + question("hmm")).replace("12", str(marks)))["moodle.xml"])
+    texts = [entry.findtext("questiontext/text") for entry in quiz.iterfind("question[@type='cloze']")]
+    assert [sum(map(int, re.findall(r"\{(\d+):NUMERICAL", text))) for text in texts] == [marks, marks]
+
+
+def test_an_answer_that_is_not_unique_has_no_blank(run, tmp_path):
+    classes = "".join(f'[[class]]\nname = "c{n}"\nuniform = {{ low = {n}, high = {n + 2} }}\n' for n in (0, 1))
+    (tmp_path / "problems/overlap.toml").write_text(f'kind = "bayes"\n{classes}')
+    text = ElementTree.fromstring(run(question("overlap"))["moodle.xml"])[1].findtext("questiontext/text")
+    assert re.findall(r"NUMERICAL:=([\d.]+)", text) == ["0.25"]
 
 
 def test_only_what_is_asked_is_solved(run):
     solutions = run(question("bayes", 'only = ["decision"]'))["variant-01/solutions.tex"]
-    assert "Bayes decision: find the decision." in solutions
+    assert "Find the decision." in solutions
     assert "posteriors" in solutions
     assert "Bhattacharyya" not in solutions
     assert "decision regions" not in solutions
@@ -160,6 +242,11 @@ def test_a_wording_is_filled_in_and_stays_text(run):
         (['only = ["posterior"]'], "did you mean posteriors"),
         (["vray = true"], "did you mean vary"),
         (['derivation = "pca"'], "exactly one of"),
+        (["[[question.part]]", "marks = 5", 'only = ["decision"]'], "add up to 5, and not to 12"),
+        (["[[question.part]]", "marks = 12", 'only = ["posteriors", "posteriors.2"]'], "asked for twice"),
+        (['only = ["posteriors.trout"]'], "'trout' is unknown"),
+        (["vary = true", 'fixed = ["class.1.prio"]'], "did you mean class.1.prior"),
+        (["vary = true", "ranges.observe = [3, 1]"], "the lower first"),
     ],
 )
 def test_a_bad_question_is_named_and_nothing_is_written(run, tmp_path, lines, cause):
@@ -217,9 +304,9 @@ def test_the_quiz_has_each_variant_with_its_numbers(run, tmp_path):
 
 
 @pytest.mark.tex
-@pytest.mark.parametrize("language", Language)
-def test_the_example_exam_is_typeset_within_its_margins(cli, root, tmp_path, language):
-    assert cli("exam", root / "examples/exam/midterm.toml", "-o", "out", "--lang", language, "--pdf").returncode == 0
+@pytest.mark.parametrize(("name", "language"), [("midterm", "en"), ("final", "zh")])
+def test_the_example_exam_is_typeset_within_its_margins(cli, root, tmp_path, name, language):
+    assert cli("exam", root / f"examples/exam/{name}.toml", "-o", "out", "--lang", language, "--pdf").returncode == 0
     assert (tmp_path / "out/variant-01/paper.pdf").read_bytes().startswith(b"%PDF")
     command = ["xelatex", "-no-shell-escape", "-interaction=nonstopmode", "out/variant-01/solutions.tex"]
     assert "Overfull \\hbox" not in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout

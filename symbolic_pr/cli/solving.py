@@ -1,7 +1,9 @@
 """The commands that solve, set and mark."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 
 import click
 
@@ -45,8 +47,49 @@ def mark(
 ) -> None:
     """Mark answers, or last year's key.
 
-    PROBLEM is a problem file. ANSWERS are one student's (.toml), or a whole class's (.csv).
+    PROBLEM is a problem file, or a folder that `exam` wrote. ANSWERS are one student's (.toml), or a class's (.csv).
     """
+    is_right = (_mark_exam if problem.is_dir() else _mark_problem)(
+        problem, answers, output, force, output_format, language
+    )
+    sys.exit(int(not is_right))
+
+
+def _mark_exam(
+    folder: Path, answers: Path, output: Path | None, force: bool, output_format: str, language: Language
+) -> bool:
+    from ..exam.whole_class import mark_class
+    from ..report import class_marks, files
+
+    if output:
+        files.check_target(output, [answers, *folder.glob("variant-*/*")], also=[".csv"], force=force)
+    marked = mark_class(folder, answers, with_progress)
+    show(
+        output_format,
+        lambda: class_marks.data(marked, language),
+        class_marks.lines(marked, language, lists_students=not output),
+    )
+    _write_marks(
+        output,
+        lambda: class_marks.table(marked, language),
+        lambda form: form.marks_report(class_marks.sheets(marked), language),
+    )
+    return all(script.earned() == marked.out_of for script in marked.scripts)
+
+
+def _write_marks(output: Path | None, table: Callable[[], str], report: Callable[[ModuleType], str]) -> None:
+    from ..report import files
+
+    if output and output.suffix.lower() == ".csv":
+        files.write_whole(output, table().encode())
+        click.echo(f"wrote {output}", err=True)
+    else:
+        write_report(output, report)
+
+
+def _mark_problem(
+    problem: Path, answers: Path, output: Path | None, force: bool, output_format: str, language: Language
+) -> bool:
     from ..exam.class_list import Student, read_class
     from ..exam.marking import Examiner
     from ..report import files, marks
@@ -55,7 +98,7 @@ def mark(
     if output:
         files.check_target(output, [problem, answers, *examiner.loaded.tables], also=[".csv"], force=force)
     if is_class:
-        students = read_class(answers, examiner)
+        students = read_class(answers, examiner.key_named, list(examiner.answers))
         marked = workers.stream(lambda: (examiner.mark(student.answers, student.name) for student in students))
         sheets = list(with_progress(marked, "Marking", len(students)))
     else:
@@ -65,12 +108,10 @@ def mark(
         lambda: marks.class_data(students, sheets, language) if is_class else marks.data(sheets[0], language),
         [] if output else marks.lines(sheets, language),
     )
-    if output and output.suffix.lower() == ".csv":
-        files.write_whole(output, marks.table(students, sheets, language).encode())
-        click.echo(f"wrote {output}", err=True)
-    else:
-        write_report(output, lambda form: form.marks_report(sheets, language))
-    sys.exit(int(not all(sheet.are_correct for sheet in sheets)))
+    _write_marks(
+        output, lambda: marks.table(students, sheets, language), lambda form: form.marks_report(sheets, language)
+    )
+    return all(sheet.are_correct for sheet in sheets)
 
 
 @click.command()

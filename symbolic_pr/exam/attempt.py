@@ -28,6 +28,7 @@ _NOTHING = re.compile(
 _MIXED = re.compile(r"(?<![\w.^_/}])(\d+)(?:\s+(\d+/\d+)|\s*(\\[dt]?frac(?:\{\d+\}|\d){2}|[¼-¾⅐-⅞]))(?![\d.^])")
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[, ]\d{3})+(?!\d)")
 _DECIMAL_COMMA = re.compile(r"(?<![\d.])(?<!\d,)(\d+),(?=\d+(?![\d.]|,\d))")
+_DATE = re.compile(r"(?:19|20)\d\d([-/])\d\d?\1\d\d?|\d\d?([-/])\d\d?\2(?:19|20)\d\d|\d\d?月\d\d?日")
 _INEQUALITY = re.compile(r"[<>]=?|[≤≥]|\\[lg](?:eq?|t)(?![a-z])")
 
 
@@ -115,6 +116,8 @@ def _within(typed: Rounded, right: Array, target: Target) -> Rounded:
 def readings(answer: object, target: Target) -> Iterator[Attempt]:
     """The likeliest first. Raises `ValueError` if that one cannot be read."""
     form, wanted = target.answer.form, len(leaves(target.result))
+    if isinstance(answer, str) and _DATE.fullmatch(answer.strip()):
+        raise ValueError("it looks like a date, as when a spreadsheet has taken a fraction for one")
     layouts, errors = [], []
     for respelled in _spellings(answer, form):
         try:

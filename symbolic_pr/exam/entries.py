@@ -24,6 +24,9 @@ class Entry:
     def name(self) -> str:
         return ".".join([self.key, *(str(n + 1) for n in self.place)])
 
+    def overlaps(self, other: "Entry") -> bool:
+        return self.key == other.key and all(a == b for a, b in zip(self.place, other.place, strict=False))
+
     def answer(self, answers: Mapping[str, Answer], show: Display) -> Answer:
         whole = answers[self.key]
         if not self.place:

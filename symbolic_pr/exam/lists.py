@@ -11,7 +11,7 @@ MAX_ANSWER_CHARACTERS, MAX_ENTRIES = 20_000, 2000
 _MATRIX = re.compile(r"\\begin\{(?:[pb]?matrix|array\}\{\w*)\}((?:(?!\\begin).)*)\\end\{\w+\}", re.DOTALL)
 _TRANSPOSE = re.compile(r"(?<=[)\]}])\s*(?:\^\{?(?:T|\\top|⊤|\\mathrm\{T\})\}?|ᵀ|')$")
 _REWRITINGS = {
-    r"\\(?:left|right|displaystyle|allowbreak)(?![A-Za-z])|\$|\\[()\[\]](?<!\\\\.)|[.。]\s*$": "",
+    r"\\(?:left|right|displaystyle|allowbreak)(?![A-Za-z])|\$|\\[()\[\]](?<!\\\\.)|[.。]\s*$|^\s*'": "",
     r"\\\\\[\w+\]": r"\\\\",
     r"\\(?:text|textrm|mbox|boxed)\s*\{([^{}]*)\}": r" \1 ",
     r"\\q?quad|(?<!\\)\\[;: ]|(?<![\\\d])\\,|\\,(?!\d)|~": " ",

@@ -1,36 +1,42 @@
 """The papers of an exam: each question as it is printed, with its solution and the marks for each step."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import repeat
 from pathlib import Path
+from string import ascii_lowercase
+from typing import Any
 
+import numpy as np
 import sympy
 
 from ..errors import InputError
 from ..problems.display import MAX_COLUMNS, MAX_POINTS, MAX_ROWS, Display
 from ..problems.load import load, read_file
-from ..problems.schema import Problem
+from ..problems.schema import Table
 from ..problems.solution import Solution
 from ..problems.variation.draft import Data
-from .derived import derivation_question
-from .exam_file import MAX_VARIANTS, Question, read_exam
-from .narrowing import narrowed
-from .scheme import scheme
+from .derived import derivation_question, derivation_task
+from .exam_file import MAX_VARIANTS, Part, Question, read_exam
+from .parts import Asking, Section, task
+from .sense import Sense
 from .variants import Version, variants
 from .wording import require_current, worded
 
 
 @dataclass(frozen=True)
 class Item:
-    """`scheme` has the marks of each step. A derivation has no `data`."""
+    """A question. `stem` has its wording, data and conventions. Only a problem has `data`."""
 
-    solution: Solution
-    marks: float
-    scheme: list[float]
-    data: Data | None
+    stem: Solution
+    sections: list[Section]
+    data: Data | None = None
     is_varied: bool = False
+
+    @property
+    def marks(self) -> float:
+        return sum(section.marks for section in self.sections)
 
 
 @dataclass(frozen=True)
@@ -75,47 +81,73 @@ class Setter:
             raise InputError(f"{self.path}: {part}: {error}") from error
 
     def _versions(self, question: Question, seed: str) -> Iterator[Item]:
-        if question.derivation is not None:
-            return repeat(_item(question, derivation_question(question.derivation, question.only), None))
-        self.inputs.append(path := self.path.parent / str(question.problem))
+        if question.problem is None:
+            source = Solution("essay", "") if question.derivation is None else derivation_question(question.derivation)
+            return repeat(_item(question, source))
+        self.inputs.append(path := self.path.parent / question.problem)
         data = read_file(path)
         try:
-            _require_printable(load(data, path.parent).problem)
-            original = Version.of(load(data, path.parent).data)
+            loaded = load(data, path.parent)
+            _require_printable(loaded.problem)
+            original = Version.of(loaded.data)
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
+        self.inputs += loaded.tables
+        unvaried = _item(question, original.solution, original)
+        parts: list[Part | Question] = [question, *question.parts]
+        wordings = [text.words for part in parts for text in (part.wording, part.answer) if text]
 
         def item(version: Version) -> Item:
-            require_current(question.wording.words, original, version, has_all_data=not question.data)
-            return _item(
-                question,
-                narrowed(
-                    version.solution, question.only, version.loaded.kind.title, Display(version.loaded.has_decimals)
-                ),
-                version,
-            )
+            require_current(wordings, original, version, has_all_data=not question.data)
+            return _item(question, version.solution, version, unvaried)
 
-        unvaried = item(original)
-        return map(item, variants(original, seed)) if question.vary else repeat(unvaried)
+        if not question.vary:
+            return repeat(unvaried)
+        return map(item, variants(original, seed, Sense(original.data, question.fixed, question.ranges)))
 
 
-def _require_printable(problem: Problem) -> None:
-    holders = problem.parts
-    holders += [normal for holder in holders if (normal := getattr(holder, "normal", None))]
-    for key, value in (field for holder in holders for field in vars(holder).items()):
-        is_table = isinstance(value, sympy.MatrixBase) or (key == "samples" and value is not None)
-        rows, columns = (getattr(value, "shape", None) or (len(value), len(value[0]))) if is_table else (0, 0)
+def _require_printable(value: Any, key: str = "") -> None:
+    is_table = isinstance(value, sympy.MatrixBase) or (key == "samples" and isinstance(value, list))
+    if is_table:
+        rows, columns = np.shape(value)
         if rows > (MAX_POINTS if key in {"samples", "observe", "embedding"} else MAX_ROWS) or columns > MAX_COLUMNS:
             raise InputError(
-                f"{key}: a paper can print {MAX_POINTS} samples of {MAX_COLUMNS} features, and this is more"
+                f"{key}: a paper can print {MAX_POINTS} samples, or {MAX_ROWS} rows of a matrix, of "
+                f"{MAX_COLUMNS} entries each"
             )
+    elif isinstance(value, Table | list):
+        for name, part in value if isinstance(value, Table) else zip(repeat(key), value):
+            _require_printable(part, name)
 
 
-def _item(question: Question, solution: Solution, version: Version | None) -> Item:
-    if question.wording.words:
-        solution = replace(solution, story=worded(question.wording.words, version), tasks=[])
-    if not question.data:
-        solution = replace(solution, given=[], shown=[])
-    return Item(
-        solution, question.marks, scheme(solution, question.marks), version.data if version else None, question.vary
+def _item(question: Question, source: Solution, version: Version | None = None, like: Item | None = None) -> Item:
+    """Each answer has the marks that it has in the item `like`, so that they are the same in every variant."""
+    asking, sections = Asking(source, Display(bool(version and version.loaded.has_decimals))), []
+    parts: Sequence[Part | Question] = question.parts or [question]
+    for n, part in enumerate(parts):
+        letter, marks = ascii_lowercase[n] if question.parts else "", part.marks or 0
+        if part.answer is None:
+            section = asking.section(letter, marks, part.only, like.sections[n].shares if like else None)
+        else:
+            section = Section(letter, marks, Solution("essay", ""), model_answer=worded(part.answer.words, version))
+        labels = [answer.label for answer in section.solution.listed]
+        if part.wording.words:
+            section.solution.story = worded(part.wording.words, version) if letter else ""
+        elif version is None:
+            section.solution.tasks = [derivation_task(labels)]
+        elif part.only is None and len(labels) == len(source.listed):
+            section.solution.tasks = source.tasks
+        else:
+            section.solution.tasks = [task(labels)]
+        sections.append(section)
+    story = worded(question.wording.words, version)
+    stem = replace(
+        source,
+        story=story,
+        tasks=[] if question.parts else sections[0].solution.tasks,
+        steps=[],
+        answers={},
+        drawings=[],
     )
+    stem = stem if question.data else replace(stem, given=[], shown=[])
+    return Item(stem, sections, version.data if version else None, question.vary)

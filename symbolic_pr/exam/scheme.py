@@ -1,22 +1,20 @@
-"""The marks that each step of a solution earns."""
+"""Sharing out marks."""
 
 from collections.abc import Sequence
 
-from ..problems.solution import Solution, Work
+from ..problems.solution import Work
 
 
-def scheme(solution: Solution, marks: float) -> list[float]:
-    """By the work in each step and whether it reaches an answer. In whole marks, or halves if there are too few."""
-    ends = {max(answer.steps, default=0) + 1 for answer in solution.listed}
-    weights = [
-        0 if step.is_given else _effort(step) + (number in ends) for number, step in enumerate(solution.steps, 1)
-    ]
-    earning = sum(map(bool, weights))
-    unit = 1 if marks % 1 == 0 and marks >= earning else 0.5
+def effort(step: Work) -> int:
+    return 1 + min(4, len(step.formulas)) + min(6, len(step.table) // 2)
+
+
+def shared_out(marks: float, weights: Sequence[float]) -> list[float]:
+    """In whole marks, or in halves if there are too few. Each gets something while there is enough."""
+    unit = 1 if marks % 1 == 0 and marks >= len(weights) else 0.5
     units = round(marks / unit)
-    least = int(units >= earning)
-    shares = apportioned(units - least * earning, weights)
-    return [(share + least if weight else 0) * unit for share, weight in zip(shares, weights, strict=True)]
+    least = int(units >= len(weights))
+    return [(least + share) * unit for share in apportioned(units - least * len(weights), weights)]
 
 
 def apportioned(total: int, weights: Sequence[float]) -> list[int]:
@@ -26,7 +24,3 @@ def apportioned(total: int, weights: Sequence[float]) -> list[int]:
     for place in sorted(range(len(quotas)), key=lambda n: (-(quotas[n] % 1), -n))[: total - sum(shares)]:
         shares[place] += 1
     return shares
-
-
-def _effort(step: Work) -> int:
-    return 1 + min(4, len(step.formulas)) + min(6, len(step.table) // 2)

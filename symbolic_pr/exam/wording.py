@@ -1,7 +1,7 @@
 """A lecturer's own words as sentences of a paper: numbers filled in, and formulas that can only typeset."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sympy
@@ -67,10 +67,12 @@ def _value(version: Version, place: str, form: str) -> str:
     if isinstance(typed, str) and typed.endswith("%") and isinstance(value, sympy.Basic):
         return form.format(rf"{Display(True)(100 * value)}\%")
     if isinstance(value, sympy.MatrixBase):
-        is_points = part in {"samples", "embedding"} or (
-            part == "observe" and version.loaded.problem.observed.shape == value.shape != (1, 1)
+        is_points = part in {"samples", "embedding", "centres"} or (
+            part == "observe" and version.loaded.problem.observed.shape == value.shape
         )
         return form.format(show.points(value) if is_points else show.point(value) if 1 in value.shape else show(value))
+    if isinstance(value, list) and all(isinstance(entry, int) for entry in value):
+        return form.format(f"({', '.join(map(str, value))})")
     if isinstance(value, sympy.Basic | int):
         return form.format(show(value))
     if isinstance(value, str) or (isinstance(value, list) and all(isinstance(entry, str) for entry in value)):
@@ -78,11 +80,11 @@ def _value(version: Version, place: str, form: str) -> str:
     raise InputError(f"{{{{{place}}}}} is not one value; name a part of it")
 
 
-def require_current(words: str, original: Version, variant: Version, *, has_all_data: bool) -> None:
+def require_current(wordings: Sequence[str], original: Version, variant: Version, *, has_all_data: bool) -> None:
     """The words must not repeat a number that has changed, and without the data they must give each such number."""
     now = dict(leaves_of(variant.data))
     changed = {name_of(place): old for place, old in leaves_of(original.data) if now.get(place) != old}
-    for text in dict.fromkeys((str(words), in_chinese(words))):
+    for text in dict.fromkeys(("\n".join(wordings), "\n".join(map(in_chinese, wordings)))):
         plain = _MATH.sub(lambda formula: _SMALL_PART.sub("", formula[0]), _COUNTED.sub("", _PLACE.sub("", text)))
         for match in _NUMBER.finditer(plain):
             if place := next(

@@ -8,4 +8,6 @@ class Grade(StrEnum):
     ROUNDED_EARLY = "rounded-early"
     OTHER_CONVENTION = "other-convention"
     WRONG = "wrong"
+    # By the lecturer, to an essay.
+    GIVEN = "given"
     UNREADABLE = "unreadable"

@@ -32,8 +32,8 @@ class Work:
     why: str
     formulas: Sequence[str] = ()
     table: Sequence[Sequence[str]] = ()
-    # The question prints it, so it earns no marks.
-    is_given: bool = False
+    # It tells the reader something, and earns no marks.
+    is_remark: bool = False
 
     @property
     def latex(self) -> str:
@@ -55,6 +55,8 @@ class Answer:
     form: Form = field(default=Form(), compare=False, repr=False)
     # False where it takes a computer, so that an exam asks for it only on request.
     is_by_hand: bool = True
+    # Earlier steps that it may lean on. They are shown with it, and earn no marks for it.
+    context: frozenset[int] = frozenset()
 
     @property
     def value(self) -> Any:
@@ -112,7 +114,7 @@ class Solution(Shown):
     @property
     def for_paper(self) -> list[str]:
         """The conventions that a student needs."""
-        return [words for key, words in self.stated.items() if key != "rounding"]
+        return [words for key, words in self.stated.items() if key not in {"rounding", "integrals"}]
 
     @property
     def listed(self) -> list[Answer]:
@@ -145,7 +147,7 @@ class Sheet:
 
     def tie(self, english: str, chinese: str, *formulas: str) -> None:
         self.solution.has_tie = True
-        self.step(english, chinese, *formulas)
+        self.solution.steps.append(Work(say(english, chinese), formulas, is_remark=True))
 
     def table(
         self, english: str, chinese: str, head: Sequence[str], rows: Sequence[Sequence[str]], most: int = MAX_ROWS

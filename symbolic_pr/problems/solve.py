@@ -121,7 +121,8 @@ def _confirm(loaded: Loaded, solution: Solution, signs: Signs) -> None:
 def _state_cases(loaded: Loaded, sheet: Sheet) -> None:
     show, signs = sheet.show, sheet.signs
     ranges = {"real": r"{} \in \mathbb{{R}}", "positive": "{} > 0", "probability": "0 < {} < 1"}
-    if declared := ", ".join(f"${ranges[kind].format(show(symbol))}$" for symbol, kind in loaded.ranges.items()):
+    declared = ", ".join(f"${ranges[kind].format(show(symbol))}$" for symbol, kind in loaded.ranges.items())
+    if loaded.problem.symbols:
         kinds = {symbol.name: kind for symbol, kind in loaded.ranges.items()}
         sheet.convention("symbols", kinds, f"Here {declared}.", f"其中 {declared}。")
     if assumed := ", ".join(f"${show.positive(condition)}$" for condition in signs.conditions):

@@ -32,9 +32,9 @@ def read_table_text(path: Path) -> str:
     return re.sub(r"\A\"?sep=.\"?$|^```\w*$", "", read_text(path), flags=re.MULTILINE)
 
 
-def split_rows(path: Path, text: str, delimiter: str) -> Rows:
+def split_rows(path: Path, text: str, delimiter: str, *, keeps_spaces: bool = False) -> Rows:
     """The rows that are not empty, each with the line where it begins. Raises `ValueError`."""
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=not keeps_spaces)
     rows, line = [], 1
     try:
         for row in reader:

@@ -9,6 +9,7 @@ from typing import Any
 
 from .. import workers
 from ..errors import InputError
+from ..exam import marking_plan
 from ..exam.paper import Setter
 from ..exam.problem_file import as_toml
 from ..proof.words import Language
@@ -16,7 +17,7 @@ from . import moodle, tex
 from .pdf import compile_each
 
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
-_OURS = re.compile(r"moodle\.xml|variant-\d\d(/((paper|solutions)\.(tex|pdf|aux|log)|q\d+\.toml))?")
+_OURS = re.compile(r"moodle\.xml|marking\.toml|variant-\d\d(/((paper|solutions)\.(tex|pdf|aux|log)|q\d+\.toml))?")
 
 
 def write_exam(
@@ -31,6 +32,7 @@ def write_exam(
         texts = {"paper.tex": tex.paper(paper, count, language), "solutions.tex": tex.scheme(paper, count, language)}
         texts |= {f"q{n}.toml": as_toml(item.data) for n, item in enumerate(paper.items, 1) if item.data}
         files |= {f"variant-{paper.number:02}/{name}": text.encode() for name, text in texts.items()}
+    files[marking_plan.NAME] = marking_plan.plan_text(papers[0].items, count).encode()
     if quiz := moodle.quiz(papers, language):
         files["moodle.xml"] = quiz
     if pdf:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from click import style
@@ -17,7 +17,7 @@ from .solutions import as_plain
 
 if TYPE_CHECKING:
     from ..exam.class_list import Student
-    from ..exam.marking import Marks
+    from ..exam.marking import Mark, Marks
 
 _COLOURS = {"correct": "green", "wrong": "red"}
 
@@ -45,21 +45,25 @@ def class_data(students: Sequence[Student], sheets: Sequence[Marks], language: L
 
 
 def table(students: Sequence[Student], sheets: Sequence[Marks], language: Language) -> str:
-    """With a byte order mark, without which Excel misreads Chinese."""
-    text = io.StringIO()
     head = [f"{key}{part}" for key in sheets[0].marks for part in ("", " feedback")]
     rows = [[*students[0].identity, "marks", "out of", *head]]
     for student, sheet in zip(students, sheets, strict=True):
         marks = sheet.marks.values()
-        judged = [
-            part
-            for mark in marks
-            for part in (mark.verdict, printable(spoken(mark.reason, language)).replace(";", ","))
-        ]
-        rows.append([*student.identity.values(), f"{sum(mark.credit for mark in marks):g}", str(len(marks)), *judged])
-    # In quotation marks, a cell stays whole in a spreadsheet that expects another separator.
+        cells = [cell for mark in marks for cell in judged(mark, language)]
+        rows.append([*student.identity.values(), f"{sum(mark.credit for mark in marks):g}", str(len(marks)), *cells])
+    return as_csv(rows)
+
+
+def as_csv(rows: Iterable[Sequence[str]]) -> str:
+    """With a byte order mark, without which Excel misreads Chinese."""
+    text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows([map(_inert, row) for row in rows])
     return "\ufeff" + text.getvalue()
+
+
+def judged(mark: Mark, language: Language) -> list[str]:
+    """The reason may quote a student, and a spreadsheet that expects semicolons would begin a cell at one."""
+    return [mark.verdict, printable(spoken(mark.reason, language)).replace(";", ",")]
 
 
 def _inert(cell: str) -> str:

@@ -52,8 +52,8 @@ def _question(root: Element, name: str, item: Item, weight: int, language: Langu
     question = SubElement(root, "question", type="cloze")
     parts = html.templates(language, _words, _math).get_template("moodle.html.j2").module
     _text(question, "name", name)
-    _text(question, "questiontext", parts.question(item.solution, _blanks(item, weight)).strip(), format="html")  # type: ignore[attr-defined]
-    _text(question, "generalfeedback", parts.feedback(item.solution).strip(), format="html")  # type: ignore[attr-defined]
+    _text(question, "questiontext", parts.question(item, _blanks(item, weight)).strip(), format="html")  # type: ignore[attr-defined]
+    _text(question, "generalfeedback", parts.feedback(item).strip(), format="html")  # type: ignore[attr-defined]
 
 
 def _words(text: str) -> str:
@@ -67,35 +67,37 @@ def _math(latex: str) -> str:
     return str(Markup(r"\({}\)").format(latex))
 
 
-def _numeric(item: Item) -> list[Answer]:
+def _numeric(item: Item) -> dict[str, Answer]:
     """The answers that can have blanks. One that is not unique has none."""
-    return [
-        answer
-        for answer in item.solution.listed
+    return {
+        key: answer
+        for section in item.sections
+        for key, answer in section.solution.answers.items()
         if answer.form.is_unique
         and 0 < len(values := leaves(answer.value)) <= _MOST_BLANKS
         and all(isinstance(entry, int | float) for entry in values)
-    ]
+    }
 
 
-def _blanks(item: Item, weight: int) -> list[tuple[str, list[list[str]]]]:
-    """Each label with its rows of blanks. Their weights add up to `weight`, the question's mark in Moodle."""
+def _blanks(item: Item, weight: int) -> dict[str, list[list[str]]]:
+    """The rows of blanks of each answer. Their weights add up to `weight`, the question's mark in Moodle."""
     answers = _numeric(item)
+    sizes = {key: len(leaves(answer.value)) for key, answer in answers.items()}
     # Every blank should count, so the longest answers go while there are more blanks than marks.
-    while len(answers) > 1 and sum(len(leaves(answer.value)) for answer in answers) > weight:
-        answers.remove(max(answers, key=lambda answer: len(leaves(answer.value))))
-    sizes = [len(leaves(answer.value)) for answer in answers]
-    least = [min(size, weight) for size in sizes]
-    found = []
-    for answer, size, base, extra in zip(
-        answers, sizes, least, apportioned(weight - sum(least), [1] * len(sizes)), strict=True
-    ):
-        weights, largest = iter(apportioned(base + extra, [1] * size)), max(map(abs, leaves(answer.value)))
-        is_count = isinstance(answer.form, Counts)
-        rows = [
-            [_blank(next(weights), entry, largest, is_count=is_count) for entry in row] for row in _rows(answer.value)
+    while len(sizes) > 1 and sum(sizes.values()) > weight:
+        del sizes[max(sizes, key=sizes.__getitem__)]
+    shares = {key: share or 0.5 for section in item.sections for key, share in section.shares.items() if key in sizes}
+    totals = dict(zip(shares, apportioned(weight, list(shares.values())), strict=True))
+    while len(sizes) > 1 and (short := next((key for key in sizes if totals[key] < sizes[key]), None)):
+        totals[max(sizes, key=lambda key: totals[key] - sizes[key])] -= 1
+        totals[short] += 1
+    found = {}
+    for key, size in sizes.items():
+        value, is_count = answers[key].value, isinstance(answers[key].form, Counts)
+        weights, largest = iter(apportioned(totals[key], [1] * size)), max(map(abs, leaves(value)))
+        found[key] = [
+            [_blank(next(weights), entry, largest, is_count=is_count) for entry in row] for row in _rows(value)
         ]
-        found.append((answer.label, rows))
     return found
 
 

@@ -33,8 +33,10 @@ GRADES = {
     "rounded-early": say("rounded early", "舍入过早"),
     "other-convention": say("another convention", "约定不同"),
     "wrong": say("wrong", "错误"),
+    "given": say("given", "已评分"),
     "unreadable": say("unreadable", "无法识别"),
 }
+MODEL_ANSWER = say("Model answer", "参考答案")
 MARKS = say("Marks", "评分")
 QUESTION = say("Question {}", "第 {} 题")
 VARIANT = say("Variant {}", "第 {} 套")

@@ -26,10 +26,11 @@ class Plane(Scattered):
 
 def _solve(problem: Plane, sheet: Sheet) -> None:
     state_classes(sheet, problem.classes)
-    sheet.ask(
-        "Find Fisher's direction, and the best direction that is orthogonal to it.",
-        "求 Fisher 鉴别向量，以及与它正交的第二个鉴别向量。",
+    sheet.state(
+        "The axes of the discriminant plane are Fisher's direction, and the best direction that is orthogonal to it.",
+        "鉴别平面由 Fisher 鉴别向量和与它正交的第二个鉴别向量张成。",
     )
+    sheet.ask("Find the axes.", "求这两个鉴别向量。")
     within, _, means = scatters(problem, sheet)
     if within.rows < 2:
         raise InputError("class.samples: a plane needs two dimensions or more")

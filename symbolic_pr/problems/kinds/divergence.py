@@ -42,8 +42,8 @@ def _solve(problem: TwoClasses, sheet: Sheet) -> None:
         )
     sheet.lay_groundwork()
     for key, order, words in (
-        ("kl", (0, 1), ("Divergence", "KL 散度")),
-        ("kl_reversed", (1, 0), ("Reversed divergence", "反向的 KL 散度")),
+        ("kl", (0, 1), (r"Divergence $\mathrm{KL}(p_1 \,\|\, p_2)$", r"散度 $\mathrm{KL}(p_1 \,\|\, p_2)$")),
+        ("kl_reversed", (1, 0), (r"Divergence $\mathrm{KL}(p_2 \,\|\, p_1)$", r"散度 $\mathrm{KL}(p_2 \,\|\, p_1)$")),
     ):
         name, pair = rf"\mathrm{{KL}}(p_{order[0] + 1} \,\|\, p_{order[1] + 1})", [fitted[n] for n in order]
         value = (

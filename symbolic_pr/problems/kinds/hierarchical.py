@@ -133,11 +133,10 @@ def _solve(problem: Hierarchical, sheet: Sheet) -> None:
     heights = [[merge.height for merge in course] for course in runs]
     labels = [_labels(course, problem.clusters or 1) for course in runs]
     if any(list(merge.between.values()).count(merge.height) > 1 for merge in runs[0]):
-        sheet.step(
+        sheet.tie(
             "Where two pairs are equally near, either will do, and the first is merged.",
             "距离最小的类不止一对时可以任取，这里先合并排在前面的一对。",
         )
-        sheet.solution.has_tie = bool(others(heights) or others(labels))
     sheet.answer(
         "heights", "Distances of the merges", "各次合并的距离", heights[0], form=Unordered(rivals=others(heights))
     )

@@ -204,7 +204,7 @@ def _viterbi(problem: Hmm, sheet: Sheet) -> None:
 
     form = Counts(test=is_as_likely if is_tied else None)
     sheet.answer("path", "Likeliest path", "最优状态序列", path, shown=f"${listed}$", form=form, needs=())
-    sheet.answer("path_probability", "Probability of that path", "最优状态序列的概率", chance)
+    sheet.answer("path_probability", "Probability of the likeliest path", "最优状态序列的概率", chance)
     if len(path) <= MAX_COLUMNS:
         sheet.draw(partial(_trellis, show, best, sources, path), "path")
 
@@ -214,9 +214,10 @@ def _trellis(show: Display, best: list[list[Exact]], sources: list[list[list[int
     for t, j in product(range(len(best)), range(states)):
         for i in sources[t][j][:1] if best[t][j] != 0 else ():
             marks.append(Mark("line" if path[t] == j + 1 else "dotted", [(t - 1, -i), (t, -j)], int(path[t] == j + 1)))
-        marks.append(
-            Mark("dots", [(t, -j)], int(path[t] == j + 1), f"${show.cell(best[t][j])}$" if len(best) <= 4 else "")
-        )
+        marks.append(Mark("dots", [(t, -j)], int(path[t] == j + 1)))
+        if len(best) <= 4:
+            below = 0.08 * states if j == states - 1 else 0
+            marks.append(drawings.label_at((t, -j - below), f"${show.cell(best[t][j])}$", int(path[t] == j + 1)))
     marks += [
         drawings.label_at((t, 0.4 - states), f"$t = {t + 1}$" if len(best) <= 4 else f"${t + 1}$")
         for t in range(len(best))

@@ -26,10 +26,8 @@ from ..working.scatter import BETWEEN, WITHIN, Scattered, draw_axes, fisher, flo
 
 def _solve(problem: Scattered, sheet: Sheet) -> None:
     state_classes(sheet, problem.classes)
-    sheet.ask(
-        "Find the scatter matrices, and Fisher's discriminant directions with their eigenvalues.",
-        "求散度矩阵、Fisher 最佳投影方向及其特征值。",
-    )
+    sheet.state("Fisher's linear discriminant is used.", "采用 Fisher 线性判别。")
+    sheet.ask("Find the scatter matrices, and the axes with their eigenvalues.", "求散度矩阵、最佳投影方向及其特征值。")
     within, between, means = scatters(problem, sheet, are_listed=True)
     most = min(len(means) - 1, within.rows)
     keep, name = kept_count(problem.keep, most), f"{WITHIN}^{{-1}} {BETWEEN}"

@@ -26,7 +26,7 @@ from ..tidy import tidy
 from ..values import Exact
 from ..variation.dice import Dice, Miss
 from ..variation.draft import Draft
-from ..working.linear import discriminant
+from ..working.linear import discriminant, is_separable
 
 _MOST_DRAWN = 6
 
@@ -204,6 +204,10 @@ def _redraw(problem: LinearMachine, draft: Draft, dice: Dice) -> None:
         weights = dice.table(problem.weights)
         normals = weights[:, :-1]
         if normals.cols > 1 and any(normals[[i, j], :].rank() < 2 for i, j in combinations(range(normals.rows), 2)):
+            raise Miss
+        # Each class must have a region, at points whose last coordinate is the one of the bias.
+        regions = (problem.conditions(n) @ np.array(weights, dtype=float) for n in range(problem.count))
+        if not all(is_separable(np.vstack([rows, np.eye(weights.cols)[-1]])) for rows in regions):
             raise Miss
         draft.put(weights, "weights")
     draft.put([dice.near(entry) if entry else entry for entry in problem.observe], "observe")

@@ -35,10 +35,10 @@ def _solve(problem: Minimax, sheet: Sheet) -> None:
     if losses.rows > 2:
         raise InputError("loss.reject: the minimax rule is solved without rejection")
     loss_weights(sheet, [1, 1], losses)
-    sheet.state("The priors are unknown.", "先验概率未知。")
+    sheet.state("The priors are unknown, so the minimax rule is used.", "先验概率未知，采用最小最大决策。")
     sheet.ask(
-        "Find the minimax rule, its risk and the least favourable priors.",
-        "求最小最大决策规则、它的风险和最不利的先验概率。",
+        "Find the rule, its risk and the least favourable priors.",
+        "求决策规则、它的风险和最不利的先验概率。",
     )
     densities = on_the_line(models_of(sheet, problem))
 

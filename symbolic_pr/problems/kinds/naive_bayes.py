@@ -68,8 +68,8 @@ def _solve(problem: NaiveBayes, sheet: Sheet) -> None:
     if sheet.signs.of(smoothing) < 0:
         raise InputError("smoothing: must not be negative")
     listed = quoted(", ".join(observed))
-    sheet.state(f"The observation is ({listed}).", f"观测值为（{listed}）。")
-    sheet.ask("Find its posteriors by naive Bayes, and classify it.", "用朴素贝叶斯方法求后验概率，并作出判决。")
+    sheet.state(f"Naive Bayes is used on the observation ({listed}).", f"现用朴素贝叶斯方法对观测值（{listed}）分类。")
+    sheet.ask("Find its posteriors, and classify it.", "求后验概率，并作出判决。")
     head = [say("Class", "类别"), *(f"$x_{{{k + 1}}}$" for k in range(min(width, MAX_COLUMNS)))]
     more = [r"$\cdots$"] if width > MAX_COLUMNS else []
     table = [[*head, *more]]

@@ -33,10 +33,13 @@ class NeymanPearson(TwoClasses):
 def _solve(problem: NeymanPearson, sheet: Sheet) -> None:
     state_classes(sheet, problem.classes, with_priors=False)
     alpha, show = sheet.signs.require_probability(problem.alpha, "alpha"), sheet.show
-    sheet.state(rf"The error on $\omega_1$ is fixed at ${show(alpha)}$.", f"第一类错误率固定为 ${show(alpha)}$。")
+    sheet.state(
+        rf"The error on $\omega_1$ is fixed at ${show(alpha)}$, and that on $\omega_2$ is to be least.",
+        f"第一类错误率固定为 ${show(alpha)}$，要求第二类错误率最小。",
+    )
     sheet.ask(
-        r"Find the rule with the least error on $\omega_2$, that error, and the threshold of the likelihood ratio.",
-        "求使第二类错误率最小的决策规则、该错误率和似然比的阈值。",
+        "Find the rule, its errors, and the threshold of the likelihood ratio.",
+        "求决策规则、两类错误率和似然比的阈值。",
     )
     densities = on_the_line(models_of(sheet, problem))
 

@@ -48,7 +48,7 @@ def solve(problem: Modelled, sheet: Sheet) -> None:
     if problem.samples is None:
         form = Estimator(problem=problem, rivals=rivals)
         form = replace(form, test=between_estimators(form, *ends)) if ends else form
-        return sheet.answer("estimate", "Estimate", "估计值", best, form=form)
+        return sheet.answer("estimate", "Maximum likelihood estimate", "最大似然估计", best, form=form)
 
     def put_in(formula: Exact) -> Exact:
         return tidy(at_samples(formula, list(problem.samples), signs))
@@ -60,7 +60,11 @@ def solve(problem: Modelled, sheet: Sheet) -> None:
         sheet.step("Put in the samples.", "代入样本。", listed, f"{name} {show.equals(put_in(best))}")
     test = between(*map(put_in, ends)) if ends else None
     return sheet.answer(
-        "estimate", "Estimate", "估计值", put_in(best), form=Form(rivals=list(map(put_in, rivals)), test=test)
+        "estimate",
+        "Maximum likelihood estimate",
+        "最大似然估计",
+        put_in(best),
+        form=Form(rivals=list(map(put_in, rivals)), test=test),
     )
 
 

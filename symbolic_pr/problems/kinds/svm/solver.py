@@ -18,7 +18,7 @@ from ...forms import Form, between
 from ...rounded import Rounded
 from ...schema import Number, coordinates
 from ...signs import Array, Signs
-from ...solution import Sheet, inline
+from ...solution import Sheet, inline, omega
 from ...tidy import tidy
 from ...values import Exact
 from ...working.linear import Linear, as_fractions, discriminant, state_bias
@@ -72,7 +72,8 @@ def solve(problem: Svm, sheet: Sheet) -> None:
             rf"{show(low)} \le b \le {show(high)}",
         )
     ends = sympy.Rational(low), sympy.Rational(high)
-    sheet.answer("bias", "Bias", "偏置", sympy.Rational(bias), form=Form(test=between(*ends) if low < high else None))
+    form = Form(test=between(*ends) if low < high else None)
+    sheet.answer("bias", "Bias", "偏置", sympy.Rational(bias), form=form, is_listed=problem.degree is not None)
     _discriminant(problem, sheet, sympy.Matrix(alphas * y), ends)
     margin = 2 / sympy.sqrt(sympy.Rational(squared_norm))
     sheet.step(
@@ -214,4 +215,7 @@ def _margin(problem: Svm, signs: Signs, signed: Array, bias: float) -> Figure:
         "The boundary, the edges of the margin as dashed lines, and the support vectors in circles.",
         "实线是决策面，虚线是间隔边界，圈出的样本是支持向量。",
     )
-    return drawings.plane(caption, [*marks, *drawings.dots(clouds)], frame)
+    for n, cloud in enumerate(clouds):
+        above = cloud[cloud[:, 1].argmax()] + [0, np.ptp(xs) / 50]
+        marks += [Mark("dots", points(*cloud.T), n + 1), drawings.label_at(above, f"${omega(n)}$", n + 1)]
+    return drawings.plane(caption, marks, frame)

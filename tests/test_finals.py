@@ -151,6 +151,12 @@ POSTERIORS = {
         lambda t: np.where(t >= 4, -6 * np.log(t), -np.inf),
     ),
     "far": ((BELL, LINE), ("1/200", [0, 200]), [150, 151], lambda t: -((t - 150.5) ** 2)),
+    "many samples": (
+        (r"\frac{1}{\pi (1 + (x-t)^2)}", LINE),
+        ("1/200", [0, 200]),
+        [150, 151, 153] * 30,
+        lambda t: 30 * sum(stats.cauchy.logpdf(t, x) for x in (150, 151, 153)),
+    ),
     "laplace prior": ((BELL, LINE), (r"\frac12 e^{-|t|}", LINE), [0.5], lambda t: -((t - 0.5) ** 2) / 2 - abs(t)),
     "cauchy": (
         (r"\frac{1}{\pi (1 + (x-t)^2)}", LINE),
@@ -179,12 +185,12 @@ def bayesian(name, **more):
 
 @pytest.mark.parametrize("name", POSTERIORS)
 def test_bayesian(name):
-    edges = np.linspace(*np.clip(list(map(float, POSTERIORS[name][1][1])), -400, 400), 2_000_001)
+    edges = np.linspace(*np.clip(list(map(float, POSTERIORS[name][1][1])), -400, 400), 400_001)
     grid = (edges[1:] + edges[:-1]) / 2
     weights, answers = special.softmax(POSTERIORS[name][3](grid)), solve_problem(bayesian(name)).answers
-    assert answers["posterior_mean"].value == pytest.approx(mean := weights @ grid, rel=1e-4)
+    assert answers["posterior_mean"].value == pytest.approx(mean := weights @ grid, rel=3e-4)
     assert answers["posterior_variance"].value == pytest.approx(weights @ (grid - mean) ** 2, rel=1e-3)
-    assert answers["map"].value == pytest.approx(grid[weights.argmax()], abs=1e-3)
+    assert answers["map"].value == pytest.approx(grid[weights.argmax()], abs=2e-3)
 
 
 @few

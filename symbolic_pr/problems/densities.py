@@ -149,12 +149,16 @@ def integral(formula: Exact, low: Exact, high: Exact, landmarks: Array, primitiv
     ]
     function = precise_function(formula, x)
 
+    # The method stops at an absolute error, so a tiny integrand is scaled up.
+    size = max((abs(function(PRECISE.mpf(cut))) for cut in cuts[1:-1]), default=0)
+    size = size if 0 < size < 1 else 1
+
     def integrand(point: Exact) -> Exact:
         # Rounding can put a node on an end, where a logarithm has no value.
-        return function(point) if cuts[0] < point < cuts[-1] else 0
+        return function(point) / size if cuts[0] < point < cuts[-1] else 0
 
     with PRECISE.workdps(16):
-        return sympy.Float(PRECISE.quad(integrand, cuts, maxdegree=5).real, 16)
+        return sympy.Float(PRECISE.quad(integrand, cuts, maxdegree=5).real * size, 16)
 
 
 def _precisely(end: Exact) -> Exact:

@@ -169,8 +169,23 @@ def _by_family(sheet: Sheet, theta: Exact, family: Family, ends: tuple[Exact, Ex
     return family.density, mean, variance
 
 
+def _located(kernel: Exact, low: Exact, high: Exact, signs: Signs) -> Density:
+    """With the place and width of its mass, which many samples make narrow and too small for a float."""
+    factors = (factor.as_base_exp() for factor in sympy.Mul.make_args(kernel))
+    logarithm = sympy.Add(*(exponent * sympy.log(abs(base)) for base, exponent in factors))
+    centre, width = signs.number(inside(low, high)), 1.0
+    for _ in range(3):
+        nodes = centre + width * np.sinh(np.linspace(-16, 16, 1601)) / 64
+        nodes = nodes[(signs.number(low) < nodes) & (nodes < signs.number(high))]
+        logs = np.nan_to_num(densities.heights(logarithm, nodes, signs), nan=-np.inf)
+        masses = np.exp(logs - logs.max()) * np.gradient(nodes)
+        centre = nodes[masses.cumsum().searchsorted(masses.sum() / 2)]
+        width = max(np.average(abs(nodes - centre), weights=masses), width / 1000)
+    return replace(densities.written(kernel, low, high, signs), centre=sympy.Float(centre), width=sympy.Float(width))
+
+
 def _by_integrals(sheet: Sheet, theta: Exact, kernel: Exact, low: Exact, high: Exact) -> tuple[Exact, Exact, Exact]:
-    show, shape = sheet.show, densities.written(kernel, low, high, sheet.signs)
+    show, shape = sheet.show, _located(kernel, low, high, sheet.signs)
 
     def moment(factor: Exact) -> tuple[Exact, str]:
         value, working = over_the_line(sheet, [shape], lambda formulas: factor * formulas[0], theta)

@@ -11,6 +11,8 @@ from symbolic_pr.errors import InputError
 from symbolic_pr.proof.derivation import Derivation, judging_on_demand
 from symbolic_pr.proof.user_file import run_file
 
+from .translation import with_chinese
+
 # In the order of the course: each name with its module, its function and one line about it.
 LIBRARY = {
     "bayes-rule": ("bayes", "bayes_rule", "The posterior, from the prior and the likelihood"),
@@ -27,12 +29,23 @@ LIBRARY = {
     "gaussian-isotropic": ("gaussian", "isotropic", "Covariance σ²I: the nearest mean, and its hyperplane"),
     "gaussian-shared": ("gaussian", "shared", "One covariance for all classes: the linear discriminant"),
     "gaussian-mle": ("estimation", "gaussian_mle", "The estimates of mean and covariance, and the bias"),
+    "bayesian-estimation": ("bayesian", "bayesian_estimation", "A normal mean, the predictive density, a beta prior"),
+    "parzen": ("nonparametric", "parzen", "The window estimate of a density, with its mean and variance"),
+    "knn-density": ("nonparametric", "knn_density", "The density and the posterior from the nearest neighbours"),
     "mqdf": ("mqdf", "mqdf", "The quadratic discriminant in the eigenbasis, MQDF1 and MQDF2"),
     "bayes-error": ("errors", "bayes_error", "The least error: as an integral, and for normal classes"),
     "error-bounds": ("bounds", "error_bounds", "The Chernoff and Bhattacharyya bounds"),
     "nearest-neighbour": ("bounds", "nearest_neighbour", "The asymptotic error and the Cover-Hart bounds"),
+    "linear-machine": ("margins", "linear_machine", "Hyperplanes, distances and convex regions"),
     "perceptron": ("linear", "perceptron", "Criterion, gradient and update"),
     "least-squares": ("linear", "least_squares", "The pseudo-inverse, and its link to Fisher"),
+    "logistic-regression": ("regression", "logistic_regression", "From normal classes; gradient, Hessian, softmax"),
+    "ridge-regression": ("regression", "ridge_regression", "The most probable weights, their bias and variance"),
+    "svm": ("margins", "svm", "The margin, the primal and the dual, soft margins and kernels"),
+    "backpropagation": ("networks", "backpropagation", "Gradients of a network, for the squared loss and the softmax"),
+    "kmeans": ("mixtures", "kmeans", "The two steps, and why the cost falls"),
+    "em": ("mixtures", "em", "The lower bound, and the updates of a Gaussian mixture"),
+    "hmm": ("markov", "hmm", "The forward, backward and Viterbi recursions"),
     "pca": ("karhunen_loeve", "pca", "The K-L transform, its optimality and its error"),
     "svd": ("karhunen_loeve", "svd", "Principal components from the singular value decomposition"),
     "class-kl": ("karhunen_loeve", "class_kl", "K-L axes ranked by class separability"),
@@ -62,4 +75,4 @@ def _from_library(name: str) -> Derivation:
     module, function, _ = LIBRARY[name]
     build: Callable[[], Derivation] = getattr(import_module(f".{module}", __package__), function)
     with judging_on_demand():
-        return replace(build(), name=name)
+        return with_chinese(replace(build(), name=name))

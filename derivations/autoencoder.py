@@ -10,11 +10,9 @@ from symbolic_pr.model import (
     exp,
     expand,
     expectation,
-    factor,
     index,
     matrix,
     norm,
-    say,
     scalar,
     summation,
     trace,
@@ -30,35 +28,20 @@ def autoencoder() -> Derivation:
     x, r, u, v, offset = (vector(name, d) for name in "xruvc")
     h, b, L = scalar("h"), scalar("b"), scalar("L")
     loss = (
-        Derivation(say("The autoencoder", "自编码器"))
+        Derivation("The autoencoder")
         .assume(
-            say(
-                r"Each of $m$ hidden units has the input weights $\mathbf{u}_j$, "
-                r"the bias $b_j$ and the output weights $\mathbf{v}_j$.",
-                r"$m$ 个隐单元的输入权向量为 $\mathbf{u}_j$，偏置为 $b_j$，输出权向量为 $\mathbf{v}_j$。",
-            )
+            r"Each of $m$ hidden units has the input weights $\mathbf{u}_j$, "
+            r"the bias $b_j$ and the output weights $\mathbf{v}_j$."
         )
-        .given(
-            h[j],
-            (1 + exp(-(u[j].T * x + b[j]))) ** -1,
-            why=say("The code, with the logistic activation.", "编码，激活函数取 Sigmoid 函数。"),
-        )
-        .given(r, summation(k, h[k] * v[k], m) + offset, why=say("The reconstruction.", "重构。"))
-        .define(L, norm(r - x) ** 2, why=say("The loss on one sample.", "单个样本的重构误差。"))
+        .given(h[j], (1 + exp(-(u[j].T * x + b[j]))) ** -1, why="The code, with the logistic activation.")
+        .given(r, summation(k, h[k] * v[k], m) + offset, why="The reconstruction.")
+        .define(L, norm(r - x) ** 2, why="The loss on one sample.")
     )
     return _linear(
-        loss.differentiate(v[j], then=(factor,), why=say("The gradient of the decoder.", "解码器的梯度。"))
+        loss.differentiate(v[j], why="The gradient of the decoder.")
         .result("decoder_gradient")
         .resume(L)
-        .differentiate(
-            u[j], then=(factor,), why=say("The chain rule reaches the encoder.", "由链式法则求编码器的梯度。")
-        )
-        .restate(
-            2 * h[j] * (1 - h[j]) * (v[j].T * (r - x)) * x,
-            why=say(
-                "The slope of the logistic function is a product of its values.", "Sigmoid 函数的导数可以用函数值表示。"
-            ),
-        )
+        .differentiate(u[j], why="The chain rule reaches the encoder, through the slope of the logistic function.")
         .result("encoder_gradient")
     )
 
@@ -72,36 +55,26 @@ def _linear(derivation: Derivation) -> Derivation:
         .define(
             E,
             expectation(norm(x - V * W * x) ** 2),
-            why=say(
+            why=(
                 r"Now drop the activation, and centre the data. The decoder $\mathbf{V}$ may be taken orthonormal, "
-                r"since the encoder $\mathbf{W}$ can undo any change of basis.",
-                r"现去掉激活函数，并设数据已中心化。基的变换可由编码矩阵 $\mathbf{W}$ 抵消，"
-                r"故不妨设解码矩阵 $\mathbf{V}$ 的各列标准正交。",
+                r"since the encoder $\mathbf{W}$ can undo any change of basis."
             ),
         )
-        .restate(
-            trace(residual * Sigma * residual.T),
-            why=say("It depends only on the covariance.", "误差只依赖于协方差矩阵。"),
-        )
+        .restate(trace(residual * Sigma * residual.T), why="It depends only on the covariance.")
         .forget(Sigma)
-        .differentiate(W, why=say("The gradient of the encoder.", "对编码矩阵求梯度。"))
-        .multiply(HALF, after=Sigma**-1, why=say("Set it to zero.", "令梯度为零。"))
-        .solve(
-            W, why=say("The best encoder projects onto the decoder's columns.", "最优的编码就是向解码矩阵的各列投影。")
-        )
+        .differentiate(W, why="The gradient of the encoder.")
+        .multiply(HALF, after=Sigma**-1, why="Set it to zero.")
+        .solve(W, why="The best encoder projects onto the decoder's columns.")
         .resume(E)
-        .unfold(
-            W, then=(expand,), why=say("The error is the variance that they miss.", "误差就是未被这些方向保留的方差。")
-        )
-        .result("linear_error", case=say("linear", "线性自编码器"))
+        .unfold(W, then=(expand,), why="The error is the variance that they miss.")
+        .result("linear_error", case="linear")
         .cite(
-            say("Ky Fan's theorem", "樊畿定理"),
+            "Ky Fan's theorem",
             at_most(trace(V.T * Sigma * V), summation(i, eigenvalue[i], m)),
             tried_on={eigenvalue[i]: nth_eigenvalue(Sigma, i)},
-            why=say(
+            why=(
                 "The $m$ largest eigenvalues are the most that can be kept. "
-                "So the best decoder spans the principal subspace.",
-                "能保留的方差至多是最大的 $m$ 个特征值之和，所以最优的解码矩阵张成主成分子空间。",
+                "So the best decoder spans the principal subspace."
             ),
         )
         .result("principal_subspace")

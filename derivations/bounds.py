@@ -2,14 +2,10 @@
 
 from symbolic_pr.model import (
     HALF,
-    ONE,
     Derivation,
-    Expr,
     Trait,
     at_most,
     count,
-    det,
-    equation,
     exp,
     expand,
     expectation,
@@ -18,7 +14,6 @@ from symbolic_pr.model import (
     ln,
     matrix,
     minimum,
-    say,
     scalar,
     sqrt,
     summation,
@@ -27,89 +22,81 @@ from symbolic_pr.model import (
 
 from .bayes import CLASSES
 from .classes import BAYES_RULE, c, i, j, likelihood, posterior, prior, weighted, x
-from .densities import normal_pdf
 
 s, k, error = scalar("s", Trait.PROBABILITY), scalar("k"), scalar(r"\varepsilon")
 
 
-def chernoff_exponent(gap: Expr, first: Expr, second: Expr, weight: Expr) -> Expr:
-    mixed = (1 - weight) * first + weight * second
-    spread = ln(det(mixed) / (det(first) ** (1 - weight) * det(second) ** weight))
-    return weight * (1 - weight) / 2 * gap.T * mixed**-1 * gap + HALF * spread
-
-
 def error_bounds() -> Derivation:
-    d, a, b = count("d"), scalar("a", Trait.POSITIVE), scalar("b", Trait.POSITIVE)
-    mu, Sigma, Delta = vector(r"\mu", d), matrix(r"\Sigma", d, d, Trait.DEFINITE), scalar(r"\Delta", Trait.POSITIVE)
-    mean, sigma, gap = scalar("m"), scalar(r"\sigma", Trait.POSITIVE), mu[1] - mu[2]
+    a, b = scalar("a", Trait.POSITIVE), scalar("b", Trait.POSITIVE)
     overlap = integral(likelihood(1) ** s * likelihood(2) ** (1 - s), x)
-    in_one_dimension = {
-        likelihood(i): normal_pdf(x, mean[i], sigma[i]),
-        k(s): chernoff_exponent(mean[1] - mean[2], sigma[1] ** 2, sigma[2] ** 2, s),
-    }
-    average = HALF * (Sigma[1] + Sigma[2])
-    return (
-        Derivation(say("The Chernoff and Bhattacharyya bounds", "Chernoff 界与 Bhattacharyya 界"))
-        .assume(
-            say(
-                "There are two classes, and $s$ is any number between 0 and 1.",
-                "考虑两类问题，$s$ 是 0 与 1 之间的任意数。",
-            )
-        )
+    chernoff = (
+        Derivation("The Chernoff and Bhattacharyya bounds")
+        .assume("There are two classes, and $s$ is any number between 0 and 1.")
         .cite(
-            say("The inequality of the means", "均值不等式"),
+            "The inequality of the means",
             at_most(minimum(a, b), a**s * b ** (1 - s)),
-            why=say("A geometric mean is at least the smaller number.", "加权几何平均不小于两数中的较小者。"),
+            why="A geometric mean is at least the smaller number.",
         )
-        .define(error, integral(minimum(weighted(1), weighted(2)), x), why=say("The Bayes error.", "贝叶斯错误率。"))
-        .at_most(
-            integral(weighted(1) ** s * weighted(2) ** (1 - s), x),
-            why=say("Use that at every $x$.", "在每个 $x$ 处应用上式。"),
+        .define(error, integral(minimum(weighted(1), weighted(2)), x), why="The Bayes error.")
+        .at_most(integral(weighted(1) ** s * weighted(2) ** (1 - s), x), why="Use that at every $x$.")
+        .restate(prior(1) ** s * prior(2) ** (1 - s) * overlap, why="This is the Chernoff bound.")
+        .result("chernoff_bound")
+    )
+    at_the_midpoint = sqrt(prior(1) * prior(2)) * exp(-k(HALF))
+    return _for_normal_classes(
+        chernoff.given(k(s), -ln(overlap), why="The Chernoff distance is the exponent of its integral.")
+        .consider(error)
+        .at_most(at_the_midpoint, why="The choice $s = 1/2$ gives the Bhattacharyya bound.")
+        .result("bhattacharyya_bound")
+        .forget(k(s))
+    )
+
+
+def _for_normal_classes(derivation: Derivation) -> Derivation:
+    d = count("d")
+    mu, Sigma = vector(r"\mu", d), matrix(r"\Sigma", d, d, Trait.DEFINITE)
+    log_integrand = r"s \ln N(x \mid \mu_1, \Sigma_1) + (1 - s) \ln N(x \mid \mu_2, \Sigma_2)"
+    distance = (
+        derivation.let(vector("x", d), mu, Sigma, scalar(r"\Delta", Trait.POSITIVE))
+        .given("h(x)", log_integrand, why="For normal classes, this is the logarithm of the integrand.")
+        .given("C", r"(s \Sigma_1^{-1} + (1 - s) \Sigma_2^{-1})^{-1}", why="The inverse of its curvature.")
+        .given("m", r"C (s \Sigma_1^{-1} \mu_1 + (1 - s) \Sigma_2^{-1} \mu_2)", why="Its peak.")
+        .consider("h(x)")
+        .restate(r"h(m) - \frac12 (x - m)^T C^{-1} (x - m)", why="Complete the square.")
+        .consider(k(s))
+        .means(
+            r"-h(m) - \frac12 \ln((2 \pi)^d |C|)",
+            why="What is left to integrate is a normal density without its factor.",
         )
         .restate(
-            prior(1) ** s * prior(2) ** (1 - s) * overlap,
-            why=say("This is the Chernoff bound.", "这就是 Chernoff 界。"),
+            r"\frac{s (1 - s)}{2} (\mu_1 - \mu_2)^T ((1 - s) \Sigma_1 + s \Sigma_2)^{-1} (\mu_1 - \mu_2)"
+            r" + \frac12 \ln \frac{|(1 - s) \Sigma_1 + s \Sigma_2|}{|\Sigma_1|^{1 - s} |\Sigma_2|^s}",
+            why="Put in the peak and the curvature.",
         )
-        .result("chernoff_bound")
-        .cite(
-            say("The Gaussian integral", "高斯积分"),
-            equation(overlap, exp(-k(s))),
-            tried_on=in_one_dimension,
-            why=say(
-                "For normal classes the integral has a closed form. It is checked in one dimension.",
-                "两类均为正态分布时，积分有闭式解（数值检验取一维情形）。",
-            ),
-        )
-        .define(
-            k(s),
-            chernoff_exponent(gap, Sigma[1], Sigma[2], s),
-            why=say("Its exponent, from completing the square.", "配方得到其中的指数。"),
-        )
-        .result("chernoff_distance", case=say("normal classes", "正态分布"))
+        .result("chernoff_distance", case="normal classes")
+    )
+    return (
+        distance.assume(having={k(s): distance.value})
         .consider(k(HALF))
         .restate(
-            ONE / 8 * gap.T * average**-1 * gap + HALF * ln(det(average) / sqrt(det(Sigma[1]) * det(Sigma[2]))),
-            why=say("The midpoint gives the Bhattacharyya distance.", "取中点即得 Bhattacharyya 距离。"),
+            r"\frac18 (\mu_1 - \mu_2)^T (\frac{\Sigma_1 + \Sigma_2}{2})^{-1} (\mu_1 - \mu_2)"
+            r" + \frac12 \ln \frac{|\frac{\Sigma_1 + \Sigma_2}{2}|}{\sqrt{|\Sigma_1| |\Sigma_2|}}",
+            why="The midpoint gives the Bhattacharyya distance.",
         )
-        .result("bhattacharyya_distance", case=say("Bhattacharyya", "Bhattacharyya 距离"))
-        .given(Sigma[i], Sigma, why=say("Let the covariances be equal.", "再设两类协方差矩阵相等。"))
+        .result("bhattacharyya_distance", case="normal classes")
+        .given(Sigma[i], Sigma, why="Let the covariances be equal.")
         .given(
-            Delta,
-            sqrt(gap.T * Sigma**-1 * gap),
-            why=say("The Mahalanobis distance of the means.", "两类均值之间的马氏距离。"),
+            r"\Delta",
+            r"\sqrt{(\mu_1 - \mu_2)^T \Sigma^{-1} (\mu_1 - \mu_2)}",
+            why="The Mahalanobis distance of the means.",
         )
         .resume(k(s))
-        .restate(s * (1 - s) / 2 * Delta**2, why=say("The logarithm vanishes.", "对数项为零。"))
-        .differentiate(
-            s,
-            why=say(
-                "With equal priors, the best bound has the largest exponent.", "先验概率相等时，指数最大则界最紧。"
-            ),
-        )
-        .solve(s, why=say("Then the two bounds are the same.", "此时两个界相同。"))
+        .restate(r"\frac{s (1 - s)}{2} \Delta^2", why="The logarithm vanishes.")
+        .differentiate(s, why="With equal priors, the best bound has the largest exponent.")
+        .solve(s, why="Then the two bounds are the same.")
         .consider(k(HALF))
-        .unfold(k(s), then=(expand,), why=say("The exponent there.", "相应的指数。"))
-        .result("shared_covariance", case=say("one covariance", "协方差矩阵相等"))
+        .unfold(k(s), then=(expand,), why="The exponent there.")
+        .result("shared_covariance", case="one covariance")
     )
 
 
@@ -118,31 +105,19 @@ def nearest_neighbour() -> Derivation:
     others, q, P = count("m"), scalar("q", Trait.POSITIVE, Trait.RANDOM), scalar("P")
     share = least / (c - 1)
     return (
-        Derivation(say("The nearest-neighbour rule", "最近邻法的渐近错误率"))
+        Derivation("The nearest-neighbour rule")
         .assume(
-            CLASSES,
-            say(
-                "There are so many samples that the nearest one has the same posteriors as $x$.",
-                "样本数趋于无穷，最近邻与 $x$ 具有相同的后验概率。",
-            ),
-            having=BAYES_RULE,
+            CLASSES, "There are so many samples that the nearest one has the same posteriors as $x$.", having=BAYES_RULE
         )
         .define(
-            local,
-            summation(i, posterior(i) * (1 - posterior(i)), c),
-            why=say("The rule errs when the two labels differ.", "$x$ 与其最近邻的类别不同时就发生错误。"),
+            local, summation(i, posterior(i) * (1 - posterior(i)), c), why="The rule errs when the two labels differ."
         )
-        .restate(
-            1 - summation(i, posterior(i) ** 2, c), why=say("The posteriors sum to one.", "各类后验概率之和为 1。")
-        )
+        .restate(1 - summation(i, posterior(i) ** 2, c), why="The posteriors sum to one.")
         .result("asymptotic_error")
         .at_least(
             1 - best,
             slack=summation(i, posterior(i) * (best - posterior(i)), c),
-            why=say(
-                "No rule beats the Bayes error at $x$, which we call $e$.",
-                "它不小于 $x$ 处的贝叶斯条件错误率，记后者为 $e$。",
-            ),
+            why="No rule beats the Bayes error at $x$, which we call $e$.",
         )
         .result("lower_bound")
         .forget(*BAYES_RULE, local)
@@ -150,29 +125,24 @@ def nearest_neighbour() -> Derivation:
         .define(
             local,
             1 - (1 - least) ** 2 - summation(j, q[j] ** 2, c - 1),
-            why=say(
-                "Set the best class apart. The posteriors $q_j$ of the others sum to $e$.",
-                "把后验概率最大的类单独写出，其余各类的后验概率 $q_j$ 之和为 $e$。",
-            ),
+            why="Set the best class apart. The posteriors $q_j$ of the others sum to $e$.",
         )
         .at_most(
             2 * least - c / (c - 1) * least**2,
             slack=summation(j, (q[j] - share) ** 2, c - 1),
-            why=say("The worst case has them all equal.", "其余各类的后验概率相等时错误率最大。"),
+            why="The worst case has them all equal.",
         )
-        .given(P.marked("*"), expectation(least), why=say("The Bayes error.", "贝叶斯错误率。"))
-        .define(P["NN"], expectation(local), why=say("The error of the rule.", "最近邻法的平均错误率。"))
+        .given(P.marked("*"), expectation(least), why="The Bayes error.")
+        .define(P["NN"], expectation(local), why="The error of the rule.")
         .at_most(
             expectation(2 * least - c / (c - 1) * least**2),
             slack=expectation(summation(j, (q[j] - share) ** 2, c - 1)),
-            why=say("Average the bound over $x$.", "把上界对 $x$ 取平均。"),
+            why="Average the bound over $x$.",
         )
         .at_most(
             P.marked("*") * (2 - c / (c - 1) * P.marked("*")),
             slack=c / others * expectation((least - P.marked("*")) ** 2),
-            why=say(
-                "A variance is never negative. This is Cover and Hart's bound.", "利用方差非负，即得 Cover-Hart 上界。"
-            ),
+            why="A variance is never negative. This is Cover and Hart's bound.",
         )
         .result("upper_bound")
     )

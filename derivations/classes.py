@@ -4,7 +4,7 @@ from symbolic_pr.model import Call, Expr, Sym, Trait, count, index, integral, sc
 
 c, i, j = count("c"), index("i"), index("j")
 x, t, omega = scalar("x"), scalar("t"), scalar(r"\omega")
-_DENSITY, _PROBABILITY = scalar("p", Trait.DENSITY), scalar("P", Trait.PROBABILITY)
+_DENSITY, _PROBABILITY = scalar("p", Trait.DENSITY, Trait.POSITIVE), scalar("P", Trait.PROBABILITY, Trait.POSITIVE)
 evidence = _DENSITY(x)
 
 

@@ -1,16 +1,12 @@
-"""The normal density, written once."""
+"""The normal density by its covariance, and on the line by its standard deviation."""
 
+from symbolic_pr.expr.laws import normal_density
 from symbolic_pr.expr.nodes import Neg
-from symbolic_pr.expr.shapes import shape_of
-from symbolic_pr.model import HALF, PI, Expr, det, exp, sqrt
+from symbolic_pr.model import PI, Expr, exp, sqrt
 
-
-def normal_density(point: Expr, mean: Expr, covariance: Expr) -> Expr:
-    distance = HALF * (point - mean).T * covariance**-1 * (point - mean)
-    return 1 / ((2 * PI) ** (shape_of(point).rows / 2) * det(covariance) ** HALF) * exp(-distance)
+__all__ = ["normal_density", "normal_pdf"]
 
 
 def normal_pdf(point: Expr, mean: Expr, deviation: Expr) -> Expr:
-    """In one dimension, by the standard deviation."""
     offset = point + mean.arg if isinstance(mean, Neg) else point - mean
     return 1 / (sqrt(2 * PI) * deviation) * exp(-(offset**2 / (2 * deviation**2)))

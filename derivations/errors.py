@@ -17,7 +17,6 @@ from symbolic_pr.model import (
     ln,
     matrix,
     normal_cdf,
-    say,
     scalar,
     sqrt,
     summation,
@@ -35,16 +34,14 @@ error, Delta, tau = scalar(r"\varepsilon"), scalar(r"\Delta", Trait.POSITIVE), s
 def bayes_error() -> Derivation:
     first, second = errors_at_threshold()
     start = (
-        Derivation(say("The Bayes error", "贝叶斯错误率"))
+        Derivation("The Bayes error")
         .assume(TWO_CLASSES)
-        .define(
-            error,
-            prior(1) * first + prior(2) * second,
-            why=say("The error is the area of the two tails.", "错误率是两块尾部面积之和。"),
-        )
+        .define(error, prior(1) * first + prior(2) * second, why="The error is the area of the two tails.")
         .result("integral")
         .differentiate(
-            t, why=say("It is least where the weighted densities cross.", "在两条加权密度曲线的交点处错误率最小。")
+            t,
+            why="It is stationary where the weighted densities cross,"
+            " and least only where the second overtakes the first.",
         )
         .result_is_zero("threshold")
         .forget(error)
@@ -62,48 +59,27 @@ def _shared_covariance(derivation: Derivation) -> Derivation:
         derivation.given(
             Delta,
             sqrt(gap.T * Sigma**-1 * gap),
-            why=say(
-                "Take two normal classes with one covariance, at this Mahalanobis distance.",
-                "设两类均为正态分布且协方差矩阵相同，均值之间的马氏距离如下。",
-            ),
+            why="Take two normal classes with one covariance, at this Mahalanobis distance.",
         )
-        .given(w, Sigma**-1 * gap, why=say("The weights of the linear discriminant.", "线性判别函数的权向量。"))
+        .given(w, Sigma**-1 * gap, why="The weights of the linear discriminant.")
         .given(
-            h(point),
-            w.T * (point - HALF * (mu[1] + mu[2])),
-            why=say("The log-likelihood ratio is linear, and so normal.", "对数似然比是线性函数，因而服从正态分布。"),
+            h(point), w.T * (point - HALF * (mu[1] + mu[2])), why="The log-likelihood ratio is linear, and so normal."
         )
         .consider(h(mu[1]))
-        .restate(
-            Delta**2 / 2,
-            why=say(
-                r"Its mean in $\omega_1$. In $\omega_2$ the mean is the negative of this.",
-                r"它在 $\omega_1$ 中的均值；在 $\omega_2$ 中均值取相反数。",
-            ),
-        )
+        .restate(Delta**2 / 2, why=r"Its mean in $\omega_1$. In $\omega_2$ the mean is the negative of this.")
         .consider(w.T * Sigma * w)
-        .restate(Delta**2, why=say("Its variance in either class.", "它在两类中的方差。"))
+        .restate(Delta**2, why="Its variance in either class.")
         .forget(Delta, w, h(point))
-        .given(
-            tau,
-            ln(prior(2) / prior(1)),
-            why=say(r"The rule chooses $\omega_1$ above this threshold.", r"对数似然比大于此阈值时判为 $\omega_1$。"),
-        )
-        .define(error["shared"], tails, why=say("The two tails.", "两块尾部面积。"))
+        .given(tau, ln(prior(2) / prior(1)), why=r"The rule chooses $\omega_1$ above this threshold.")
+        .define(error["shared"], tails, why="The two tails.")
         .restate(
             prior(1) * normal_cdf(tau / Delta - Delta / 2) + prior(2) * normal_cdf(-(tau / Delta) - Delta / 2),
-            why=say(
-                r"Integrate. $\Phi$ is the standard normal distribution function.",
-                r"求出积分，其中 $\Phi$ 是标准正态分布函数。",
-            ),
+            why=r"Integrate. $\Phi$ is the standard normal distribution function.",
         )
-        .result("unequal_priors", error["shared"], case=say("one covariance", "协方差矩阵相等"))
-        .given(prior(i), HALF, why=say("Let the priors be equal.", "再设先验概率相等。"))
-        .restate(
-            normal_cdf(-(Delta / 2)),
-            why=say("The threshold is zero, and the two tails are alike.", "此时阈值为零，两块面积相等。"),
-        )
-        .result("equal_priors", case=say("and equal priors", "且先验概率相等"))
+        .result("unequal_priors", error["shared"], case="one covariance")
+        .given(prior(i), HALF, why="Let the priors be equal.")
+        .restate(normal_cdf(-(Delta / 2)), why="The threshold is zero, and the two tails are alike.")
+        .result("equal_priors", case="and equal priors")
         .forget(prior(i), tau, error["shared"])
     )
 
@@ -124,39 +100,41 @@ def _unequal_variances(derivation: Derivation) -> Derivation:
         .define(
             scalar("h")(x),
             ln(prior(1) * narrow) - ln(prior(2) * wide),
-            why=say(
-                r"Now take one dimension, with $\sigma_1 < \sigma_2$. These are the log odds.",
-                r"再考虑一维且 $\sigma_1 < \sigma_2$ 的情形，后验概率之比的对数如下。",
-            ),
+            why=r"Now take one dimension, with $\sigma_1 < \sigma_2$. These are the log odds.",
         )
-        .apply(expand_logs, lambda value: expand(value, x), why=say("They are quadratic.", "它是二次函数。"))
+        .apply(expand_logs, lambda value: expand(value, x), why="They are quadratic.")
     )
     names = a, b, k = scalar("a"), scalar("b"), scalar("k")
-    powers = (
-        say("The quadratic coefficient, which is negative.", "二次项系数，它是负数。"),
-        say("The linear coefficient.", "一次项系数。"),
-        say("The constant term.", "常数项。"),
-    )
+    powers = ("The quadratic coefficient, which is negative.", "The linear coefficient.", "The constant term.")
     for name, value, why in zip(names, taylor_coefficients(odds.value, x), powers, strict=True):
         odds = odds.given(name, combine_logs(value), why=why)
     quadratic, root = a * x**2 + b * x + k, sqrt(b**2 - 4 * a * k)
     return (
-        odds.restate(quadratic, why=say("The boundaries are its roots.", "分界点就是它的根。"))
-        .solve(x, named=left, giving=(-b + root) / (2 * a), why=say("The left one.", "左侧的分界点。"))
+        odds.restate(quadratic, why="The boundaries are its roots.")
+        .solve(x, named=left, giving=(-b + root) / (2 * a), why="The left one.")
         .consider(quadratic)
-        .solve(x, named=right, giving=(-b - root) / (2 * a), why=say("The right one.", "右侧的分界点。"))
+        .solve(x, named=right, giving=(-b - root) / (2 * a), why="The right one.")
+        .consider(2 * a * left + b)
+        .unfold(
+            left,
+            then=(expand,),
+            why="The odds rise through $t_1$, so a single threshold there has the largest error nearby.",
+        )
+        .consider(2 * a * right + b)
+        .unfold(
+            right,
+            then=(expand,),
+            why="They fall through $t_2$, where it has the least error nearby. Both thresholds together do better.",
+        )
         .forget(left, right)
         .define(
             error["unequal"],
             tails,
-            why=say(
-                r"Between its roots $t_1$ and $t_2$ the rule chooses $\omega_1$. If it has none, it never does.",
-                r"在两根 $t_1$、$t_2$ 之间判为 $\omega_1$；若无实根，则总判为 $\omega_2$。",
-            ),
+            why=r"Between its roots $t_1$ and $t_2$ the rule chooses $\omega_1$. If it has none, it never does.",
         )
         .restate(
             prior(1) * (below(left, 1) + 1 - below(right, 1)) + prior(2) * (below(right, 2) - below(left, 2)),
-            why=say("Integrate.", "求出积分。"),
+            why="Integrate.",
         )
         .result("unequal_variances")
     )
@@ -169,14 +147,10 @@ def _many_classes(derivation: Derivation) -> Derivation:
         .define(
             error["many"],
             integral((1 - largest(i, posterior(i), c)) * evidence, x),
-            why=say(
-                "With $c$ classes, average the least error at each $x$.",
-                "对 $c$ 类问题，把每个 $x$ 处的最小条件错误率取平均。",
-            ),
+            why="With $c$ classes, average the least error at each $x$.",
         )
         .restate(
-            1 - integral(largest(i, weighted(i), c), x),
-            why=say("It is easier to integrate the chance of being right.", "改为计算正确率更方便。"),
+            1 - integral(largest(i, weighted(i), c), x), why="It is easier to integrate the chance of being right."
         )
         .result("many_classes")
     )

@@ -79,8 +79,9 @@ def error_areas(_derivation: Derivation) -> Figure:
     fine = np.linspace(-1, 1, 201)
     best = float(np.interp(0, np.subtract(weighted(2, fine), weighted(1, fine)), fine))
     caption = say(
-        "Densities weighted by the priors 0.6 and 0.4. The shaded tails are the error, which is least at the crossing.",
-        "以先验概率 0.6 和 0.4 加权的类条件密度。阴影面积就是错误率，阈值取在交点处时最小。",
+        "Densities weighted by the priors 0.6 and 0.4. The shaded tails are the error, "
+        "which here is least at the crossing.",
+        "以先验概率 0.6 和 0.4 加权的类条件密度。阴影面积就是错误率，此例中阈值取在交点处时最小。",
     )
     return Figure(caption, [panel(say("The best threshold", "最优阈值"), best), panel(say("Another", "其他阈值"), 1.2)])
 
@@ -114,8 +115,8 @@ def pca_against_lda(derivation: Derivation) -> Figure:
 
 def tsne_costs(_derivation: Derivation) -> Figure:
     p, q = scalar("p"), scalar("q")
-    right = summand(p, q) + summand(1 - p, 1 - q)
-    inverted = transform(right, lambda node: Div(node.bottom, node.top) if isinstance(node, Div) else node)
+    correct = summand(p, q) + summand(1 - p, 1 - q)
+    inverted = transform(correct, lambda node: Div(node.bottom, node.top) if isinstance(node, Div) else node)
     qs = np.linspace(0.03, 0.9995, 120)
 
     def panel(title: str, cost: Expr, shade: int) -> Panel:
@@ -123,8 +124,8 @@ def tsne_costs(_derivation: Derivation) -> Figure:
         return Panel(title, (0, 1), (-1.6, 1.6), [curve, Mark("dashed", [(0.7, -1.6), (0.7, 1.6)])], "$q$")
 
     caption = say(
-        "The cost for two outcomes, with $p = 0.7$. The right one is least at $q = p$; "
+        "The cost for two outcomes, with $p = 0.7$. The correct one is least at $q = p$; "
         "the inverted one is largest there.",
         "只有两个取值且 $p = 0.7$ 时的代价。正确的代价在 $q = p$ 处最小，比值写反后却在该处最大。",
     )
-    return Figure(caption, [panel(r"$\ln(p / q)$", right, 1), panel(r"$\ln(q / p)$", inverted, 2)])
+    return Figure(caption, [panel(r"$\ln(p / q)$", correct, 1), panel(r"$\ln(q / p)$", inverted, 2)])

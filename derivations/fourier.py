@@ -12,9 +12,9 @@ from symbolic_pr.model import (
     exp,
     expand,
     integral,
-    say,
     scalar,
     sqrt,
+    tidy,
 )
 
 t, omega, tau, a, sigma = (
@@ -43,45 +43,30 @@ def pulse() -> Expr:
 def fourier() -> Derivation:
     shift = omega["0"]
     rules = (
-        Derivation(say("The Fourier transform", "傅里叶变换"))
-        .assume(
-            say(
-                "The signal $f(t)$ vanishes quickly at infinity, and $a > 0$.",
-                "信号 $f(t)$ 在无穷远处迅速衰减，$a > 0$。",
-            )
-        )
-        .define(F(omega), transform(f(t)), why=say("The spectrum.", "频谱的定义。"))
+        Derivation("The Fourier transform")
+        .assume("The signal $f(t)$ vanishes quickly at infinity, and $a > 0$.")
+        .define(F(omega), transform(f(t)), why="The spectrum.")
         .consider(transform(f(a * t)))
-        .restate(
-            1 / a * F(omega / a),
-            why=say(
-                "Substitute for $a t$. A narrower signal has a wider spectrum.", "对 $a t$ 换元。时域压缩对应频域展宽。"
-            ),
-        )
+        .restate(1 / a * F(omega / a), why="Substitute for $a t$. A narrower signal has a wider spectrum.")
         .result("scaling")
         .consider(transform(f(t - tau)))
-        .restate(
-            exp(-(IMAGINARY * omega * tau)) * F(omega), why=say("A delay changes only the phase.", "时移只改变相位。")
-        )
+        .restate(exp(-(IMAGINARY * omega * tau)) * F(omega), why="A delay changes only the phase.")
         .result("shift")
         .consider(transform(f(t) * exp(IMAGINARY * shift * t)))
-        .restate(F(omega - shift), why=say("Modulation moves the spectrum.", "调制使频谱平移。"))
+        .restate(F(omega - shift), why="Modulation moves the spectrum.")
         .result("modulation")
-        .define(G(omega), transform(pulse()), why=say("The spectrum of a Gaussian pulse.", "高斯脉冲的频谱。"))
-        .apply(expand, why=say("Complete the square. It is Gaussian again.", "配方后积分，结果仍是高斯函数。"))
-        .result("gaussian", case=say("a Gaussian pulse", "高斯脉冲"))
+        .define(G(omega), transform(pulse()), why="The spectrum of a Gaussian pulse.")
+        .apply(expand, why="Complete the square. It is Gaussian again.")
+        .result("gaussian", case="a Gaussian pulse")
     )
     inverse = 1 / (2 * PI) * integral(F(omega) * exp(IMAGINARY * omega * t), omega)
     return (
         rules.forget(F(omega))
         .cite(
-            say("The inversion theorem", "傅里叶反演定理"),
+            "The inversion theorem",
             equation(f(t), inverse),
             tried_on={f(t): pulse(), F(omega): G(omega)},
-            why=say(
-                "The spectrum gives the signal back. It is checked on the pulse.",
-                "由频谱可以恢复信号（数值检验取高斯脉冲）。",
-            ),
+            why="The spectrum gives the signal back. It is checked on the pulse.",
         )
         .result("inverse")
     )
@@ -99,69 +84,38 @@ def window() -> Derivation:
         return integral(value * absolute(shape) ** 2, over) / energy(shape, over)
 
     general = (
-        Derivation(say("The short-time Fourier transform and its window", "短时傅里叶变换与时频窗"))
-        .assume(
-            say(
-                "The window $g(t)$ vanishes quickly at infinity, and has the spectrum $G(\\omega)$.",
-                "窗函数 $g(t)$ 在无穷远处迅速衰减，其频谱为 $G(\\omega)$。",
-            )
-        )
-        .define(
-            S(tau, omega),
-            short_time(f(t)),
-            why=say(r"The spectrum of the signal near the time $\tau$.", r"信号在时刻 $\tau$ 附近的频谱。"),
-        )
+        Derivation("The short-time Fourier transform and its window")
+        .assume("The window $g(t)$ vanishes quickly at infinity, and has the spectrum $G(\\omega)$.")
+        .define(S(tau, omega), short_time(f(t)), why=r"The spectrum of the signal near the time $\tau$.")
         .result("stft")
         .consider(short_time(f(t - delay)))
         .restate(
             exp(-(IMAGINARY * omega * delay)) * S(tau - delay, omega),
-            why=say("Delaying the signal moves its picture along the time axis.", "信号延迟时，时频图沿时间轴平移。"),
+            why="Delaying the signal moves its picture along the time axis.",
         )
-        .define(centre, mean_of(t, g(t), t), why=say("The centre of the window in time.", "时窗中心。"))
+        .define(centre, mean_of(t, g(t), t), why="The centre of the window in time.")
         .result("centre")
-        .define(
-            radius["t"],
-            sqrt(mean_of((t - centre) ** 2, g(t), t)),
-            why=say("Its radius.", "时窗半径。"),
-        )
+        .define(radius["t"], sqrt(mean_of((t - centre) ** 2, g(t), t)), why="Its radius.")
         .result("radius")
         .assume(having={G(omega): transform(g(t))})
-        .define(pitch, mean_of(omega, G(omega), omega), why=say("Its centre in frequency.", "频窗中心。"))
+        .define(pitch, mean_of(omega, G(omega), omega), why="Its centre in frequency.")
         .result("frequency_centre")
-        .define(
-            radius[r"\omega"],
-            sqrt(mean_of((omega - pitch) ** 2, G(omega), omega)),
-            why=say("Its radius there.", "频窗半径。"),
-        )
+        .define(radius[r"\omega"], sqrt(mean_of((omega - pitch) ** 2, G(omega), omega)), why="Its radius there.")
         .result("frequency_radius")
         .consider(mean_of(t, g(t - tau), t))
-        .restate(centre + tau, why=say("Moving the window moves its centre.", "窗平移时，中心随之平移。"))
+        .restate(centre + tau, why="Moving the window moves its centre.")
     )
-    gaussian = general.given(
-        g(t),
-        pulse(),
-        why=say("Take Gabor's Gaussian window, whose centres are zero.", "取 Gabor 的高斯窗，其时窗和频窗中心都为零。"),
-    )
+    gaussian = general.given(g(t), pulse(), why="Take Gabor's Gaussian window, whose centres are zero.")
     return (
         gaussian.resume(radius["t"])
-        .unfold(centre, g(t), then=(expand,), why=say("Its radius in time.", "时窗半径。"))
+        .unfold(centre, g(t), then=(expand,), why="Its radius in time.")
         .resume(G(omega))
-        .unfold(g(t), then=(expand,), why=say("Its spectrum, by completing the square.", "配方后积分，得到它的频谱。"))
+        .unfold(g(t), then=(expand,), why="Its spectrum, by completing the square.")
         .resume(radius[r"\omega"])
-        .unfold(
-            pitch,
-            G(omega),
-            then=(expand,),
-            why=say("A narrow window in time is wide in frequency.", "时窗越窄，频窗越宽。"),
-        )
+        .unfold(pitch, G(omega), then=(expand,), why="A narrow window in time is wide in frequency.")
         .consider(radius["t"] * radius[r"\omega"])
-        .unfold(
-            radius["t"],
-            radius[r"\omega"],
-            then=(expand,),
-            why=say("The area does not depend on the width.", "时频窗的面积与窗宽无关。"),
-        )
-        .result("area", case=say("a Gaussian window", "高斯窗"))
+        .unfold(radius["t"], radius[r"\omega"], then=(expand,), why="The area does not depend on the width.")
+        .result("area", case="a Gaussian window")
     )
 
 
@@ -182,46 +136,45 @@ def gabor() -> Derivation:
         )
 
     return (
-        Derivation(say("The spectrum of a Gabor function", "二维 Gabor 函数的频谱"))
+        Derivation("The spectrum of a Gabor function")
         .assume(
-            say(
-                r"The function is centred at $(x_0, y_0)$. $\alpha$ and $\beta$ set its widths, "
-                "and $(u_0, v_0)$ its frequency.",
-                r"函数的中心为 $(x_0, y_0)$，$\alpha$、$\beta$ 决定窗宽，$(u_0, v_0)$ 是调制频率。",
-            )
+            r"The function is centred at $(x_0, y_0)$. $\alpha$ and $\beta$ set its widths, "
+            "and $(u_0, v_0)$ its frequency."
         )
-        .given(
-            function(x, y),
-            envelope * carrier,
-            why=say("A Gaussian envelope times a plane wave.", "高斯包络乘以平面波。"),
-        )
+        .given(function(x, y), envelope * carrier, why="A Gaussian envelope times a plane wave.")
         .define(
             F(u, v),
             integral(integral(function(x, y) * exp(-(turn * (u * x + v * y))), x), y),
-            why=say("Its transform in two dimensions.", "二维傅里叶变换。"),
+            why="Its transform in two dimensions.",
         )
-        .restate(
-            along(x, u, alpha) * along(y, v, beta),
-            why=say("The integrand is a product of one factor for each axis.", "被积函数可以按两个坐标分离。"),
-        )
+        .restate(along(x, u, alpha) * along(y, v, beta), why="The integrand is a product of one factor for each axis.")
         .restate(
             1
             / (alpha * beta)
             * exp(-(PI * ((u + u0) ** 2 / alpha**2 + (v + v0) ** 2 / beta**2)))
             * exp(-(turn * (u * x0 + v * y0))),
-            why=say(
-                "Complete the square in each. The spectrum is a Gabor function again.",
-                "分别配方后积分。频谱仍是 Gabor 函数。",
-            ),
+            why="Complete the square in each. The spectrum is a Gabor function again.",
         )
         .result("spectrum")
         .consider(absolute(F(-u0, -v0)))
-        .restate(
-            1 / (alpha * beta),
-            why=say(
-                "With this sign of the wave, the peak lies at the negated frequency.",
-                "平面波取此符号时，谱峰位于调制频率的相反数处。",
-            ),
-        )
+        .restate(1 / (alpha * beta), why="With this sign of the wave, the peak lies at the negated frequency.")
         .result("peak")
+        .let(x0, y0, u0, v0, "F_0 > 0")
+        .given(
+            u0, r"F_0 \cos \theta", why=r"In polar form, the wave has a frequency $F_0$ and an orientation $\theta$."
+        )
+        .given(v0, r"F_0 \sin \theta", why="Its second component.")
+        .consider("u_0 (x - x_0) + v_0 (y - y_0)")
+        .unfold(
+            u0,
+            v0,
+            then=(tidy,),
+            why=r"The phase changes only along the direction $\theta$, by $F_0$ cycles in a unit of length.",
+        )
+        .consider("u_0^2 + v_0^2")
+        .restate("F_0^2", why="So the frequency is the distance of the peak from the origin.")
+        .result("frequency")
+        .consider("v_0 / u_0")
+        .restate(r"\tan \theta", why="And the orientation is the direction of the peak.")
+        .result("orientation")
     )

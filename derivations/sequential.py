@@ -1,5 +1,6 @@
 """Wald's sequential probability ratio test."""
 
+from symbolic_pr.expr.nodes import Rel
 from symbolic_pr.model import (
     Call,
     Derivation,
@@ -13,7 +14,6 @@ from symbolic_pr.model import (
     index,
     ln,
     product_over,
-    say,
     scalar,
     summation,
 )
@@ -36,90 +36,76 @@ def a_short_game() -> dict[Sym | Call, Expr]:
     }
 
 
-def sequential_test() -> Derivation:
-    chance, ratio, overshoot = scalar("u", Trait.POSITIVE), scalar(r"\Lambda"), scalar("o", Trait.POSITIVE)
+def _exact_bounds(derivation: Derivation) -> Derivation:
+    """A sequence that ends at a bound is at least so many times likelier under one class."""
+    u, v, r, s = (scalar(name, Trait.POSITIVE) for name in "uvrs")
+    excess = scalar("excess", Trait.POSITIVE)
     return (
-        Derivation(say("The sequential test", "序贯分类"))
-        .assume(
-            say(
-                r"Independent observations arrive one by one. The test stops for $\omega_1$ when their likelihood "
-                r"ratio reaches $A$, and for $\omega_2$ when it falls to $B$.",
-                r"独立的观测逐个到来。似然比达到 $A$ 时停止并判为 $\omega_1$，降到 $B$ 时停止并判为 $\omega_2$。",
-            ),
-            say(
-                r"Its errors on the two classes are $\alpha$ and $\beta$, and it stops after $N$ observations.",
-                r"两类错误率分别为 $\alpha$ 和 $\beta$，停止时的观测次数为 $N$。",
-            ),
-        )
-        .define(
-            S[n],
-            ln(product_over(k, likelihood(1, x[k]) / likelihood(2, x[k]), n)),
-            why=say("The log-likelihood ratio of $n$ observations.", "$n$ 个观测的对数似然比。"),
-        )
-        .apply(
-            expand_logs,
-            combine_logs,
-            why=say("Each observation adds a term, which we call $z$.", "每个观测增加一项，记作 $z$。"),
-        )
-        .result("statistic")
-        .assume(
-            having={
-                ratio[k]: A + overshoot[k],
-                beta: summation(k, chance[k], m),
-                alpha: 1 - summation(k, ratio[k] * chance[k], m),
-            }
-        )
+        derivation.let(A, B, alpha, beta, u, v, r, s)
+        .assume(having={u[k]: (A + excess[k]) * v[k], r[k]: B * s[k] / (1 + excess[k])})
         .consider(1 - alpha)
-        .restate(
-            summation(k, ratio[k] * chance[k], m),
-            why=say(
-                r"Sum over the $m$ sequences that end in $\omega_1$, "
-                r"each with the ratio $\Lambda_k$ and the chance $u_k$ under $\omega_2$.",
-                r"对最终判为 $\omega_1$ 的 $m$ 个观测序列求和，其似然比为 $\Lambda_k$，"
-                r"在 $\omega_2$ 下的概率为 $u_k$。",
-            ),
+        .means(
+            summation(k, u[k], m),
+            why=r"The $m$ sequences that end in $\omega_1$ have the chances $u_k$ under $\omega_1$.",
         )
         .at_least(
-            A * beta,
-            slack=summation(k, overshoot[k] * chance[k], m),
-            why=say(
-                r"Each ratio is at least $A$, and the $u_k$ sum to $\beta$.",
-                r"每个似然比都不小于 $A$，而各 $u_k$ 之和为 $\beta$。",
-            ),
+            A * summation(k, v[k], m),
+            slack=summation(k, excess[k] * v[k], m),
+            why=r"Each reached $A$, so it is at least $A$ times its chance $v_k$ under $\omega_2$.",
         )
-        .forget(alpha, beta, ratio[k])
-        .rule(
-            equation(1 - alpha, A * beta),
-            why=say("Wald's approximation neglects the overshoot.", "Wald 近似：忽略越过门限的部分。"),
+        .means(A * beta, why=r"Those chances add up to the error on $\omega_2$.")
+        .result("upper_condition")
+        .consider(alpha)
+        .means(
+            summation(k, r[k], count("l")),
+            why=r"The $l$ sequences that end in $\omega_2$ have the chances $r_k$ under $\omega_1$.",
         )
-        .solve(A, why=say("The upper bound.", "上门限。"))
+        .at_most(
+            B * summation(k, s[k], count("l")),
+            slack=summation(k, excess[k] * r[k], count("l")),
+            why=r"Each fell to $B$, so it is at most $B$ times its chance $s_k$ under $\omega_2$.",
+        )
+        .means(B * (1 - beta), why="The test stops sooner or later, so those chances add up to the rest.")
+        .result("lower_condition")
+    )
+
+
+def sequential_test() -> Derivation:
+    return (
+        _exact_bounds(
+            Derivation("The sequential test")
+            .assume(
+                r"Independent observations arrive one by one. The test stops for $\omega_1$ when their likelihood "
+                r"ratio reaches $A$, and for $\omega_2$ when it falls to $B$.",
+                r"Its errors on the two classes are $\alpha$ and $\beta$, and it stops after $N$ observations.",
+            )
+            .define(
+                S[n],
+                ln(product_over(k, likelihood(1, x[k]) / likelihood(2, x[k]), n)),
+                why="The log-likelihood ratio of $n$ observations.",
+            )
+            .apply(expand_logs, combine_logs, why="Each observation adds a term, which we call $z$.")
+            .result("statistic")
+        )
+        .rule(Rel("≈", 1 - alpha, A * beta), why="Wald's approximation neglects by how much the ratio passes a bound.")
+        .solve(A, why="The upper bound.")
         .result("upper")
-        .rule(
-            equation(alpha, B * (1 - beta)),
-            why=say(r"Likewise for the sequences that end in $\omega_2$.", r"对最终判为 $\omega_2$ 的序列同理。"),
-        )
-        .solve(B, why=say("The lower bound.", "下门限。"))
+        .rule(Rel("≈", alpha, B * (1 - beta)), why="The same at the other end.")
+        .solve(B, why="The lower bound.")
         .result("lower")
         .cite(
-            say("Wald's identity", "Wald 等式"),
+            "Wald's identity",
             equation(mean(S["N"]), mean(N) * mean(z)),
             tried_on=a_short_game(),
-            why=say(
-                "A sum that stops by what it has seen has this mean. It is checked on one such game.",
-                "停止时刻只依赖已有观测时，和的期望如下（数值检验取一个特例）。",
-            ),
+            why="A sum that stops by what it has seen has this mean. It is checked on one such game.",
         )
         .rule(
-            equation((1 - alpha) * ln(A) + alpha * ln(B), mean(N) * mean(z)),
-            why=say(
-                r"Under $\omega_1$ the sum ends at one bound or the other.",
-                r"在 $\omega_1$ 下，对数似然比停在两个门限之一。",
-            ),
+            Rel("≈", mean(N) * mean(z), (1 - alpha) * ln(A) + alpha * ln(B)),
+            why=r"Under $\omega_1$ the sum ends near one bound or the other.",
         )
         .solve(
             mean(N),
-            giving=((1 - alpha) * ln(A) + alpha * ln(B)) / mean(z),
-            why=say(r"The expected length under $\omega_1$.", r"$\omega_1$ 下的平均观测次数。"),
+            why=r"The expected length under $\omega_1$.",
         )
-        .result("expected_length", case=say("under the first class", "在第一类下"))
+        .result("expected_length", case="under the first class")
     )

@@ -11,7 +11,6 @@ from symbolic_pr.model import (
     equation,
     index,
     matrix,
-    say,
     scalar,
     summation,
     vector,
@@ -20,7 +19,7 @@ from symbolic_pr.model import (
 d, i = count("d"), index("i")
 phi, eigenvalue = vector(r"\phi", d, Trait.BASIS), scalar(r"\lambda", Trait.POSITIVE)
 U, Lambda = matrix("U", d, d, *ORTHOGONAL), matrix(r"\Lambda", d, d, Trait.DIAGONAL, Trait.POSITIVE)
-THEOREM = say("The spectral theorem", "谱分解定理")
+THEOREM = "The spectral theorem"
 
 
 def eigenvalues(symmetric: Expr) -> Expr:
@@ -47,10 +46,7 @@ def with_eigenvalues(value: Expr) -> Expr:
 def as_sum(derivation: Derivation, symmetric: Sym) -> Derivation:
     """Cite the theorem, and from then on take the matrix to be Σ λ_i φ_i φ_iᵀ."""
     computed = {eigenvalue[i]: nth_eigenvalue(symmetric, i), phi[i]: Func("column", (eigenvectors(symmetric), i))}
-    why = say(
-        r"The eigenvectors $\boldsymbol{\phi}_i$ are an orthonormal basis, and the eigenvalues $\lambda_i$ descend.",
-        r"特征向量 $\boldsymbol{\phi}_i$ 构成标准正交基，特征值 $\lambda_i$ 按降序排列。",
-    )
+    why = r"The eigenvectors $\boldsymbol{\phi}_i$ are an orthonormal basis, and the eigenvalues $\lambda_i$ descend."
     expansion = with_eigenvalues(eigenvalue[i])
     cited = derivation.forget(symmetric).cite(THEOREM, equation(symmetric, expansion), tried_on=computed, why=why)
     return cited.assume(having={symmetric: expansion})
@@ -59,10 +55,7 @@ def as_sum(derivation: Derivation, symmetric: Sym) -> Derivation:
 def as_product(derivation: Derivation, symmetric: Sym) -> Derivation:
     """Cite the theorem, and from then on take the matrix to be U Λ Uᵀ."""
     computed = {U: eigenvectors(symmetric), Lambda: diagonal(eigenvalues(symmetric))}
-    why = say(
-        r"$\mathbf{U}$ is orthogonal, and $\boldsymbol{\Lambda}$ is diagonal and holds the eigenvalues.",
-        r"$\mathbf{U}$ 是正交矩阵，$\boldsymbol{\Lambda}$ 是由特征值构成的对角矩阵。",
-    )
+    why = r"$\mathbf{U}$ is orthogonal, and $\boldsymbol{\Lambda}$ is diagonal and holds the eigenvalues."
     cited = derivation.forget(symmetric).cite(
         THEOREM, equation(symmetric, U * Lambda * U.T), tried_on=computed, why=why
     )

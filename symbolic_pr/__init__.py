@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from .problems.solution import Solution
     from .proof.derivation import Derivation
 
-__all__ = ["InputError", "check", "derive", "mark", "solve", "verify"]
+__all__ = ["InputError", "check", "derive", "derive_each", "mark", "solve", "verify"]
 
 
 def check(*paths: str | PathLike[str], text: str | None = None, suffix: str = ".md") -> CheckResult:
@@ -51,14 +51,29 @@ def verify(claim: str, given: str = "") -> Verification:
     return verify_in_worker(claim, given)
 
 
-def derive(name: str | PathLike[str]) -> Derivation:
-    """Run a derivation from the library, or the one in a `.py` file of your own."""
+def derive(name: str | PathLike[str] | None = None, *, formula: str | None = None, given: str = "") -> Derivation:
+    """Run a derivation from the library or from a file, or work out a `formula` in LaTeX under what is `given`."""
+    if formula is not None and name is None:
+        from .notes.questions import answer_formula
+
+        return answer_formula(formula, given)
+    if name is None or formula is not None or given:
+        raise InputError("pass either a name, or a formula with what is given")
+    if len(found := derive_each(name)) > 1:
+        raise InputError(f"{fspath(name)} holds {len(found)} derivations; `derive_each` gives them all")
+    return found[0]
+
+
+def derive_each(name: str | PathLike[str]) -> list[Derivation]:
+    """The derivations in a `.py` file of your own, or one for each `= ?` of a file of notes."""
+    if Path(name).suffix.lower() not in {"", ".py"}:
+        from .notes.questions import answer_page
+
+        return answer_page(Path(name))
     from .derivations import find
 
     found: list[Derivation] = find(fspath(name))
-    if len(found) > 1:
-        raise InputError(f"{fspath(name)} holds {len(found)} derivations; import it, and use the one you want")
-    return found[0]
+    return found
 
 
 def solve(problem: str | PathLike[str] | Mapping[str, Any]) -> Solution:

@@ -10,6 +10,7 @@ from .algebra.rewrite import (
     split_expectations,
     split_sums,
 )
+from .algebra.tidy import tidy
 from .expr.build import (
     HALF,
     IMAGINARY,
@@ -36,6 +37,7 @@ from .expr.build import (
     normal_cdf,
     product_over,
     scalar,
+    smallest,
     sqrt,
     summation,
     trace,
@@ -51,5 +53,5 @@ __all__ = [
     "Sym", "Trait", "absolute", "at_most", "blocks", "combine_logs", "conjugate", "count", "delta", "det",
     "equation", "exp", "expand", "expand_logs", "expectation", "factor", "gradient", "index", "integral", "largest",
     "ln", "matrix", "merge_sums", "minimum", "norm", "normal_cdf", "product_over", "say", "scalar", "simplify",
-    "split_expectations", "split_sums", "sqrt", "substitute", "summation", "trace", "vector",
+    "smallest", "split_expectations", "split_sums", "sqrt", "substitute", "summation", "tidy", "trace", "vector",
 ]  # fmt: skip

@@ -6,6 +6,7 @@ import sympy
 from scipy.special import rel_entr
 from scipy.stats import multivariate_normal, norm
 from symbolic_pr.derivations import LIBRARY, gaussian
+from symbolic_pr.derivations.translation import chinese
 
 from symbolic_pr import InputError, derive
 from symbolic_pr.expr.walk import mentions
@@ -55,8 +56,27 @@ def test_an_altered_step_is_refuted(name):
 @pytest.mark.parametrize("name", LIBRARY)
 def test_every_sentence_has_its_chinese(name):
     derivation = derive(name)
-    sentences = [derivation.title, *derivation.assumptions, *(step.why for step in derivation.steps)]
-    assert all(HAN.search(spoken(sentence, Language.CHINESE)) for sentence in sentences)
+    assert all(HAN.search(spoken(sentence, Language.CHINESE)) for sentence in sentences(derivation))
+
+
+def sentences(derivation):
+    said = [words for step in derivation.steps for words in (step.preface, step.theorem, step.why)]
+    cases = [result.case for result in derivation.results.values()]
+    return list(filter(None, [derivation.title, *derivation.assumptions, *said, *cases]))
+
+
+def test_no_translation_is_left_over():
+    assert chinese().keys() <= {sentence for name in LIBRARY for sentence in sentences(derive(name))}
+
+
+def test_wald_s_bounds_are_approximations_and_his_inequalities_are_not():
+    results = derive("sequential-test").results
+    assert [results[key].relation for key in ("upper", "lower", "upper_condition")] == ["≈", "≈", "≥"]
+
+
+def test_a_result_that_is_only_a_definition_says_so():
+    results = derive("perceptron").results
+    assert (results["criterion"].is_definition, results["gradient"].is_definition) == (True, False)
 
 
 def test_a_cited_theorem_is_named_and_never_proved():

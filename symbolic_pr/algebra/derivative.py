@@ -9,12 +9,16 @@ from dataclasses import replace
 
 from ..errors import Unsupported
 from ..expr.build import PI, exp, ln, negated, product, sqrt, total, trace
-from ..expr.definitions import Definition
+from ..expr.definitions import Definition, is_probability
+from ..expr.expectation import is_random
 from ..expr.nodes import (
     ONE,
     ZERO,
     Add,
+    Call,
+    Derivative,
     Div,
+    Entry,
     Expr,
     Func,
     Identity,
@@ -30,7 +34,9 @@ from ..expr.nodes import (
     as_expr,
 )
 from ..expr.shapes import shape_of
+from ..expr.slopes import slope_of
 from ..expr.walk import fresh_index, is_complex, rational, rename_bound, substitute, walk
+from . import units
 
 _SLOPES: dict[str, Callable[[Expr, Expr], Expr]] = {
     "exp": lambda x, y: y,
@@ -46,16 +52,24 @@ _SLOPES: dict[str, Callable[[Expr, Expr], Expr]] = {
     "tanh": lambda x, y: 1 - y**2,
     "Phi": lambda x, y: exp(-(x**2 / 2)) / sqrt(2 * PI),
     "arctan": lambda x, y: 1 / (1 + x**2),
+    "arcsin": lambda x, y: 1 / sqrt(1 - x**2),
+    "arccos": lambda x, y: -(1 / sqrt(1 - x**2)),
+    "erf": lambda x, y: 2 * exp(-(x**2)) / sqrt(PI),
 }
 
 
-def gradient(body: Expr, variable: Expr, through: Sequence[Definition] = ()) -> Expr:
-    """The chain rule runs `through` the definitions, whose names stay in the result where they can."""
+def gradient(body: Expr, variable: Expr, through: Sequence[Definition] = (), *, stopping: bool = False) -> Expr:
+    """The chain rule runs `through` the definitions, whose names stay in the result where they can.
+
+    With `stopping`, the derivative of a name for a number is left standing.
+    """
+    if isinstance(variable, Entry):
+        return replace(variable, array=gradient(body, variable.array, through))
     if not isinstance(variable, Sym):
         raise Unsupported("the algebra differentiates only by a symbol")
     if variable.traits & {Trait.COUNT, Trait.INDEX}:
         raise Unsupported("a whole number has no derivative")
-    return _Reverse(variable, through).pull(body, ONE)
+    return _Reverse(variable, through, stopping).pull(body, ONE)
 
 
 def is_euclidean(norm: Func) -> bool:
@@ -64,13 +78,17 @@ def is_euclidean(norm: Func) -> bool:
     return norm.args[1:] == (Label("F"),) or (not norm.args[1:] and ONE in shape)
 
 
+def _is_plain_function(call: Call) -> bool:
+    return call.head.shape.is_scalar and shape_of(call.args[0]).is_scalar and not is_probability(call)
+
+
 def _is_smooth(norm: Func) -> bool:
     return is_euclidean(norm) and not is_complex(norm)
 
 
 class _Reverse:
-    def __init__(self, variable: Sym, through: Sequence[Definition]) -> None:
-        self.variable, self.through = variable, through
+    def __init__(self, variable: Sym, through: Sequence[Definition], stopping: bool) -> None:
+        self.variable, self.through, self.stopping = variable, through, stopping
 
     def _meaning(self, expr: Expr) -> Expr | None:
         return next((v for d in reversed(self.through) if (v := d.applied_to(expr)) is not None), None)
@@ -91,6 +109,8 @@ class _Reverse:
             pairs = zip(expr.positions, self.variable.positions, strict=True)
             return product([*(Func("delta", pair) for pair in pairs if pair[0] != pair[1]), weight])
         if (meaning := self._meaning(expr)) is not None:
+            if self.stopping and shape_of(expr).is_scalar:
+                return Mul((weight, Derivative(expr, self.variable)))
             return substitute(self.pull(meaning, weight), {meaning: expr})
         match expr:
             case Add(terms):
@@ -105,12 +125,18 @@ class _Reverse:
                 return self._product(top, Pow(bottom, Neg(ONE)), weight)
             case Pow(base, exponent):
                 return self._power(expr, base, exponent, weight)
+            case Entry(array):
+                rows, columns = units.sides(expr)
+                return self.pull(array, Mul((weight, rows, Transpose(columns))))
+            case Call(head, (arg,)) if _is_plain_function(expr) and not self._varies(head):
+                return self.pull(arg, Mul((weight, slope_of(expr))))
             case Reduce(_, _, _, lower, upper, conditions) if any(
                 self._varies(part) for part in (lower, upper, *conditions) if part
             ):
                 raise Unsupported("the range of a sum depends on the variable")
             case Reduce("sum"):
-                inner = rename_bound(expr, fresh_index(expr, weight, self.variable))
+                is_taken = expr.index in walk(weight, self.variable)
+                inner = rename_bound(expr, fresh_index(expr, weight, self.variable)) if is_taken else expr
                 return replace(inner, body=self.pull(inner.body, weight))
             case Reduce("prod") if shape_of(expr).is_scalar:
                 return self.pull(replace(expr, op="sum", body=ln(expr.body)), Mul((weight, expr)))
@@ -159,6 +185,8 @@ class _Reverse:
                 return self.pull(arg, Mul((weight, expr, Pow(arg, Neg(ONE)).T)))
             case "norm", _ if _is_smooth(expr):
                 return self.pull(arg, Mul((weight, 1 / expr, arg)))
+            case "E", () if Trait.RANDOM not in self.variable.traits and not is_random(weight):
+                return replace(expr, args=(self.pull(arg, weight), *expr.args[1:]))
             case "log", (base,):
                 return self.pull(ln(arg) / ln(base), weight)
             case name, _ if name in _SLOPES and shape.is_scalar and not (name == "abs" and is_complex(arg)):

@@ -41,7 +41,7 @@ from .normal import Algebra
 from .scalars import CONSTANTS, FUNCTIONS, assumptions
 from .special import Phi
 
-_RELATIONS = {"=": sympy.Eq, "≠": sympy.Ne, "<": sympy.Lt, ">": sympy.Gt, "≤": sympy.Le, "≥": sympy.Ge}
+_RELATIONS = {"=": sympy.Eq, "≈": sympy.Eq, "≠": sympy.Ne, "<": sympy.Lt, ">": sympy.Gt, "≤": sympy.Le, "≥": sympy.Ge}
 _ITEMS = sympy.Symbol("n", integer=True, positive=True)
 
 
@@ -79,8 +79,8 @@ class _Exporter:
         match expr:
             case Num(value):
                 return sympy.Rational(value.numerator, value.denominator)
-            case Const(name) if name in CONSTANTS:
-                return CONSTANTS[name]
+            case Const(name):
+                return CONSTANTS.get(name) or sympy.Symbol(name)
             case Sym():
                 return self._symbol(expr)
             case Call():
@@ -113,9 +113,11 @@ class _Exporter:
                 return self._reduction(expr)
             case Derivative() if isinstance(expr.body, Sym | Call):
                 slope = sympy.Derivative(self.convert(expr.body), to_sympy(expr.variable))
-                rows, columns = map(self.convert, shape_of(expr))
-                # SymPy cannot add an unevaluated derivative to a matrix.
-                return slope if (rows, columns) == (1, 1) else sympy.MatrixSymbol(str(slope), rows, columns)
+                return self._unknown(slope, expr)
+            case Derivative(Derivative(Sym() | Call())):
+                return self._unknown(
+                    sympy.Symbol(f"Derivative({self.convert(expr.body)}, {to_sympy(expr.variable)})"), expr
+                )
             case Derivative():
                 # SymPy's own matrix derivatives are wrong for log-determinants and traces.
                 return self.convert(Algebra().canonical(expr))
@@ -124,9 +126,16 @@ class _Exporter:
                 return sympy.Integral(self.convert(body), (self.convert(variable), *limits))
             case Operator("lim" | "at", (Rel(_, variable, target),), body):
                 return (sympy.Limit if expr.name == "lim" else sympy.Subs)(*map(self.convert, (body, variable, target)))
+            case Operator(name, under, body):
+                return self._unknown(sympy.Function(name)(*map(self.convert, (body, *under))), expr)
             case Rel(op, left, right) if op in _RELATIONS:
                 return _RELATIONS[op](self.convert(left), self.convert(right), evaluate=False)
         raise Unsupported(f"SymPy has no counterpart of this {type(expr).__name__.lower()}")
+
+    def _unknown(self, value: Any, expr: Expr) -> Any:
+        """SymPy cannot add an unevaluated derivative or function to a matrix."""
+        shape = shape_of(expr)
+        return value if shape.is_scalar else sympy.MatrixSymbol(str(value), *map(self.convert, shape))
 
     def _matrix(self, value: Any) -> Any:
         if not self.explicit:
@@ -149,12 +158,9 @@ class _Exporter:
         return _entrywise(rows, columns, lambda r, c: base[(*positions, *([r] * (rows != 1)), *([c] * (columns != 1)))])
 
     def _call(self, call: Call) -> Any:
-        if not call.head.shape.is_scalar:
-            raise Unsupported("SymPy has no unknown functions with matrix values")
         args = [*call.head.positions, *call.args]
-        return sympy.Function(plain_name(call.head, with_positions=False), **assumptions(call.head))(
-            *map(self.convert, args)
-        )
+        function = sympy.Function(plain_name(call.head, with_positions=False), **assumptions(call.head))
+        return self._unknown(function(*map(self.convert, args)), call)
 
     def _function(self, expr: Func) -> Any:
         if expr.name == "norm":

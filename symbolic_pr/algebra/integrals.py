@@ -13,7 +13,7 @@ import sympy
 
 from ..errors import Unsupported
 from ..expr.build import INFINITY, MINUS_INFINITY, PI, absolute, exp, normal_cdf, product, scalar, sqrt, total
-from ..expr.nodes import ONE, ZERO, Call, Expr, Integral, Neg, Reduce, Sym, Trait
+from ..expr.nodes import ONE, ZERO, Call, Expr, Func, Integral, Neg, Reduce, Sym, Trait
 from ..expr.walk import free_symbols, is_complex, map_children, mentions, rename_bound, substitute, walk
 from . import normal
 from .scalars import Scalar
@@ -56,7 +56,8 @@ def _of_term(algebra: Algebra, expr: Integral, variable: Sym, term: Scalar, *, i
     expr = replace(expr, body=algebra.scalars.tree(term))
     # The terms of ∫(f(x + 1) - f(x))dx may diverge one by one, and then a shift changes the whole.
     converges = is_alone or any(isinstance(n, Call) and n.head.traits & _INTEGRABLE for n in walk(expr.body))
-    for rule in (_around_sum, _gaussian, _substituted) if converges else (_around_sum, _gaussian):
+    rules = (_around_sum, _gaussian, _gamma, _power)
+    for rule in (*rules, _substituted) if converges else rules:
         if (rewritten := rule(algebra, expr, variable, term)) is not None:
             return algebra.form(rewritten)
     ends = (expr.lower, expr.upper)
@@ -125,6 +126,41 @@ def _gaussian(algebra: Algebra, expr: Integral, variable: Sym, term: Scalar) -> 
         edges = total(sign * product([end] * (n - 1)) * exp(b * end - a * end**2) for end, sign in ends)
         moments.append((b * moments[-1] + (n - 1) * moments[-2] - edges) / (2 * a))
     return moments[-1]
+
+
+def _exponent_of(algebra: Algebra, value: Scalar, variable: Sym) -> Scalar | None:
+    """The a of a plain power of the variable."""
+    symbol = algebra.scalar(variable)
+    powers = [factor.as_base_exp() for factor in sympy.Mul.make_args(value) if factor != 1]
+    exponent = sympy.Add(*(power for _, power in powers))
+    is_plain = all(base == symbol for base, _ in powers) and not algebra.scalars.depends_on(exponent, variable)
+    return exponent if is_plain else None
+
+
+def _gamma(algebra: Algebra, expr: Integral, variable: Sym, term: Scalar) -> Expr | None:
+    """∫ xᵃ exp(-b xᶜ) dx over the positive numbers, where it evidently converges."""
+    exponentials = [factor for factor in sympy.Mul.make_args(term) if isinstance(factor, sympy.exp)]
+    if (expr.lower, expr.upper) != (ZERO, INFINITY) or not exponentials:
+        return None
+    decay = -sympy.factor_terms(sympy.Add(*(factor.exp for factor in exponentials)))
+    rate, order = decay.as_coeff_exponent(algebra.scalar(variable))
+    moment = _exponent_of(algebra, term / sympy.Mul(*exponentials), variable)
+    if moment is None or algebra.scalars.depends_on(rate, variable):
+        return None
+    if not (rate.is_positive and order.is_positive and (moment + 1).is_positive):
+        return None
+    b, c, share = map(algebra.scalars.tree, (rate, order, sympy.expand((moment + 1) / order)))
+    return Func("gamma", (share,)) / (c * b**share)
+
+
+def _power(algebra: Algebra, expr: Integral, variable: Sym, term: Scalar) -> Expr | None:
+    """∫ xⁿ dx between finite limits."""
+    degree = _exponent_of(algebra, term, variable)
+    if degree is None or not (degree.is_Integer and degree >= 0) or not (expr.lower and expr.upper):
+        return None
+    if INFINITY in walk(expr.lower, expr.upper):
+        return None
+    return (expr.upper ** int(degree + 1) - expr.lower ** int(degree + 1)) / int(degree + 1)
 
 
 def _substituted(algebra: Algebra, expr: Integral, variable: Sym, _term: Scalar) -> Expr | None:

@@ -25,6 +25,7 @@ from ..expr.nodes import (
     Mul,
     Neg,
     Num,
+    Operator,
     Pow,
     Reduce,
     Rel,
@@ -34,10 +35,11 @@ from ..expr.nodes import (
     Transpose,
 )
 from ..expr.shapes import shape_of
-from ..expr.walk import is_complex, is_func, map_children, rational, walk
+from ..expr.slopes import slope_of, sloped_call
+from ..expr.walk import is_complex, is_func, map_children, mentions, rational, rename_bound, substitute, walk
 from ..latex.printer import to_latex
 from ..work import spend
-from . import bases, integrals, ranges, sums, words
+from . import bases, integrals, ranges, sums, units, words
 from .derivative import gradient, is_euclidean
 from .scalars import CONSTANTS, Scalar, Scalars, assumptions, summands, times
 from .words import Letter, Word
@@ -75,8 +77,16 @@ class Algebra:
 
     def is_zero(self, expr: Expr) -> bool:
         ranges.require_forward(self, expr)
-        self.has_written_deltas |= any(is_func(node, "delta") for node in walk(expr))
-        return all(map(self.scalars.is_zero, self.form(expr).values()))
+        self.has_written_deltas |= any(map(_selects, walk(expr)))
+        return self._vanishes(self.form(expr), shape_of(expr))
+
+    def _vanishes(self, form: Form, shape: Shape) -> bool:
+        if all(map(self.scalars.is_zero, form.values())):
+            return True
+        # Fractions under different signs of one range cancel only when they meet.
+        others, bodies = sums.by_range(self, form, shape)
+        is_rest_zero = bool(bodies) and all(map(self.scalars.is_zero, others.values()))
+        return is_rest_zero and all(self._vanishes(self.form(body), shape) for body in bodies)
 
     def form(self, expr: Expr) -> Form:
         if (known := self._forms.get(expr)) is None:
@@ -124,8 +134,12 @@ class Algebra:
             case Call(head, args):
                 call = replace(expr, head=self._with_canonical_indices(head), args=tuple(map(self.canonical, args)))
                 return self.opaque(call, head)
-            case Entry(Sym() as array, positions):
-                return self._entry(self._with_canonical_indices(array), tuple(map(self.canonical, positions)))
+            case Entry():
+                return self.form(units.as_product(expr))
+            case Operator() if (sloped := sloped_call(expr)) is not None:
+                return self.opaque(slope_of(replace(sloped, args=tuple(map(self.canonical, sloped.args)))))
+            case Operator("at", (Rel("=", Sym() as variable, place),), body) if Trait.INDEX not in variable.traits:
+                return self.form(substitute(self.canonical(body), {variable: place}))
             case Add(terms):
                 return added(map(self.form, terms))
             case Neg(arg):
@@ -175,12 +189,6 @@ class Algebra:
         _require_real(tree)
         return {(Letter(to_latex(tree), tree, shape, like.traits if like else frozenset()),): _UNIT}
 
-    def _entry(self, array: Sym, positions: tuple[Expr, ...]) -> Form:
-        is_square = array.shape.rows == array.shape.columns
-        if is_square and array.traits & {Trait.SYMMETRIC, Trait.DEFINITE, Trait.DIAGONAL}:
-            positions = tuple(sorted(positions, key=to_latex))
-        return self.opaque(Entry(array, positions))
-
     # Products
 
     def multiply(self, left: Form, right: Form) -> Form:
@@ -205,7 +213,8 @@ class Algebra:
             rest = self.word_form(word[: stretch.start] + word[stretch.stop :])
             return scaled(rest, self.scalar(Func("delta", pair)))
         inner = min(word[stretch], words.flipped(word[stretch]), key=words.order)
-        atom = self.scalars.atom(words.word_tree(inner), **{"positive" if _is_square(inner) else "real": True})
+        tree = units.as_entry(inner) or words.word_tree(inner)
+        atom = self.scalars.atom(tree, **{"positive" if _is_square(inner) else "real": True})
         self.inner_products[atom] = inner
         return scaled(self.word_form(word[: stretch.start] + word[stretch.stop :]), atom)
 
@@ -327,7 +336,8 @@ class Algebra:
             ):
                 return added(scaled(self._trace(w, rotation[0].rows), c) for w, c in simpler.items())
         least = min((*words.rotations(word), *words.rotations(words.flipped(word))), key=words.order)
-        return self.opaque(trace(words.word_tree(least)))
+        sign = "positive" if any(map(_is_square, words.rotations(word))) else "real"
+        return {(): self.scalars.atom(trace(words.word_tree(least)), **{sign: True})}
 
     def _determinant(self, form: Form, shape: Shape) -> Scalar:
         if shape.is_scalar or not form:
@@ -354,26 +364,45 @@ class Algebra:
         body, shape = resolved(body), shape_of(body)
         if shape.is_scalar:
             return self.form(gradient(body, variable))
+        if shape_of(variable).is_scalar:
+            # The derivative of tr(PᵀF) is tr(PᵀF') for every P.
+            probe = Sym("probe", shape=shape)
+            return self.form(gradient(gradient(trace(Mul((Transpose(probe), body))), variable), probe))
         if not shape.is_vector:
             raise Unsupported("the algebra has no rule for the derivative of a matrix")
         # The gradient of uᵀf is Mu for every u, and M is the derivative of f.
         column = body if shape.columns == ONE else Transpose(body)
         probe = Sym("probe", shape=shape_of(column))
-        form = self.form(gradient(Mul((Transpose(probe), column)), variable))
         if shape_of(variable).columns != ONE:
             raise Unsupported("the algebra has no rule for the derivative of a vector by a row")
-        return added(self._without(probe, *monomial) for monomial in self.monomials(form))
+        return self.matrix_of(gradient(Mul((Transpose(probe), column)), variable), probe)
+
+    def matrix_of(self, image: Expr, probe: Sym) -> Form:
+        """The M of a column Mu."""
+        return added(self._without(probe, *monomial) for monomial in self.monomials(self.form(image)))
 
     def _without(self, probe: Sym, coefficient: Scalar, word: Word) -> Form:
-        """The M of a term Mu, where u ends the word or stands in an inner product."""
+        """The M of a term Mu, where u ends the word, or stands in an inner product or under a sum."""
+        if word and isinstance(summed := word[0].base, Reduce) and mentions(summed, probe):
+            summed = rename_bound(summed, sums.unused_index())
+            body = self.tree(self.matrix_of(summed.body, probe), Shape(word[0].rows, probe.shape.rows))
+            return scaled(self.form(replace(summed, body=body)), coefficient)
         if word and word[-1].base == probe:
             return {word[:-1]: coefficient}
         for factor in sympy.Mul.make_args(coefficient):
+            if isinstance(summed := self.scalars.trees.get(factor, ONE), Reduce) and mentions(summed, probe):
+                row = Transpose(gradient(summed, probe))
+                return scaled(self.multiply({word: _UNIT}, self.form(row)), coefficient / factor)
             inner = self.inner_products.get(factor, ())
             for oriented in (inner, words.flipped(inner)) if inner else ():
                 if oriented[-1].base == probe:
                     return scaled(self.word_form(word + oriented[:-1]), coefficient / factor)
         raise Unsupported("the algebra has no rule for this derivative of a vector")
+
+
+def _selects(node: Expr) -> bool:
+    by_member = isinstance(node, Derivative) and isinstance(node.variable, Sym) and bool(node.variable.positions)
+    return by_member or is_func(node, "delta")
 
 
 def _defined(value: Scalar) -> Scalar:
@@ -406,4 +435,5 @@ def _has_roots(letter: Letter) -> bool:
 def _is_square(inner: Word) -> bool:
     """Whether a product is xᵀx or xᵀΣx. It can be zero, but an identity that holds elsewhere holds there."""
     half = len(inner) // 2
-    return inner == words.flipped(inner) and (len(inner) % 2 == 0 or _has_roots(inner[half]))
+    is_signed = len(inner) % 2 == 0 or _has_roots(inner[half]) or Trait.SEMIDEFINITE in inner[half].traits
+    return is_signed and inner == words.flipped(inner)

@@ -1,15 +1,19 @@
 """A normal form as a textbook would print it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
 
 import sympy
 
-from ..expr.build import negated, norm, product, total
+from ..errors import Unsupported
+from ..expr.build import count, negated, norm, product, total
 from ..expr.nodes import (
     ONE,
     SCALAR,
     Add,
+    Call,
+    Derivative,
     Div,
     Expr,
     Func,
@@ -25,57 +29,98 @@ from ..expr.nodes import (
     as_expr,
 )
 from ..expr.shapes import shape_of
+from ..expr.templates import template
 from ..expr.walk import (
     factors_of,
     fresh_index,
     is_complex,
+    is_func,
     map_children,
     mentions,
+    open_indices,
     rename_bound,
+    substitute,
     terms_of,
     transform,
     walk,
 )
 from ..latex.printer import to_latex
-from . import words
+from . import units, words
 from .normal import Algebra, Form
 from .scalars import Scalar
 
+_MOST_NODES_OF_A_SYMMETRIC = 40
 _SMALL = {"sqrt", "det"}
 
 
 class Presenter:
     """An algebra in which chosen parts are sealed, so that they come out as they went in."""
 
-    def __init__(self, variable: Sym | None) -> None:
-        self.algebra, self.variable = Algebra(), variable
-        self.sealed: dict[Expr, Expr] = {}
+    def __init__(self, variable: Sym | None, leading: Collection[str] = (), *, keeps_ranges: bool = False) -> None:
+        """`leading` names the vectors that come first in an inner product."""
+        self.algebra, self.variable, self.leading = Algebra(), variable, leading
+        self._stand_ins: dict[Expr, Sym] = {}
+        self._contents: dict[str, Expr] = {}
+        self.keeps_ranges = keeps_ranges
+        self._ranges: dict[Expr, tuple[Expr, Expr]] = {}
+        self._order: dict[Expr, int] = {}
 
     def form(self, expr: Expr, seals: Callable[[Expr], bool], inside: Callable[[Expr], Expr] = lambda e: e) -> Form:
         """`inside` rewrites the children of each sealed part."""
+        return self.algebra.form(self.sealed(expr, seals, inside))
 
-        def sealed(node: Expr) -> Expr:
-            if not seals(node):
-                return map_children(node, sealed)
-            content = map_children(node, inside)
-            stand_in = next((name for name, known in self.sealed.items() if known == content), None)
-            if stand_in is None:
-                is_positive = isinstance(node, Func) and node.name in {"norm", "exp"}
-                traits = frozenset({Trait.COMPLEX} if is_complex(node) else {Trait.POSITIVE} if is_positive else ())
-                stand_in = Sym(f"sealed{len(self.sealed):03}", shape=shape_of(content), traits=traits)
-                self.sealed[stand_in] = content
-            return stand_in
+    def sealed(self, expr: Expr, seals: Callable[[Expr], bool], inside: Callable[[Expr], Expr] = lambda e: e) -> Expr:
+        if seals(expr):
+            return self._stand_in(map_children(expr, inside))
+        expr = map_children(expr, lambda child: self.sealed(child, seals, inside))
+        return self._from_one(expr) if isinstance(expr, Reduce) and self.keeps_ranges else expr
 
-        return self.algebra.form(sealed(expr))
+    def _from_one(self, expr: Reduce) -> Reduce:
+        """The normal form would write a sum from k + 1 to d as the difference of two."""
+        limits = (expr.lower or ONE, expr.upper or ONE)
+        if (limits[0] == ONE and not isinstance(limits[1], Add)) or any(map(open_indices, limits)):
+            return expr
+        name = next(
+            (name for name, known in self._ranges.items() if known == limits), count(f"range{len(self._ranges)}")
+        )
+        self._ranges[name] = limits
+        return replace(expr, lower=ONE, upper=name)
+
+    def letter_for(self, matrix: Expr) -> words.Letter:
+        """For a part that is only to be printed."""
+        stand_in = self._stand_in(matrix, frozenset())
+        return words.Letter(stand_in.name, stand_in, stand_in.shape, stand_in.traits)
+
+    def _stand_in(self, content: Expr, traits: frozenset[Trait] | None = None) -> Sym:
+        """It carries the open indices, so that a sum or a δ can act on it."""
+        if (key := template(content)) not in self._stand_ins:
+            name = f"sealed{'function' if isinstance(content, Func | Call) else ''}{len(self._stand_ins):03}"
+            self._stand_ins[key] = Sym(
+                name, shape=shape_of(content), traits=_traits_of(content) if traits is None else traits
+            )
+            self._contents[name] = content
+        stand_in = replace(self._stand_ins[key], indices=open_indices(content))
+        self._order.setdefault(stand_in, len(self._order))
+        return stand_in
+
+    def _content(self, symbol: Sym) -> Expr:
+        if (content := self._contents.get(symbol.name)) is None:
+            return symbol
+        pairs = zip(open_indices(content), symbol.indices, strict=True)
+        return substitute(content, {old: new for old, new in pairs if old != new})
 
     def tree(self, form: Form, shape: Shape) -> Expr:
         """Higher powers of the variable first, then what was sealed, in its old order, and plus before minus."""
-        monomials = sorted(self.algebra.monomials(form), key=lambda monomial: self._rank(*monomial))
+        monomials = sorted(self.algebra.monomials(form), key=lambda monomial: self.rank(*monomial))
         return total(self.term(coefficient, word, shape) for coefficient, word in monomials)
 
-    def _rank(self, coefficient: Scalar, word: words.Word) -> tuple[int, list[str], bool]:
+    def rank(self, coefficient: Scalar, word: words.Word) -> tuple[int, list[int], bool]:
         tree = self.algebra.term_tree(coefficient, word, SCALAR)
-        sealed = sorted(node.name for node in walk(tree) if isinstance(node, Sym) and node in self.sealed)
+        sealed = sorted(
+            self._order.get(node, len(self._order))
+            for node in walk(tree)
+            if isinstance(node, Sym) and node.name in self._contents
+        )
         return -degree(self._opened(tree), self.variable), sealed, coefficient.could_extract_minus_sign()
 
     def term(self, coefficient: Scalar, word: words.Word, shape: Shape) -> Expr:
@@ -94,12 +139,16 @@ class Presenter:
         def is_on_top(factor: Expr) -> bool:
             is_inner = isinstance(factor, Mul)
             is_big = any(
-                isinstance(n, Reduce | Integral) or (isinstance(n, Func) and n.name not in _SMALL) for n in walk(factor)
+                isinstance(n, Reduce | Integral | Derivative) or (isinstance(n, Func) and n.name not in _SMALL)
+                for n in walk(factor)
             )
             if isinstance(factor, Add) or getattr(factor, "name", "") == "det":
                 return bool(below) and not any(isinstance(node, Reduce) for node in walk(factor))
             return any(isinstance(f, Mul) for f in below) if is_inner else not is_big
 
+        above, below = (
+            sorted(side, key=lambda f: Trait.COUNT not in getattr(f, "traits", ())) for side in (above, below)
+        )
         top = product([as_expr(abs(number.p)), *filter(is_on_top, above)])
         bottom = product([as_expr(number.q), *below])
         after = sorted(
@@ -118,6 +167,7 @@ class Presenter:
         powers = [
             factor.as_base_exp() for factor in (value / sympy.Mul(*exponentials)).as_ordered_factors() if factor != 1
         ]
+        powers = [(base, sympy.Add(*(p for b, p in powers if b == base))) for base in dict(powers)]
         roots = [base for base, exponent in powers if exponent == sympy.S.Half and base.is_number]
         powers = [(sympy.Mul(*roots), sympy.S.Half)] * bool(roots) + [p for p in powers if p[0] not in roots]
         above = [self._power(base, exponent) for base, exponent in powers if not exponent.could_extract_minus_sign()]
@@ -128,7 +178,14 @@ class Presenter:
 
     def _power(self, base: Scalar, exponent: Scalar) -> Expr:
         base = self.algebra.scalars.brackets.get(base, base)
-        if base in self.algebra.inner_products:
+        if (
+            (inner := self.algebra.inner_products.get(base))
+            and exponent.is_Rational
+            and exponent.q == 2
+            and (len(inner) == 2 and inner[0].base == inner[1].base)
+        ):
+            tree, exponent = norm(self._opened(inner[0].base)), 2 * exponent
+        elif inner:
             tree = self._inner_product(self.algebra.inner_products[base])
         else:
             tree = self.tree({(): base}, SCALAR) if base.is_Add else self._opened(self.algebra.scalars.tree(base))
@@ -141,14 +198,42 @@ class Presenter:
         )
 
     def _inner_product(self, inner: words.Word) -> Expr:
+        if (entry := units.as_entry(inner)) is not None:
+            return self._opened(entry)
         first, last = (self._opened(letter.base) for letter in (inner[0], inner[-1]))
         if len(inner) == 2 and first == last and isinstance(first, Add):
             return norm(first) ** 2
         is_backwards = self.variable and mentions(first, self.variable) and not mentions(last, self.variable)
+        leads = [isinstance(end, Sym) and end.name in self.leading for end in (first, last)]
+        is_backwards = leads[1] if leads[0] != leads[1] else is_backwards
         return self._opened(words.word_tree(words.flipped(inner) if is_backwards else inner))
 
     def _opened(self, tree: Expr) -> Expr:
-        return transform(tree, lambda node: self.sealed.get(node, node) if isinstance(node, Sym) else _readable(node))
+        tree = self._with_ranges(tree) if self._ranges else tree
+        return transform(tree, lambda node: self._content(node) if isinstance(node, Sym) else _readable(node))
+
+    def _with_ranges(self, node: Expr) -> Expr:
+        if isinstance(node, Reduce) and (limits := self._ranges.get(node.upper or ONE)):
+            node = replace(node, lower=limits[0], upper=limits[1])
+        elif limits := self._ranges.get(node):
+            return self.algebra.canonical(limits[1] + 1 - limits[0])
+        return map_children(node, self._with_ranges)
+
+
+def _traits_of(content: Expr) -> frozenset[Trait]:
+    if isinstance(content, Call):
+        return content.head.traits
+    if is_complex(content):
+        return frozenset({Trait.COMPLEX})
+    if isinstance(content, Func) and content.name in {"norm", "exp"}:
+        return frozenset({Trait.POSITIVE})
+    rows, columns = shape_of(content)
+    inside = content.args[0] if is_func(content, "E") else content
+    with suppress(Unsupported):
+        is_short = len(walk(content)) <= _MOST_NODES_OF_A_SYMMETRIC
+        if rows == columns != ONE and is_short and not Algebra().form(inside - inside.T):
+            return frozenset({Trait.SYMMETRIC})
+    return frozenset()
 
 
 def _readable(node: Expr) -> Expr:

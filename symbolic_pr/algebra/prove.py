@@ -6,7 +6,22 @@ import sympy
 
 from ..errors import Unsupported
 from ..expr.build import delta
-from ..expr.nodes import Call, Derivative, Entry, Expr, Func, Integral, Matrix, Num, Operator, Pow, Reduce, Rel, Sym
+from ..expr.nodes import (
+    Call,
+    Const,
+    Derivative,
+    Entry,
+    Expr,
+    Func,
+    Integral,
+    Matrix,
+    Num,
+    Operator,
+    Pow,
+    Reduce,
+    Rel,
+    Sym,
+)
 from ..expr.shapes import shape_of
 from ..expr.walk import is_complex, map_children, rational, transform, walk
 from .derivative import is_euclidean
@@ -70,7 +85,7 @@ def _with_distinct_names(expr: Expr) -> Expr:
                 raise Unsupported("an entry has no fixed place")
             case Func("norm") if not is_euclidean(node) or is_complex(node):
                 raise Unsupported("the algebra has no rule for this norm")
-            case Integral() | Operator() | Func("E"):
+            case Integral() | Operator() | Func("E") | Const("dots" | "const"):
                 raise Unsupported("the algebra has no rule for this among explicit matrices")
         return map_children(node, named)
 

@@ -1,19 +1,28 @@
 """The operations that derivations apply. None is trusted: each result is judged as a step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
 import sympy
 
-from ..expr.build import INFINITY, MINUS_INFINITY, expectation, ln, negated, product, total
-from ..expr.definitions import Definition
+from ..expr.build import HALF, INFINITY, MINUS_INFINITY, expectation, ln, negated, product, total
 from ..expr.expectation import is_random
 from ..expr.nodes import ONE, ZERO, Add, Derivative, Div, Expr, Func, Integral, Mul, Neg, Pow, Reduce, Rel, Sym
 from ..expr.shapes import shape_of
-from ..expr.walk import factors_of, free_symbols, map_children, rename_bound, substitute, terms_of, transform, walk
-from .derivative import gradient
+from ..expr.walk import (
+    factors_of,
+    free_symbols,
+    fresh_index,
+    map_children,
+    rename_bound,
+    substitute,
+    terms_of,
+    transform,
+)
+from .habits import Habits, length
 from .present import Presenter, degree, opposite
+from .products import as_one_sum, as_product
 
 _KEPT_WHOLE = {"ln", "log", "exp", "E", "Phi", "max", "min"}
 
@@ -49,28 +58,30 @@ def simplify(expr: Expr, variable: Sym | None = None) -> Expr:
     for term in signed_terms(expr):
         presenter = Presenter(variable)
         form = presenter.form(term, _is_bracket, lambda child: simplify(child, variable))
-        terms += signed_terms(presenter.tree(form, shape_of(term)))
+        neat = presenter.tree(form, shape_of(term))
+        terms += signed_terms(term if isinstance(term, Div) and length(term) < length(neat) else neat)
     return total(sorted(terms, key=lambda term: degree(term, variable) == 0))
 
 
 def expand(expr: Expr, variable: Sym | None = None) -> Expr:
     """Multiply out every bracket outside logarithms and exponentials, and gather like terms."""
     presenter = Presenter(variable)
-    return presenter.tree(
-        presenter.form(expr, lambda node: _is_kept(node) and not _is_summed(node, expr)), shape_of(expr)
-    )
+    form = presenter.form(expr, lambda node: _is_kept(node) and not _is_summed(node, expr))
+    return Habits([expr]).lettered(transform(presenter.tree(form, shape_of(expr)), _as_double_sum))
+
+
+def _as_double_sum(node: Expr) -> Expr:
+    if not isinstance(node, Reduce) or node.op != "sum" or isinstance(node.body, Reduce):
+        return node
+    if (inner := as_one_sum(node.body, fresh_index(node))) is None:
+        return node
+    whole = as_product(inner.body)
+    numbers = sorted(whole.numbers, key=lambda factor: (isinstance(factor, Mul), getattr(factor, "name", "")))
+    return replace(node, body=replace(inner, body=whole._replace(above=[*numbers, *whole.arrays]).tree()))
 
 
 def _is_summed(part: Expr, whole: Expr) -> bool:
     return not set(free_symbols(part)) <= set(free_symbols(whole))
-
-
-def differentiate(expr: Expr, variable: Sym, through: Sequence[Definition] = ()) -> Expr:
-    presenter = Presenter(variable)
-    slope = gradient(expr, variable, through)
-    return presenter.tree(
-        presenter.form(slope, lambda node: isinstance(node, Reduce) and node in walk(expr)), variable.shape
-    )
 
 
 def taylor_coefficients(expr: Expr, variable: Sym) -> tuple[Expr, Expr, Expr]:
@@ -123,13 +134,17 @@ def expand_logs(expr: Expr) -> Expr:
             case arg if arg == ONE:
                 return ZERO
             case Mul(factors) as arg if free_symbols(arg):
-                return total(split(ln(factor)) for factor in factors)
+                number = product(factor for factor in factors if not free_symbols(factor))
+                parts = [number, *(factor for factor in factors if free_symbols(factor))]
+                return total(term for part in parts for term in signed_terms(split(ln(part))))
             case Div(top, bottom):
-                return total([split(ln(top)), negated(split(ln(bottom)))])
+                return total([*signed_terms(split(ln(top))), *signed_terms(Neg(split(ln(bottom))))])
             case Pow(base, exponent):
                 return Mul((exponent, split(ln(base))))
             case Func("exp", (arg,)):
                 return arg
+            case Func("sqrt", (arg,)) if free_symbols(arg):
+                return Mul((HALF, split(ln(arg))))
             case Reduce("prod") as factors:
                 return replace(factors, op="sum", body=split(ln(factors.body)))
         return node

@@ -33,10 +33,13 @@ _NAMES = {function: name for name, function in FUNCTIONS.items()}
 def assumptions(symbol: Sym) -> dict[str, bool]:
     if Trait.COUNT in symbol.traits:
         return {"integer": True, "positive": True}
-    if Trait.INDEX in symbol.traits:
-        return {"integer": True}
+    if symbol.traits & {Trait.INDEX, Trait.INTEGER, Trait.SIGN, Trait.BINARY}:
+        is_signed = symbol.traits & {Trait.BINARY, Trait.NONNEGATIVE, Trait.POSITIVE}
+        return {"integer": True, "nonnegative": True} if is_signed else {"integer": True}
     if symbol.traits & {Trait.POSITIVE, Trait.PROBABILITY, Trait.DENSITY}:
         return {"positive": True}
+    if Trait.NONNEGATIVE in symbol.traits:
+        return {"nonnegative": True}
     return {"complex" if Trait.COMPLEX in symbol.traits else "real": True}
 
 
@@ -166,6 +169,12 @@ class Scalars:
         if name not in FUNCTIONS or (name in {"gamma", "factorial", "binom"} and args[0].is_Number and args[0] > 1000):
             raise Unsupported(f"the algebra has no rule for {name}")
         return FUNCTIONS[name](*args)
+
+    def over_one_denominator(self, value: Scalar) -> Scalar:
+        """1 - 1/(1 + u) as u/(1 + u), whose sign shows."""
+        while value.free_symbols & self.brackets.keys():
+            value = value.xreplace(self.brackets)
+        return sympy.factor(value) if sympy.count_ops(value) < 60 else value
 
     def is_zero(self, value: Scalar) -> bool:
         return any(attempt == 0 for attempt in self._simplifications(value))

@@ -19,7 +19,7 @@ from .scalars import Scalar
 from .sums import unused_index
 
 _POSITIVE = {Trait.POSITIVE, Trait.COUNT}
-_NONNEGATIVE = {*_POSITIVE, Trait.PROBABILITY, Trait.DENSITY}
+_NONNEGATIVE = {*_POSITIVE, Trait.NONNEGATIVE, Trait.BINARY, Trait.PROBABILITY, Trait.DENSITY}
 
 
 def is_positive(expr: Expr) -> bool:
@@ -57,6 +57,8 @@ class _Signs:
             value = self.algebra.scalar(expr)
         except Unsupported:
             return False
+        if value.is_Add and value.is_nonnegative is None:
+            value = self.algebra.scalars.over_one_denominator(value)
         return self._is_never_zero(value) if strictly else bool(value.is_nonnegative)
 
     def _is_evident(self, expr: Expr, strictly: bool) -> bool:
@@ -69,6 +71,11 @@ class _Signs:
                 return not strictly
             case Add((Reduce("max") as largest, Neg(term))) if self._is_term_of(largest, term):
                 return not strictly
+            case Add((term, Neg(Reduce("min") as least))) if self._is_term_of(least, term):
+                return not strictly
+            case Add((ratio, Neg(one), Neg(Func("ln", (logged,))))) if one == ONE and logged == ratio:
+                # The logarithm lies below its tangent at 1.
+                return not strictly and not is_complex(ratio)
             case Add(terms):
                 return all(self.has(term, False) for term in terms) and any(self.has(t, strictly) for t in terms)
             case Mul(factors):

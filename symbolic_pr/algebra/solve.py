@@ -1,51 +1,115 @@
-"""Solving `expr = 0`. The solution is not trusted: the step that uses it puts it back in."""
+"""Solving `expr = 0`. A solution is not trusted: the step that uses it puts it back in."""
+
+from collections.abc import Callable
+from contextlib import suppress
 
 import sympy
 
 from ..errors import Unsupported
-from ..expr.nodes import Call, Expr, Func, Integral, Neg, Pow, Reduce, Shape, Sym, as_expr
+from ..expr.build import negated
+from ..expr.nodes import ONE, SCALAR, ZERO, Add, Call, Expr, Func, Integral, Mul, Neg, Pow, Reduce, Shape, Sym, Trait
 from ..expr.shapes import shape_of
-from ..expr.walk import mentions
+from ..expr.walk import is_func, mentions, substitute, walk
+from ..latex.printer import to_latex
 from . import normal
+from .calculus import slope
 from .present import Presenter
-from .rewrite import factor, simplify
-from .scalars import cleared
+from .tidy import Tidier
+
+_HIGHEST_DEGREE = 4
 
 
-def solution(expr: Expr, unknown: Sym | Call) -> Expr:
-    """For an equation that is linear in the unknown once it is over a common denominator."""
+def solutions(expr: Expr, unknown: Sym | Call, tidier: Tidier) -> list[Expr]:
+    """For a number, the real roots in closed form. For a vector or matrix, that of a linear equation."""
+    shape = shape_of(unknown)
+    if shape.is_scalar:
+        return [tidier.tidy(root) for root in _roots(expr, unknown)]
+    if isinstance(unknown, Sym) and shape.columns == ONE and shape_of(expr) == shape:
+        matrix = tidier.tidy(slope(expr, unknown).T)
+        if varies(matrix, unknown) or matrix == ZERO:
+            raise _no_closed_form(unknown)
+        rest = tidier.tidy(negated(substitute(expr, {unknown: Mul((ZERO, unknown))})))
+        return [ZERO if rest == ZERO else tidier.tidy(Mul((Pow(matrix, Neg(ONE)), rest)))]
+    return [_matrix_solution(expr, unknown, tidier)]
+
+
+def varies(expr: Expr, unknown: Expr) -> bool:
+    """Whether the unknown stands in it, or another of its family does under a sum."""
+    sums = [node for node in walk(expr) if isinstance(node, Reduce)]
+    members = (m for s in sums for m in walk(s) if isinstance(m, Sym) and m != s.index and mentions(m, s.index))
+    return mentions(expr, unknown) or (isinstance(unknown, Sym) and any(m.family == unknown.family for m in members))
+
+
+def _no_closed_form(unknown: Expr) -> Unsupported:
+    return Unsupported(f"no closed form was found for ${to_latex(unknown)}$")
+
+
+def _constants(unknown: Expr) -> Callable[[Expr], bool]:
+    def seals(node: Expr) -> bool:
+        is_compound = isinstance(node, Add | Reduce | Integral | Func | Call) and not is_func(node, "sqrt", "delta")
+        return is_compound and not varies(node, unknown)
+
+    return seals
+
+
+def _roots(expr: Expr, unknown: Sym | Call) -> list[Expr]:
+    like = unknown.head if isinstance(unknown, Call) else unknown
+    is_under_log = any(is_func(node, "ln") and node.args[0] == unknown for node in walk(expr))
+    stand_in = Sym("unknown", traits=like.traits | ({Trait.POSITIVE} if is_under_log else set()))
+    plain = substitute(expr, {unknown: stand_in})
     presenter = Presenter(None)
-    form = presenter.form(expr, lambda node: isinstance(node, Func | Reduce | Integral) and not mentions(node, unknown))
-    if shape_of(unknown).is_scalar:
-        return _scalar_solution(presenter, form, unknown)
-    for side in (-1, 0):
-        linear = {word: value for word, value in form.items() if word and word[side].base == unknown}
-        rest = {word: -value for word, value in form.items() if word not in linear}
-        coefficients = {word[:-1] if side else word[1:]: value for word, value in linear.items()}
-        size = shape_of(unknown)[side + 1]
-        if linear and not mentions(presenter.tree(normal.added([rest, coefficients]), shape_of(expr)), unknown):
-            common = sympy.gcd_list([value.as_content_primitive()[0] for value in coefficients.values()])
-            coefficients, rest = (
-                {word: value / common for word, value in part.items()} for part in (coefficients, rest)
-            )
-            inverse = Pow(presenter.tree(coefficients, Shape(size, size)), Neg(as_expr(1)))
-            constant = factor(presenter.tree(rest, shape_of(expr)))
-            return _tidied(inverse, constant, on_the_left=bool(side))
-    raise Unsupported("only linear equations are solved")
-
-
-def _tidied(inverse: Pow, constant: Expr, *, on_the_left: bool) -> Expr:
-    return simplify(inverse * constant if on_the_left else constant * inverse)
-
-
-def _scalar_solution(presenter: Presenter, form: normal.Form, unknown: Expr) -> Expr:
-    algebra = presenter.algebra
-    value, symbol = form.get((), sympy.S.Zero), algebra.scalar(unknown)
-    while opened := {b: v for b, v in algebra.scalars.brackets.items() if value.has(b) and v.has(symbol)}:
+    scalars, form = presenter.algebra.scalars, presenter.form(plain, _constants(stand_in))
+    value, symbol = form.get((), sympy.S.Zero), presenter.algebra.scalar(stand_in)
+    while opened := {b: v for b, v in scalars.brackets.items() if value.has(b) and scalars.depends_on(b, stand_in)}:
         value = value.xreplace(opened)
-    numerator = sympy.factor_terms(cleared(value))
-    linear = [f for f in sympy.Mul.make_args(numerator) if f.is_Add and f.has(symbol)]
-    if set(form) != {()} or len(linear) != 1 or sympy.degree(linear[0], symbol) != 1:
-        raise Unsupported("only linear equations are solved")
-    slope, constant = sympy.Poly(linear[0], symbol).all_coeffs()
-    return presenter.term(sympy.factor(-constant / slope), (), shape_of(unknown))
+    is_hidden = any(scalars.depends_on(atom, stand_in) for atom in value.free_symbols - {symbol})
+    if set(form) != {()} or is_hidden or varies(plain, unknown) or not value.has(symbol):
+        raise _no_closed_form(unknown)
+    top = sympy.factor_terms(sympy.together(value).as_numer_denom()[0])
+    if top.is_polynomial(symbol) and sympy.degree(top, symbol) > _HIGHEST_DEGREE:
+        raise _no_closed_form(unknown)
+    found = []
+    with suppress(NotImplementedError):
+        for root in sympy.solve(top, symbol, simplify=False, check=False, cubics=False, quartics=False):
+            is_excluded = symbol.is_positive and root.is_nonpositive
+            if not (is_excluded or root.has(sympy.I) or value.subs(symbol, root).has(sympy.zoo, sympy.nan)):
+                with suppress(Unsupported):
+                    found.append(presenter.term(sympy.factor(root), (), SCALAR) if root != 0 else ZERO)
+    if not found:
+        raise _no_closed_form(unknown)
+    return found
+
+
+def _matrix_solution(expr: Expr, unknown: Sym | Call, tidier: Tidier) -> Expr:
+    """Of Σ A W B + C = 0, where the terms share their A or their B. W may stand as its inverse throughout."""
+    presenter, seals = Presenter(None), _constants(unknown)
+    form = presenter.form(tidier.separated(expr, lambda node: seals(node) and not isinstance(node, Reduce)), seals)
+    places = {word: [n for n, letter in enumerate(word) if varies(letter.base, unknown)] for word in form}
+    linear = {word: found[0] for word, found in places.items() if found}
+    letters = {word[place] for word, place in linear.items()}
+    is_hidden = any(varies(presenter.algebra.scalars.tree(value), unknown) for value in form.values())
+    if len(letters) != 1 or is_hidden or any(found[1:] for found in places.values()):
+        raise _no_closed_form(unknown)
+    (letter,) = letters
+    lefts, rights = ({word[side(place)] for word, place in linear.items()} for side in (slice, _after))
+    if letter.base != unknown or abs(letter.power) != 1 or (len(lefts) > 1 and len(rights) > 1):
+        raise _no_closed_form(unknown)
+    rows, columns = Shape(letter.rows, letter.rows), Shape(letter.columns, letter.columns)
+    if len(rights) == 1:
+        left = presenter.tree({word[:place]: form[word] for word, place in linear.items()}, rows)
+        right = presenter.tree({rights.pop(): sympy.S.One}, columns)
+    else:
+        left = presenter.tree({lefts.pop(): sympy.S.One}, rows)
+        right = presenter.tree({word[_after(place)]: form[word] for word, place in linear.items()}, columns)
+    rest = presenter.tree(
+        normal.scaled({w: v for w, v in form.items() if w not in linear}, -sympy.S.One), shape_of(expr)
+    )
+    if rest == ZERO:
+        return ZERO
+    value: Expr = Mul((tidier.tidy(left) ** -1, tidier.tidy(rest), tidier.tidy(right) ** -1))
+    value = tidier.tidy(value.T if letter.transposed else value)
+    return value if letter.power == 1 else tidier.tidy(value**-1)
+
+
+def _after(place: int) -> slice:
+    return slice(place + 1, None)

@@ -21,7 +21,8 @@ from ..expr.nodes import ONE, ZERO, Derivative, Expr, Func, Neg, Pow, Reduce, Re
 from ..expr.shapes import shape_of
 from ..expr.walk import is_func, map_children, mentions, rational, rename_bound, substitute, walk
 from ..latex.printer import to_latex
-from . import bases, normal, ranges
+from . import bases, normal, ranges, units
+from .products import as_one_sum
 from .scalars import Scalar, summands
 from .words import Word, word_tree
 
@@ -75,6 +76,17 @@ def reduction(algebra: Algebra, expr: Reduce) -> Form:
     shape = shape_of(body)
     monomials = algebra.monomials(algebra.form(body))
     return normal.added(_simplest_order(algebra, binders, term, word, shape) for term, word in monomials)
+
+
+def by_range(algebra: Algebra, form: Form, shape: Shape) -> tuple[Form, list[Expr]]:
+    """The terms that are no sums, and for each range the sum of the bodies of the others."""
+    index, others, bodies = unused_index(), [], dict[Reduce, list[Expr]]()
+    for term, word in algebra.monomials(form):
+        if (inner := as_one_sum(algebra.term_tree(term, word, shape), index)) is None:
+            others.append({word: term})
+        else:
+            bodies.setdefault(replace(inner, body=ONE), []).append(inner.body)
+    return normal.added(others), [total(parts) for parts in bodies.values()]
 
 
 def _stays_whole(algebra: Algebra, expr: Reduce) -> bool:
@@ -258,7 +270,7 @@ def _bind(algebra: Algebra, binder: Reduce, term: Scalar, word: Word, shape: Sha
     if inside == 1 and not word_inside and not binder.conditions:
         return algebra.multiply(algebra.form(ranges.length(binder)), outside)
     body = product([algebra.scalars.tree(inside), word_tree(word_inside)])
-    if (contracted := bases.completed(replace(binder, body=body))) is not None:
+    if (contracted := bases.completed(replace(binder, body=units.with_units(body)))) is not None:
         return algebra.multiply(algebra.form(contracted), outside)
     name = numbered("bound", body, *binder.conditions)
     renamed = rename_bound(replace(binder, body=ONE), name)

@@ -32,7 +32,9 @@ class Letter(NamedTuple):
 
     @property
     def is_symmetric(self) -> bool:
-        return self.is_square and bool(self.traits & {Trait.SYMMETRIC, Trait.DEFINITE, Trait.DIAGONAL})
+        return self.is_square and bool(
+            self.traits & {Trait.SYMMETRIC, Trait.DEFINITE, Trait.SEMIDEFINITE, Trait.DIAGONAL}
+        )
 
     @property
     def is_orthogonal(self) -> bool:

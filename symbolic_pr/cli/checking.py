@@ -141,8 +141,9 @@ def _watch(run: _Run) -> int:
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("claim")
 @click.option("--given", default="", help="Prose that declares the symbols, such as '$A$ is symmetric'.")
+@click.option("--steps", is_flag=True, help="Show why it holds.")
 @format_option
-def verify(claim: str, given: str, output_format: str) -> None:
+def verify(claim: str, given: str, steps: bool, output_format: str) -> None:
     """Judge one identity.
 
     CLAIM is in LaTeX, such as '(AB)^T = B^T A^T'.
@@ -151,5 +152,10 @@ def verify(claim: str, given: str, output_format: str) -> None:
     from ..report import data, terminal
 
     result = verify_in_worker(claim, given)
-    show(output_format, lambda: data.verification_data(result), terminal.verification_lines(result))
+    if steps and result.verdict.holds:
+        from .deriving import show_with_steps
+
+        show_with_steps(result, claim, given, output_format)
+    else:
+        show(output_format, lambda: data.verification_data(result), terminal.verification_lines(result))
     sys.exit(int(not result.verdict.holds))

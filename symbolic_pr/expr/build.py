@@ -128,6 +128,10 @@ def largest(over: Sym, body: Expr, upper: Expr) -> Reduce:
     return Reduce("max", over, body, ONE, upper)
 
 
+def smallest(over: Sym, body: Expr, upper: Expr) -> Reduce:
+    return Reduce("min", over, body, ONE, upper)
+
+
 def integral(body: Expr, over: Sym, lower: Operand = MINUS_INFINITY, upper: Operand = INFINITY) -> Integral:
     return Integral(body, over, as_expr(lower), as_expr(upper))
 

@@ -24,13 +24,18 @@ class Trait(StrEnum):
     """What is assumed of a symbol. Each value completes the phrase "x is ..."."""
 
     POSITIVE = "positive"
+    NONNEGATIVE = "not negative"
     PROBABILITY = "a probability"
+    INTEGER = "an integer"
+    BINARY = "0 or 1"
+    SIGN = "-1 or 1"
     COMPLEX = "complex"
     COUNT = "a positive integer"
     INDEX = "an index"
     INVERTIBLE = "invertible"
     SYMMETRIC = "symmetric"
     DEFINITE = "positive definite"
+    SEMIDEFINITE = "positive semidefinite"
     DIAGONAL = "diagonal"
     ORTHONORMAL_COLUMNS = "orthonormal in its columns"
     ORTHONORMAL_ROWS = "orthonormal in its rows"
@@ -103,6 +108,8 @@ class Expr:
         return as_expr(other) - self
 
     def __mul__(self, other: Operand) -> Expr:
+        if isinstance(self, Neg):
+            return Neg(self.arg * other)
         right = as_expr(other)
         # An inner product keeps its brackets: A(xᵀy) is not (Axᵀ)y.
         is_plain = isinstance(right, Mul) and not any(isinstance(factor, Transpose) for factor in right.factors)
@@ -111,6 +118,9 @@ class Expr:
 
     def __rmul__(self, other: Operand) -> Expr:
         return as_expr(other) * self
+
+    def __matmul__(self, other: Expr) -> Expr:
+        return self * other
 
     def __truediv__(self, other: Operand) -> Expr:
         return Div(self, as_expr(other))

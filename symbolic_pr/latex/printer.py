@@ -4,6 +4,7 @@ Names and labels are the only user text in a tree, and they are escaped here, so
 """
 
 import re
+from dataclasses import replace
 from decimal import Decimal
 from itertools import zip_longest
 
@@ -33,6 +34,7 @@ from ..expr.nodes import (
     Transpose,
 )
 from ..expr.shapes import ShapeError
+from ..expr.slopes import sloped_call
 from ..expr.walk import rational
 from .vocabulary import GREEK, RELATION_COMMANDS, STATISTICS
 
@@ -95,6 +97,10 @@ def to_latex(expr: Expr) -> str:
             return _product(factors)
         case Div(top, bottom):
             return rf"\frac{{{to_latex(top)}}}{{{to_latex(bottom)}}}"
+        case Pow(Sym(mark="2") as square, Num(value)):
+            return _symbol(replace(square, mark=str(2 * value)))
+        case Pow(Transpose(Sym(mark="", upper=()) as base), exponent) if rational(exponent) == -1:
+            return _symbol(base) + r"^{-\top}"
         case Pow(base, exponent):
             return _base(base) + _script("^", _exponent(exponent))
         case Transpose(arg):
@@ -104,14 +110,21 @@ def to_latex(expr: Expr) -> str:
         case Matrix():
             rows = r" \\ ".join(" & ".join(map(to_latex, row)) for row in expr.rows)
             return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
-        case Entry(Sym(indices=()) as array, positions):
-            return _symbol(Sym(array.name, positions, array.upper, array.accents, array.mark))
+        case Entry(Sym() as array, positions) if not any(isinstance(index, Label) for index in array.indices):
+            return _symbol(Sym(array.name, (*array.indices, *positions), array.upper, array.accents, array.mark))
         case Entry(array, positions):
             return f"{_fenced(to_latex(array))}_{{{_indices(positions)}}}"
         case Rel(op, left, right):
             return f"{to_latex(left)} {RELATION_COMMANDS[op]} {to_latex(right)}"
         case Reduce():
             return _reduction(expr)
+        case Derivative(Derivative(body, inner), variable) if inner == variable and _is_column(variable):
+            operand = to_latex(body) if isinstance(body, Sym | Call) else _fenced(to_latex(body))
+            return rf"\nabla_{{{to_latex(variable)}}}^2 {operand}"
+        case Derivative(Derivative(Sym() | Call() as body, inner), variable):
+            twice = rf"\partial {_base(variable)}^2"
+            below = twice if inner == variable else rf"\partial {to_latex(inner)} \, \partial {to_latex(variable)}"
+            return rf"\frac{{\partial^2 {to_latex(body)}}}{{{below}}}"
         case Derivative(Sym() | Call() as body, variable):
             return rf"\frac{{\partial {to_latex(body)}}}{{\partial {to_latex(variable)}}}"
         case Derivative(body, variable):
@@ -119,12 +132,18 @@ def to_latex(expr: Expr) -> str:
         case Integral(body, variable, lower, upper):
             limits = _limits(to_latex(lower) if lower else None, upper)
             return rf"\int{limits} {_term(body)} \,\mathrm{{d}}{_base(variable)}"
+        case Operator() if (call := sloped_call(expr)) is not None:
+            return to_latex(replace(call, head=call.head.marked("'")))
         case Operator("at", (place,), body):
             return rf"\left. {_term(body)} \right|_{{{to_latex(place)}}}"
         case Operator(name, under, body):
             below = _limits(", ".join(map(to_latex, under)), None)
             return rf"\operatorname*{{{escape(name)}}}{below} {to_latex(body)}"
     raise TypeError(f"cannot print {expr!r}")
+
+
+def _is_column(expr: Expr) -> bool:
+    return isinstance(expr, Sym) and expr.shape.is_vector
 
 
 def describe_mismatch(error: ShapeError) -> str:
@@ -185,12 +204,15 @@ def _signed(term: Expr) -> str:
 
 
 def _term(term: Expr, *, signed: bool = False) -> str:
-    needs_brackets = isinstance(term, Add | Operator) or (signed and isinstance(term, Neg))
+    is_open = isinstance(term, Operator) and not sloped_call(term)
+    needs_brackets = is_open or isinstance(term, Add) or (signed and isinstance(term, Neg))
     return _fenced(to_latex(term)) if needs_brackets else to_latex(term)
 
 
 def _reaches_right(expr: Expr) -> bool:
     """Whether a factor that follows would be read as part of it."""
+    if sloped_call(expr):
+        return False
     return isinstance(expr, Reduce | Operator) or (
         isinstance(expr, Derivative) and not isinstance(expr.body, Sym | Call)
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..expr.nodes import Expr
 from ..latex.printer import to_latex
-from ..latex.vocabulary import RELATION_COMMANDS
+from .step import SIGNS
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class Formula:
     relation: str = "="
     # The special case that it holds in, in words.
     case: str = ""
+    # Whether it only names something, and so was not checked.
+    is_definition: bool = False
 
     @property
     def latex(self) -> str:
@@ -24,11 +26,7 @@ class Formula:
 
     @property
     def equation(self) -> str:
-        return (
-            self.latex
-            if self.name is None
-            else f"{to_latex(self.name)} {RELATION_COMMANDS[self.relation]} {self.latex}"
-        )
+        return self.latex if self.name is None else f"{to_latex(self.name)} {SIGNS[self.relation]} {self.latex}"
 
     def to_sympy(self) -> Any:
         from ..algebra.export import to_sympy

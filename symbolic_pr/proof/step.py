@@ -1,18 +1,27 @@
 """One line of a derivation."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 from ..expr.nodes import Expr, Rel
 from ..latex.printer import to_latex
 from .verdict import Decision, Verdict
 
-SIGNS = {"=": "=", "≐": r"\doteq", "≤": r"\le", "≥": r"\ge", "⇔": r"\Leftrightarrow", "⇒": r"\Rightarrow", "": ""}
+SIGNS = {
+    "=": "=",
+    "≈": r"\approx",
+    "≐": r"\doteq",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "⇔": r"\Leftrightarrow",
+    "⇒": r"\Rightarrow",
+    "": "",
+}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Step:
     """`subject` stands in `relation` to `value`. A rule or equation has no subject, and is the value itself.
 
@@ -27,6 +36,8 @@ class Step:
     judge: Callable[[Expr], Decision] | None = field(default=None, repr=False)
     link: str | None = None
     theorem: str | None = None
+    # The author's words before a step that explains itself.
+    preface: str = ""
 
     @cached_property
     def decision(self) -> Decision:
@@ -35,6 +46,10 @@ class Step:
     @property
     def verdict(self) -> Verdict:
         return self.decision.verdict
+
+    def settled(self) -> "Step":
+        """With its decision in place of its judge."""
+        return replace(self, judge=partial(_known, self.decision))
 
     @property
     def latex(self) -> str:
@@ -49,11 +64,18 @@ class Step:
     def to_sympy(self) -> Any:
         from ..algebra.export import to_sympy
 
-        op = self.relation.replace("≐", "=")
+        op = self.relation.replace("≐", "=").replace("≈", "=")
         return to_sympy(self.value if self.subject is None else Rel(op, self.subject, self.value))
+
+    def __repr__(self) -> str:
+        return f"Step({self.latex}, {self.verdict})"
 
     def _repr_latex_(self) -> str:
         return rf"$\displaystyle {self.latex}$"
+
+
+def _known(decision: Decision, _value: Expr) -> Decision:
+    return decision
 
 
 class WrongStep(Exception):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..latex.printer import to_latex
-from ..proof.words import Language
+from ..proof.words import Language, spoken
 from .messages import step_reason
 
 if TYPE_CHECKING:
@@ -50,12 +50,18 @@ def derivations_data(derivations: Sequence[Derivation], language: Language) -> d
     listed = [
         {
             "name": derivation.name,
+            "assumptions": [spoken(sentence, language) for sentence in derivation.assumptions],
+            "stopped": derivation.stopped or None,
             "steps": [
                 {"latex": step.latex, "why": step_reason(step, language), "verdict": step.verdict}
                 for step in derivation.steps
             ],
             "results": {
-                key: {"latex": formula.latex, "symbol": formula.name and to_latex(formula.name)}
+                key: {
+                    "latex": formula.latex,
+                    "symbol": formula.name and to_latex(formula.name),
+                    "case": spoken(formula.case, language),
+                }
                 for key, formula in derivation.results.items()
             },
         }

@@ -74,19 +74,22 @@ def derivations_report(derivations: Sequence[Derivation], language: Language) ->
     def said(text: str) -> str:
         return as_markdown(spoken(text, language))
 
-    blocks = []
+    blocks = [said(phrases.KEY)]
     for derivation in derivations:
         blocks += [f"## {said(derivation.title)}", sentence_gap(language).join(map(said, derivation.assumptions))]
         for number, step in enumerate(derivation.steps, 1):
             reason = as_markdown(step_reason(step, language))
             blocks += [
-                f"**{number}.** {reason} *({said(phrases.VERDICTS[step.verdict])})*",
+                f"**{number}.** {reason}",
                 f"$${step.continued_latex}$$",
+                f"*({said(phrases.VERDICTS[step.verdict])})*",
             ]
-        blocks += [
-            f"**{said(phrases.RESULTS)}**",
-            *(f"$${result.equation}$$" for result in derivation.results.values()),
-        ]
+        if derivation.stopped:
+            blocks.append(f"**{said(phrases.STOPPED)}** {as_markdown(derivation.stopped)}.")
+        if derivation.results:
+            blocks.append(f"**{said(phrases.RESULTS)}**")
+        for result in derivation.results.values():
+            blocks += [f"$${result.equation}$$", *filter(None, [said(result.case)])]
     return "\n\n".join(blocks) + "\n"
 
 

@@ -32,7 +32,7 @@ def rendered(message: str, words: Callable[[str], str], math: Callable[[str], st
 
 def plain_math(latex: str) -> str:
     """Lighter to read in a terminal: Greek letters, and no fonts."""
-    latex = re.sub(r"\\(?:mathbf|boldsymbol|mathrm)\{([^{}]*)\}", r"\1", latex)
+    latex = re.sub(r"\\(?:mathbf|boldsymbol|mathrm)\{([^{}]*)\}", r"\1", latex).replace(r"\left. ", "")
     return re.sub(r"\\[A-Za-z]+|\\[|,]", lambda command: _PLAIN.get(command[0], command[0]), latex).replace(" × ", "×")
 
 
@@ -63,7 +63,9 @@ def _inline(expr: Expr) -> str:
 
 def step_reason(step: Step, language: Language) -> str:
     cited = spoken(CITED, language).format(spoken(step.theorem, language)) if step.theorem else ""
-    return f"{cited}{sentence_gap(language)}{spoken(step.why, language)}".strip()
+    return sentence_gap(language).join(
+        filter(None, [spoken(step.preface, language), cited, spoken(step.why, language)])
+    )
 
 
 def sentence_gap(language: Language) -> str:

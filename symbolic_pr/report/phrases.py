@@ -12,15 +12,23 @@ VERDICTS = {
 }
 TITLE = say("Derivations in pattern recognition", "模式识别公式推导手册")
 KEY = say(
-    "A step marked proved was shown by exact algebra for every dimension, and a separate numeric check agrees. "
-    "One marked confirmed has no proof here, but held at every random sample; a cited theorem is never more than that. "
-    "A dot over an equals sign means that terms which are the same for all classes are left out.",
-    "标为“已证明”的步骤已用精确的代数运算对任意维数证明，并通过了独立的数值检验。"
-    "标为“数值验证”的步骤在此未作证明，但在全部随机样本上成立，引用的定理都属于这一类。"
-    "等号上加点表示略去了与类别无关的项。",
+    "A verdict stands beside a formula, and covers that formula alone, under the definitions and assumptions above it. "
+    "The sentences are not checked. Proved means shown by exact algebra for every dimension, and a separate numeric "
+    "check agrees. Confirmed means that there is no proof here, but it held at every random sample; a cited theorem is "
+    "never more than that. A definition names something or states the model, and is not checked, even where its "
+    "sentence argues for it. A line that is solved for shows a stationary point; only a step with an inequality shows "
+    "an extremum. A dot over an equals sign means that terms are left out which are the same for all classes, or free "
+    "of the variable.",
+    "每条结论标在公式旁边，只针对该公式，并以其上的定义和假设为前提；文字说明未经检验。"
+    "“已证明”表示已用精确的代数运算对任意维数证明，并通过了独立的数值检验。"
+    "“数值验证”表示在此未作证明，但在全部随机样本上成立，引用的定理都属于这一类。"
+    "“定义”只是引入记号或陈述模型，即使旁边的文字给出了理由，也未经检验。"
+    "令导数为零解出的只是驻点，带不等号的步骤才说明它是极值。"
+    "等号上加点表示略去了与类别或自变量无关的项。",
 )
 ASSUMPTIONS = say("Assumptions.", "假设：")
 RESULTS = say("Results", "结论")
+STOPPED = say("Not worked out:", "未能完成：")
 FIGURE = say("Figure", "图")
 CITED = say("{} (cited).", "{}（引用）。")
 RESIDUAL = say("In the numeric check, the relative residual stayed below {}.", "数值检验的相对残差小于 {}。")

@@ -81,9 +81,13 @@ def derivation_lines(derivations: Sequence[Derivation], language: Language) -> I
         yield from (f"  {as_text(spoken(assumption, language))}" for assumption in derivation.assumptions)
         yield ""
         for number, step in enumerate(derivation.steps, 1):
-            yield f"{number:4}. {plain_math(step.continued_latex)}"
+            yield f"{number:4}. {as_text(step_reason(step, language))}"
             doubt = f" ({as_text(step.decision.reason)})" if step.verdict is Verdict.UNCHECKED else ""
-            yield f"      {_label(step.verdict, ':')} {as_text(step_reason(step, language))}{doubt}"
+            yield f"        {plain_math(step.continued_latex)}   [{_label(step.verdict)}]{doubt}"
         yield ""
-        yield from (f"  {key}:  {plain_math(result.equation)}" for key, result in derivation.results.items())
+        for key, result in derivation.results.items():
+            case = f"   ({as_text(spoken(result.case, language))})" if result.case else ""
+            yield f"  {key}:  {plain_math(result.equation)}{case}"
+        if derivation.stopped:
+            yield f"  {style('stopped:', fg='yellow', bold=True)} {printable(as_text(derivation.stopped))}"
         yield ""

@@ -1,0 +1,1 @@
+"""LaTeX as typed trees, under what a derivation has declared."""

@@ -1,0 +1,1 @@
+"""The operations of a derivation that take several steps and choose them themselves."""

@@ -1,0 +1,229 @@
+"""Integrals and series in steps: to a standard form by a substitution, or by an antiderivative."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ...algebra import closed_forms, rewrite
+from ...algebra.calculus import slope
+from ...algebra.products import Product, as_product
+from ...algebra.solve import solutions
+from ...errors import Unsupported
+from ...expr.build import HALF, INFINITY, MINUS_INFINITY, PI, det, equation, exp, ln, negated, product, sqrt, total
+from ...expr.nodes import (
+    ONE,
+    ZERO,
+    Add,
+    Const,
+    Derivative,
+    Expr,
+    Identity,
+    Integral,
+    Mul,
+    Neg,
+    Reduce,
+    Shape,
+    Sym,
+    Trait,
+    Transpose,
+)
+from ...expr.walk import factors_of, free_symbols, is_complex, is_func, mentions, substitute, transform, walk
+from ...latex.printer import to_latex
+from ..words import say
+from .stuck import after
+
+if TYPE_CHECKING:
+    from ..derivation import Derivation
+
+_WHOLE_LINE, _HALF_LINE = (MINUS_INFINITY, INFINITY), (ZERO, INFINITY)
+
+
+def integrated(derivation: Derivation) -> Derivation:
+    """The line is an integral."""
+    task = derivation.value
+    assert isinstance(task, Integral)
+    if not isinstance(variable := task.variable, Sym):
+        raise Unsupported("the variable of the integral is not a symbol")
+    task = replace(task, body=derivation.unfolded_in(task.body, variable))
+    if task.lower is None and (not variable.shape.is_scalar or closed_forms.bell_of(task)):
+        task = replace(task, lower=MINUS_INFINITY, upper=INFINITY)
+        derivation = derivation.means(task, why=say("Take it over all values.", "积分遍及全部取值。"))
+    elif variable.shape.is_scalar:
+        derivation = derivation.then(task, why=say("Put in the definitions.", "代入定义。"))
+    with after(derivation):
+        if not variable.shape.is_scalar:
+            return _over_vectors(derivation, task)
+        return _indefinite(derivation, task) if task.lower is None else _definite(derivation, task)
+
+
+def _indefinite(derivation: Derivation, task: Integral) -> Derivation:
+    subject, primitive = derivation.subject, derivation.tidied(closed_forms.antiderivative(task))
+    return (
+        _with_antiderivative(derivation, task, primitive)
+        .on(subject, task)
+        .means(primitive + Const("const"), why=say("So this is the integral.", "于是得到不定积分。"))
+    )
+
+
+def _with_antiderivative(derivation: Derivation, task: Integral, primitive: Expr) -> Derivation:
+    why = say("An antiderivative, checked by differentiating.", "先找出一个原函数，并求导验证。")
+    return derivation.consider(Derivative(primitive, task.variable)).restate(task.body, why=why)
+
+
+def _definite(derivation: Derivation, task: Integral) -> Derivation:
+    subject, ends = derivation.subject, (task.lower, task.upper)
+    if ends == _WHOLE_LINE and (kink := closed_forms.kink_of(task)) is not None:
+        return _folded_at(derivation, task, kink)
+    bounded = derivation.within_bounds(task)
+    assert isinstance(bounded, Integral)
+    if (value := closed_forms.by_rule(bounded)) is not None and (
+        INFINITY in walk(*filter(None, ends)) or ends == (ZERO, ONE)
+    ):
+        derivation, why = _in_standard_form(derivation, task)
+        return derivation.restate(derivation.tidied(derivation.without_bounds(value)), why=why)
+    try:
+        primitive = closed_forms.antiderivative(bounded)
+        value = derivation.without_bounds(closed_forms.between(primitive, bounded))
+    except Unsupported:
+        value = derivation.tidied(derivation.without_bounds(closed_forms.definite(bounded)))
+        derivation = _in_standard_form(derivation, task)[0]
+        return derivation.restate(
+            value, why=say("A known integral, where it converges.", "在收敛的范围内，这是已知的积分。")
+        )
+    return (
+        _with_antiderivative(derivation, task, derivation.tidied(derivation.without_bounds(primitive)))
+        .on(subject, task)
+        .restate(derivation.tidied(value), why=say("Put in the limits.", "代入积分限。"))
+    )
+
+
+def _folded_at(derivation: Derivation, task: Integral, kink: Expr) -> Derivation:
+    u = derivation.unused("u", "s", "t", traits=(Trait.POSITIVE,))
+    halves: Expr = Add(tuple(substitute(task.body, {task.variable: place}) for place in (kink + u, kink - u)))
+    halves = transform(halves, lambda node: rewrite.expand(node) if is_func(node, "abs") else node)
+    folded = Integral(derivation.tidied(halves), u, ZERO, INFINITY)
+    why = say(f"Fold the line at ${to_latex(kink)}$.", f"以 ${to_latex(kink)}$ 为界把两侧合并。")
+    return _definite(derivation.restate(folded, why=why), folded)
+
+
+def _in_standard_form(derivation: Derivation, task: Integral) -> tuple[Derivation, str]:
+    """With the step that leads to a standard integral, and the words for that."""
+    x, ends = task.variable, (task.lower, task.upper)
+    if ends == (ZERO, ONE):
+        whole = as_product(derivation.tidied(task.body))
+        inside, outside = (
+            [[f for f in side if mentions(f, x) == varies] for side in whole[1:]] for varies in (True, False)
+        )
+        gathered = product(
+            [Product(whole.is_negated, *outside).tree(), replace(task, body=Product(False, *inside).tree())]
+        )
+        derivation = derivation.then(
+            gathered, why=say("Gather the powers, and take the rest out.", "合并幂次，提出常数。")
+        )
+        return derivation, say("This is a beta integral.", "这是 Beta 积分。")
+    if ends != _HALF_LINE and (bell := closed_forms.bell_of(task)):
+        why = say("The Gaussian integral, and its moments.", "利用高斯积分及其各阶矩。")
+        if ends != _WHOLE_LINE or is_complex(task):
+            return _with_square(derivation, task, bell), why
+        u, deviation = derivation.unused("u", "z", "s"), derivation.tidied(sqrt(bell.variance))
+        if (completed := _with_square(derivation, task, bell)) is not derivation and len(free_symbols(bell.centre)) > 2:
+            return completed, why
+        derivation = completed
+        return _substituted(derivation, task, u, derivation.tidied(bell.centre + deviation * u)), why
+    if ends == _HALF_LINE and (decay := closed_forms.decay_of(task)):
+        u = derivation.unused("u", "s", "t", traits=(Trait.POSITIVE,))
+        if decay != (ONE, ONE) and derivation.is_positive(decay[0]) and derivation.is_positive(decay[1]):
+            derivation = _substituted(derivation, task, u, derivation.tidied((u / decay[0]) ** (1 / decay[1])))
+        return derivation, say("This is a gamma integral.", "这是 Gamma 积分。")
+    return derivation, say(f"Integrate over ${to_latex(x)}$.", f"对 ${to_latex(x)}$ 积分。")
+
+
+def _with_square(derivation: Derivation, task: Integral, bell: closed_forms.Bell) -> Derivation:
+    exponentials = [node for node in walk(task.body) if is_func(node, "exp") and mentions(node, task.variable)]
+    gap = total([task.variable, negated(derivation.tidied(bell.centre))])
+    square = exp(half_square(derivation, gap, bell.variance))
+    if len(exponentials) == 1 and rewrite.expand(exponentials[0].args[0] + gap**2 / (2 * bell.variance)) == ZERO:
+        return derivation
+    rest = derivation.tidied(closed_forms.without_bell(task, bell))
+    body = product([*factors_of(rest), square])
+    return derivation.then(replace(task, body=body), why=say("Complete the square.", "配方。"))
+
+
+def half_square(derivation: Derivation, gap: Expr, variance: Expr) -> Expr:
+    """-gap² / (2 variance), with the square left standing."""
+    scale = derivation.tidied(1 / (2 * variance))
+    return Neg(product([*factors_of(scale), gap**2]))
+
+
+def _substituted(derivation: Derivation, task: Integral, new: Sym, old: Expr) -> Derivation:
+    if old == new:
+        return derivation
+    body = derivation.tidied(
+        closed_forms.multiplied_out(substitute(task.body, {task.variable: old}) * slope(old, new), new)
+    )
+    change = f"${to_latex(equation(task.variable, old))}$"
+    return derivation.restate(
+        replace(task, body=body, variable=new), why=say(f"Substitute {change}.", f"作代换 {change}。")
+    )
+
+
+def _over_vectors(derivation: Derivation, task: Integral) -> Derivation:
+    """A Gaussian integral. Quadrature in symbolic dimension is out of reach, so it is checked in one."""
+    x, subject = task.variable, derivation.subject
+    assert isinstance(x, Sym)
+    exponent = derivation.tidied(rewrite.expand_logs(ln(task.body)))
+    score = derivation.tidied(slope(exponent, x))
+    precision = derivation.tidied(Neg(slope(score, x)))
+    if x.shape.columns != ONE or mentions(precision, x) or precision == ZERO:
+        raise Unsupported("of integrals over vectors, only Gaussian ones are worked out")
+    with suppress(Unsupported):
+        precision = (
+            precision if derivation.is_symmetric(precision) else derivation.tidied((precision + precision.T) / 2)
+        )
+    (centre,) = solutions(score, x, derivation.tidier)
+    height = derivation.tidied(substitute(exponent, {x: Mul((ZERO, x)) if centre == ZERO else centre}))
+    gap = x if centre == ZERO else x - centre
+    square = total([height, Neg(product([HALF, gap.T, precision, gap]))])
+    derivation = derivation.consider(ln(task.body)).restate(square, why=say("Complete the square.", "配方。"))
+    peak = substitute(task.body, {x: Mul((ZERO, x)) if centre == ZERO else centre})
+    value = derivation.tidied((2 * PI) ** (x.shape.rows / 2) / sqrt(det(precision)) * peak)
+    return derivation.on(subject, task).by_theorem(
+        say("The Gaussian integral", "高斯积分"),
+        value,
+        _in_one_dimension,
+        why=say(
+            f"It needs ${to_latex(precision)}$ to be positive definite, and is checked in one dimension.",
+            f"要求 ${to_latex(precision)}$ 正定（数值检验取一维情形）。",
+        ),
+    )
+
+
+def _in_one_dimension(expr: Expr) -> Expr:
+    sizes = {size: ONE for node in walk(expr) if isinstance(node, Sym) for size in node.shape if size != ONE}
+
+    def flattened(node: Expr) -> Expr:
+        if isinstance(node, Sym) and not node.shape.is_scalar:
+            traits = frozenset({Trait.POSITIVE} if Trait.DEFINITE in node.traits else ())
+            return replace(node, shape=Shape(ONE, ONE), traits=traits)
+        if is_func(node, "det", "tr", "norm"):
+            return replace(node, name="abs", args=node.args[:1]) if node.name == "norm" else node.args[0]
+        return node.arg if isinstance(node, Transpose) else ONE if isinstance(node, Identity) else node
+
+    return substitute(transform(expr, flattened), sizes)
+
+
+def summed(derivation: Derivation) -> Derivation:
+    """The line is a sum whose terms are a formula in the index."""
+    task = derivation.value
+    assert isinstance(task, Reduce)
+    task = replace(task, body=derivation.unfolded_in(task.body, task.index))
+    derivation = derivation.then(task, why=say("Put in the definitions.", "代入定义。"))
+    with after(derivation):
+        value = derivation.tidied(closed_forms.series(task))
+        if task.upper == INFINITY:
+            return derivation.restate(
+                value, why=say("Sum the series, where it converges.", "在收敛的范围内求级数的和。")
+            )
+        return derivation.restate(value, why=say("Add the terms.", "求和。"))

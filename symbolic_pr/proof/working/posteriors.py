@@ -1,0 +1,124 @@
+"""A posterior from a prior and a likelihood, by completing the square or by recognising its kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ...algebra import rewrite
+from ...algebra.calculus import slope
+from ...algebra.closed_forms import InVariable
+from ...algebra.solve import solutions
+from ...errors import Unsupported
+from ...expr.build import HALF, INFINITY, MINUS_INFINITY, count, ln, product, product_over, total
+from ...expr.laws import BETA, GAMMA, INVERSE_GAMMA, NORMAL, Family, Law, family_of
+from ...expr.nodes import ONE, ZERO, Call, Const, Expr, Neg, Num, Reduce, Sym, Trait
+from ...expr.walk import factors_of, mentions, open_indices, walk
+from ...latex.printer import to_latex
+from ..words import say
+from .chance import law_of
+from .integrals import half_square
+from .stuck import after
+
+if TYPE_CHECKING:
+    from ..derivation import Derivation
+
+
+def is_asked(derivation: Derivation, expr: Expr) -> bool:
+    """Whether it is p(θ | data), for a θ that has a prior."""
+    if not (isinstance(expr, Call) and expr.separators[:1] == ("|",) and isinstance(unknown := expr.args[0], Sym)):
+        return False
+    is_open = derivation.value_of(expr) == expr and not family_of(expr)
+    return is_open and (law := law_of(derivation, unknown)) is not None and not _is_explained_by(law, expr.args[1:])
+
+
+def _is_explained_by(law: Law, given: tuple[Expr, ...]) -> bool:
+    return any(
+        Trait.RANDOM in s.traits and mentions(part, s) for part in law.parts for s in given if isinstance(s, Sym)
+    )
+
+
+def posterior(derivation: Derivation) -> Derivation:
+    task, subject = derivation.value, derivation.subject
+    assert isinstance(task, Call) and isinstance(task.args[0], Sym)
+    unknown = task.args[0]
+    prior = law_of(derivation, unknown)
+    factors = list(_likelihoods(derivation, unknown, task.args[1:]))
+    if prior is None or prior.density is None or not factors:
+        raise Unsupported(f"a posterior needs a prior for ${to_latex(unknown)}$, and data whose law depends on it")
+    joint = replace(task, separators=(",",) * len(task.separators))
+    derivation = replace(derivation, variable=unknown).define(
+        joint,
+        product([*factors_of(prior.density_at(unknown)), *factors]),
+        why=say("The prior times the likelihood.", "先验乘以似然。"),
+    )
+    logarithm = ln(derivation.unfolded_in(derivation.value, unknown))
+    derivation = derivation.on(ln(joint), logarithm)
+    with after(derivation):
+        split = rewrite.simplify(rewrite.expand_logs(logarithm))
+        derivation = derivation.restate(split, why=say("Split the logarithm.", "展开对数。"))
+        kernel, letter = derivation.tidied(_varying(split, unknown)), f"${to_latex(unknown)}$"
+        why = say(f"Keep what depends on {letter}.", f"只保留与 {letter} 有关的项。")
+        derivation = derivation.up_to_a_constant(unknown, kernel, why=why)
+    with after(derivation):
+        family, parameters = _recognised(derivation, kernel, unknown, prior)
+        density = family.at(unknown, *map(derivation.tidied, parameters))
+        if family is NORMAL:
+            gap, spread = unknown - density.args[1], density.args[2]
+            if unknown.shape.is_scalar:
+                square = half_square(derivation, gap, spread)
+            else:
+                square = Neg(HALF * gap.T * derivation.tidied(spread**-1) * gap)
+            derivation = derivation.up_to_a_constant(unknown, square, why=say("Complete the square.", "配方。"))
+        why = say(
+            "The posterior is proportional to the joint density, and this density has the same kernel.",
+            "后验密度与联合密度成正比，而此密度具有相同的核。",
+        )
+        return derivation.on(subject, task).with_kernel(density, derivation.value, why=why)
+
+
+def _varying(expr: Expr, unknown: Sym) -> Expr:
+    if isinstance(expr, Reduce):
+        return replace(expr, body=_varying(expr.body, unknown))
+    terms = [term for term in rewrite.signed_terms(expr) if mentions(term, unknown)]
+    return total(_varying(term, unknown) if isinstance(term, Reduce) else term for term in terms)
+
+
+def _likelihoods(derivation: Derivation, unknown: Sym, data: tuple[Expr, ...]) -> Iterator[Expr]:
+    """Of the named observations, or of all of them if the data have a name of their own."""
+    laws = [law for law in derivation.laws if law.variable.family != unknown.family]
+    laws = [law for law in laws if any(derivation.depends(part, unknown) for part in law.parts)]
+    names = {node.name.lower() for node in data if isinstance(node, Sym)}
+    for law in [law for law in laws if law.variable.name.lower() in names] or laws:
+        if law.density is None or any(derivation.depends(end, unknown) for end in law.support):
+            raise Unsupported(f"the law of ${to_latex(law.variable)}$ has no density on a fixed range")
+        listed = [s for s in data if isinstance(s, Sym) and s.family == law.variable.family]
+        indices = open_indices(law.variable)
+        if not indices:
+            yield law.density_at(law.variable)
+        elif listed and Const("dots") not in data and all(isinstance(s.positions[0], Num) for s in listed):
+            yield from (law.with_values({indices[0]: s.positions[0]}).density_at(s) for s in listed)
+        else:
+            sizes = [n for n in walk(*data) if isinstance(n, Sym) and Trait.COUNT in n.traits]
+            size = sizes[-1] if sizes else count("N" if indices[0].name == "n" else "n")
+            yield product_over(indices[0], law.density_at(law.variable), size)
+
+
+def _recognised(derivation: Derivation, kernel: Expr, unknown: Sym, prior: Law) -> tuple[Family, list[Expr]]:
+    """By the slope of the logarithm, which is free of the normaliser."""
+    score = derivation.tidied(slope(kernel, unknown))
+    if prior.support == (MINUS_INFINITY, INFINITY):
+        precision = derivation.tidied(Neg(slope(score, unknown)))
+        if not mentions(precision, unknown):
+            return NORMAL, [*solutions(score, unknown, derivation.tidier), precision**-1]
+    elif unknown.shape.is_scalar:
+        line = InVariable(score, unknown)
+        x, tree = line.symbol, line.tree
+        if prior.support == (ZERO, ONE) and (found := line.coefficients(line.value * x * (1 - x), 1)):
+            return BETA, [tree(found[0] + 1), tree(1 - found[0] - found[1])]
+        if prior.support == (ZERO, INFINITY) and (found := line.coefficients(line.value * x, 1)):
+            return GAMMA, [tree(found[0] + 1), tree(-found[1])]
+        if prior.support == (ZERO, INFINITY) and (found := line.coefficients(line.value * x**2, 1)):
+            return INVERSE_GAMMA, [tree(-found[1] - 1), tree(found[0])]
+    raise Unsupported("the kernel is not that of a normal, gamma, inverse gamma or beta density")

@@ -1,0 +1,170 @@
+"""Formulas that are worked out from LaTeX alone."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import sympy
+from scipy import integrate, stats
+
+import symbolic_pr
+from symbolic_pr.algebra.habits import length
+from symbolic_pr.notation.reading import parsed
+from symbolic_pr.notes.questions import question_from
+from symbolic_pr.proof.question import answered
+
+_LINES = (Path(__file__).parent / "cases/questions.txt").read_text(encoding="utf-8").splitlines()[1:]
+CASES = [tuple(part.strip("-") if part == "-" else part for part in line.split(" @ ")) for line in _LINES]
+
+
+def worked(formula, given=""):
+    return answered(question_from(formula, given, sides=1))
+
+
+@pytest.mark.parametrize(("formula", "given", "answer"), CASES, ids=[case[0] for case in CASES])
+def test_the_result_is_the_textbook_s_and_about_as_short(formula, given, answer):
+    derivation = worked(formula, given)
+    assert derivation.holds, derivation.stopped
+    assert sum(step.verdict.holds for step in derivation.steps) >= 2
+    result = derivation.results["result"].expr
+    assert derivation.consider(result).restate(answer, why="").steps[-1].verdict.holds
+    assert length(result) <= 1.4 * length(parsed(answer)) + 3
+
+
+@pytest.mark.parametrize(
+    ("formula", "given", "reason"),
+    [
+        (r"\arg\max_{\|w\| = 1} w^T S w", "$S$ is symmetric.", "eigenproblem"),
+        (r"\arg\min_x x^3 - 3x", "", "other points are better"),
+        (r"\arg\min_x x + \frac{1}{x^2}", "", "other points are better"),
+        (r"\arg\max_x x^2", "", "no maximum"),
+        (r"\arg\min_{x : x \ge 2} x^2", "", "no equation"),
+        (r"\arg\min_x x^2", "$x > 2$.", "bounded by an inequality"),
+        (r"\arg\min_w \sum_{i=1}^n \ln(1 + e^{-w^T x_i})", "", "no closed form"),
+        (r"\frac{d}{dx} (x y)", "$y$ is a function of $x$.", "said to be a function"),
+        (r"\frac{d}{dx} (x y)", r"$y = \foo{x}$.", "cannot be read"),
+        (r"\nabla_w L", r"$w \in \mathbb{R}^d$.", "not stated how"),
+        (r"\nabla_x (B + x)", r"$B \in \mathbb{R}^{n \times n}$, $x \in \mathbb{R}^n$.", "cannot be added"),
+        ("E[X]", "$X$ has the density $p(x) = 3 x$ for $0 < x < 1$.", "no density"),
+        ("E[X^3]", r"$X$ has mean $\mu$ and variance $\sigma^2$.", "does not determine"),
+        ("E[X]", r"$X \sim N(\theta, 1)$ and $\theta \sim N(0, 1)$.", "another random variable"),
+        (r"\int_{-1}^1 \frac{1}{x^2} dx", "", ""),
+        (r"\int_1^\infty \frac{1}{x} dx", "", "converge"),
+        (r"KL(N(0, 1) \| \mathrm{Exp}(1))", "", "support"),
+    ],
+)  # fmt: skip
+def test_what_cannot_be_worked_out_has_no_result_and_says_why(formula, given, reason):
+    derivation = worked(formula, given)
+    assert derivation.stopped
+    assert reason in derivation.stopped
+    assert not derivation.results
+    assert not derivation.holds
+
+
+def test_variables_are_independent_only_if_that_is_said():
+    laws = r"$X \sim N(0, 1)$ and $Y \sim N(0, 1)$"
+    assert worked(r"\operatorname{Var}(X + Y)", laws + " are independent.").results["result"].latex == "2"
+    for words in (".", " are independent given $Z$.", " are not independent."):
+        assert "Cov" in worked(r"\operatorname{Var}(X + Y)", laws + words).results["result"].latex
+
+
+@pytest.mark.parametrize(
+    ("formula", "given", "remark"),
+    [
+        (r"\arg\min_x a x^2 + b x", "$a > 0$.", "shown to be the minimum"),
+        (r"\arg\min_x a x^2 + b x", "", "only a stationary point"),
+        (r"\arg\min_{x > 0} (x - a)^2", "", "if it lies in the range"),
+    ],
+)
+def test_a_result_says_how_much_of_the_extremum_was_shown(formula, given, remark):
+    assert remark in worked(formula, given).results["result"].case
+
+
+def test_guessed_shapes_are_said_to_be_guessed():
+    assert any("taken to be" in sentence and "A" in sentence for sentence in worked(r"\nabla_x x^T A x").assumptions)
+
+
+@pytest.mark.parametrize(
+    ("given", "joint", "density", "support"),
+    [
+        (r"$x \sim N(\theta, 4)$ and $\theta \sim N(1, 9)$.",
+         lambda t: stats.norm.pdf(3, t, 2) * stats.norm.pdf(t, 1, 3),
+         lambda t, m, v: stats.norm.pdf(t, m, v**0.5), (-30, 30)),
+        (r"$x \sim \mathrm{Bin}(5, \theta)$ and $\theta \sim \mathrm{Beta}(2, 4)$.",
+         lambda t: stats.binom.pmf(3, 5, t) * stats.beta.pdf(t, 2, 4), stats.beta.pdf, (0, 1)),
+        (r"$x \sim \mathrm{Poisson}(\theta)$ and $\theta \sim \mathrm{Gamma}(2, 4)$.",
+         lambda t: stats.poisson.pmf(3, t) * stats.gamma.pdf(t, 2, scale=1 / 4),
+         lambda t, a, b: stats.gamma.pdf(t, a, scale=1 / b), (0, 50)),
+        (r"$x \sim N(0, \theta)$ and $\theta \sim \mathrm{IG}(2, 4)$.",
+         lambda t: stats.norm.pdf(3, 0, t**0.5) * stats.invgamma.pdf(t, 2, scale=4),
+         lambda t, a, b: stats.invgamma.pdf(t, a, scale=b), (0, np.inf)),
+    ],
+)  # fmt: skip
+def test_a_posterior_is_the_normalised_joint_density(given, joint, density, support):
+    derivation = worked(r"p(\theta \mid x)", given)
+    assert derivation.holds, derivation.stopped
+    _, *parameters = derivation.results["result"].to_sympy().args
+    numbers = [float(value.subs(dict.fromkeys(value.atoms(sympy.Symbol), 3))) for value in parameters]
+    assert density(0.4, *numbers) == pytest.approx(joint(0.4) / integrate.quad(joint, *support)[0])
+
+
+def test_every_step_of_an_answer_can_fail():
+    for step in worked(*CASES[2][:2]).steps:
+        assert step.judge is None or replace(step, value=2 * step.value).verdict == "refuted"
+
+
+PAGE = r"""
+# Least squares
+
+Let $X \in \mathbb{R}^{n \times d}$, $y \in \mathbb{R}^n$ and $w \in \mathbb{R}^d$, and let
+$$J(w) = \|X w - y\|^2.$$
+Then $\nabla_w J = ?$ and
+$$\hat w = \arg\min_w J(w) = ?$$
+
+# An example
+
+Take $c = 3$. What is $\frac{d}{dt} (c t^2) = ?$
+
+# Another
+
+Here $\frac{d}{dt} (c t^2) = ?$ and $\frac{d}{dt} (k t) = ?$, where $k = t^2$.
+"""
+
+
+def test_a_page_is_worked_out_with_the_definitions_in_force(cli, tmp_path):
+    (tmp_path / "notes.md").write_text(PAGE, encoding="utf-8")
+    done = cli("derive", "notes.md", "--format", "json", "-o", "answers.html")
+    found = {(d["name"], d["results"]["result"]["latex"]) for d in json.loads(done.stdout)["derivations"]}
+    assert found == {
+        ("line-6", r"2 X^\top (X w - y)"),
+        ("line-7", r"(X^\top X)^{-1} X^\top y"),
+        ("line-11", "6 t"),
+        ("line-15", "2 c t"),
+        ("line-15", "3 k"),
+    }
+    assert done.returncode == 0
+    assert "Line 7" in (tmp_path / "answers.html").read_text(encoding="utf-8")
+    assert cli("derive", "notes.md", "-o", "notes.md", "--force").returncode == 2
+
+
+def test_the_command_says_how_far_it_came(cli):
+    done = cli("derive", "--formula", r"\arg\max_{\|w\| = 1} w^T S w", "--given", "$S$ is symmetric")
+    assert done.returncode == 1
+    assert "The Lagrangian" in done.stdout
+    assert "stopped: this is an eigenproblem" in done.stdout
+
+
+@pytest.mark.parametrize(("formula", "given"), [("", ""), (r"\frac{1}{", ""), ("x^2 = x x", ""), ("x", "x is real")])
+def test_what_is_no_formula_is_refused(formula, given):
+    with pytest.raises(symbolic_pr.InputError):
+        symbolic_pr.derive(formula=formula, given=given)
+
+
+def test_verify_shows_its_steps(cli):
+    done = cli("verify", r"\nabla_x \|x - a\|^2 = 2 x - 2 a", "--steps", "--format", "json")
+    answer = json.loads(done.stdout)
+    assert answer["verdict"] == "proved"
+    assert {step["verdict"] for step in answer["derivations"][0]["steps"]} == {"proved"}
+    assert "derivations" not in json.loads(cli("verify", "(x+1)^2 = x^2+1", "--steps", "--format", "json").stdout)

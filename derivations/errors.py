@@ -117,13 +117,13 @@ def _unequal_variances(derivation: Derivation) -> Derivation:
         .consider(2 * a * left + b)
         .unfold(
             left,
-            then=(expand,),
+            then=(odds.tidied,),
             why="The odds rise through $t_1$, so a single threshold there has the largest error nearby.",
         )
         .consider(2 * a * right + b)
         .unfold(
             right,
-            then=(expand,),
+            then=(odds.tidied,),
             why="They fall through $t_2$, where it has the least error nearby. Both thresholds together do better.",
         )
         .forget(left, right)

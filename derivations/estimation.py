@@ -1,6 +1,6 @@
 """Maximum likelihood for the normal distribution."""
 
-from symbolic_pr.model import Derivation, simplify
+from symbolic_pr.model import Derivation
 
 
 def gaussian_mle() -> Derivation:
@@ -40,6 +40,6 @@ def gaussian_mle() -> Derivation:
         .work_out()
         .result("expected_covariance")
         .define(r"\hat\Sigma_u", r"\frac{n}{n - 1} \hat\Sigma", why="Undo that factor.")
-        .unfold(r"\hat\Sigma", "S", then=(simplify,), why="The unbiased estimate.")
+        .restate(r"\frac{1}{n - 1} \sum_{k=1}^n (x_k - \hat\mu) (x_k - \hat\mu)^T", why="The unbiased estimate.")
         .result("unbiased")
     )

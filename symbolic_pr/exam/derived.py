@@ -23,7 +23,7 @@ def derivation_question(name: str) -> Solution:
     titles, answers = {entry.key: say(entry.title, entry.chinese) for entry in catalog()}, {}
     for key, result in derivation.results.items():
         label, start = (
-            _label(titles[f"{name}.{key}"], result),
+            _label(titles.get(f"{name}.{key}", key.replace("_", " ")), result),
             max((n for n in ends.values() if n < ends[key]), default=0),
         )
         answers[key] = Answer(

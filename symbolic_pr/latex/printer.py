@@ -227,6 +227,8 @@ def _product(factors: tuple[Expr, ...]) -> str:
             text = _fenced(to_latex(factor))
         else:
             text = _function(factor, followed=not is_last) if isinstance(factor, Func) else to_latex(factor)
+        if texts and isinstance(factor, Call) and factor.head.name in STATISTICS:
+            text = r"\, " + text
         texts.append(r"\cdot " + text if texts and text[0].isdigit() else text)
     return " ".join(texts)
 

@@ -484,10 +484,14 @@ class Derivation(Context):
         if names:
             first = self.read(names[0])
             formula = Formula(self.unfolded(first, *names), first, case=case)
-        is_named = any(
-            step.judge is None and (step.subject, step.value) == (formula.name, formula.expr) for step in self.steps
-        )
-        return replace(self, results={**self.results, key: replace(formula, is_definition=is_named)})
+        return replace(self, results={**self.results, key: replace(formula, is_definition=self._only_names(formula))})
+
+    def _only_names(self, formula: Formula) -> bool:
+        """Whether it was stated, and no judged step has found its value or made use of it."""
+        judged = [step for step in self.steps if step.judge is not None]
+        return any(
+            (step.subject, step.value) == (formula.name, formula.expr) for step in self.steps if step.judge is None
+        ) and not any(step.value == formula.expr or formula.name in walk(step.value) for step in judged)
 
     def result_is_zero(self, key: str) -> Derivation:
         """Keep as a result the equation that the line vanishes."""
@@ -504,7 +508,7 @@ def _recurs(name: Name, value: Expr) -> bool:
 
 
 def _found(remark: str) -> str:
-    return say(f"Name the solution, which is {remark}.", f"记所得的解如下（{in_chinese(remark)}）。")
+    return say(f"Name the solution. It is {remark}.", f"记所得的解如下，它{in_chinese(remark)}。")
 
 
 def _as_cited(decision: Decision) -> Decision:

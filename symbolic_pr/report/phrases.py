@@ -16,7 +16,7 @@ KEY = say(
     "The sentences are not checked. Proved means shown by exact algebra for every dimension, and a separate numeric "
     "check agrees. Confirmed means that there is no proof here, but it held at every random sample; a cited theorem is "
     "never more than that. A definition names something or states the model, and is not checked, even where its "
-    "sentence argues for it. A line that is solved for shows a stationary point; only a step with an inequality shows "
+    "sentence argues for it. A vanishing derivative shows a stationary point; only a step with an inequality shows "
     "an extremum. A dot over an equals sign means that terms are left out which are the same for all classes, or free "
     "of the variable.",
     "每条结论标在公式旁边，只针对该公式，并以其上的定义和假设为前提；文字说明未经检验。"

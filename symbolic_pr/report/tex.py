@@ -135,7 +135,8 @@ def breakable(latex: str) -> str:
             opened.append(delimiter)
         elif len(plain_math(inside := latex[(opener := opened.pop()).end() : delimiter.start()])) > _LONG_BRACKET:
             fixed |= set() if r"\begin" in inside else {opener.start(), delimiter.start()}
-    return _DELIMITER.sub(lambda match: rf"\bigg{match[1][0]}" if match.start() in fixed else match[0], latex)
+    sized = _DELIMITER.sub(lambda match: rf"\bigg{match[1][0]}" if match.start() in fixed else match[0], latex)
+    return sized.replace(r"\right) \exp", r"\right) \allowbreak \exp")
 
 
 def _quote(source: str) -> str:

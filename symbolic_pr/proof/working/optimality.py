@@ -51,7 +51,7 @@ def with_optimality(solved: Derivation, problem: Problem) -> Derivation:
     if (shown := _by_curvature(free, problem)) is not None:
         remark = say(f"shown to be the {what}", f"已证明是{what.chinese}点")
     elif not problem.is_constrained and (shown := _by_comparison(free, problem, there)) is not None:
-        remark = say(f"the {what}, by a numeric comparison", f"经数值比较是{what.chinese}点")
+        remark = say(f"numerically the {what}", f"经数值比较是{what.chinese}点")
     else:
         shown, remark = (
             free,

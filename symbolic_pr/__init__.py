@@ -21,15 +21,23 @@ if TYPE_CHECKING:
     from .problems.solution import Solution
     from .proof.derivation import Derivation
 
-__all__ = ["InputError", "check", "derive", "mark", "solve", "verify"]
+__all__ = ["InputError", "check", "derive", "derive_each", "mark", "solve", "verify"]
 
 
-def check(*paths: str | PathLike[str]) -> CheckResult:
-    """Judge every link in files or folders of notes. Raises `InputError` if one cannot be read."""
+def check(*paths: str | PathLike[str], text: str | None = None, suffix: str = ".md") -> CheckResult:
+    """Judge every link in files or folders of notes, or in a `text`, which is read as a file with that suffix.
+
+    Raises `InputError` if a file cannot be read.
+    """
     from .notes.parallel import check_each
     from .notes.results import CheckResult
-    from .notes.source.course import read_course
+    from .notes.source.course import read_course, typed_notes
+    from .notes.source.page import NOTE_SUFFIXES
 
+    if text is not None:
+        if paths or suffix.lower() not in NOTE_SUFFIXES:
+            raise InputError(f"a text goes without paths, and its suffix is one of {', '.join(sorted(NOTE_SUFFIXES))}")
+        return CheckResult(list(check_each([typed_notes(Path(f"text{suffix}"), text)], keeps_trees=True)))
     course = read_course(paths)
     if course.unreadable:
         raise InputError("\n".join(course.unreadable))
@@ -43,14 +51,29 @@ def verify(claim: str, given: str = "") -> Verification:
     return verify_in_worker(claim, given)
 
 
-def derive(name: str | PathLike[str]) -> Derivation:
-    """Run a derivation from the library, or the one in a `.py` file of your own."""
+def derive(name: str | PathLike[str] | None = None, *, formula: str | None = None, given: str = "") -> Derivation:
+    """Run a derivation from the library or from a file, or work out a `formula` in LaTeX under what is `given`."""
+    if formula is not None and name is None:
+        from .notes.questions import answer_formula
+
+        return answer_formula(formula, given)
+    if name is None or formula is not None or given:
+        raise InputError("pass either a name, or a formula with what is given")
+    if len(found := derive_each(name)) > 1:
+        raise InputError(f"{fspath(name)} holds {len(found)} derivations; `derive_each` gives them all")
+    return found[0]
+
+
+def derive_each(name: str | PathLike[str]) -> list[Derivation]:
+    """The derivations in a `.py` file of your own, or one for each `= ?` of a file of notes."""
+    if Path(name).suffix.lower() not in {"", ".py"}:
+        from .notes.questions import answer_page
+
+        return answer_page(Path(name))
     from .derivations import find
 
     found: list[Derivation] = find(fspath(name))
-    if len(found) > 1:
-        raise InputError(f"{fspath(name)} holds {len(found)} derivations; import it, and use the one you want")
-    return found[0]
+    return found
 
 
 def solve(problem: str | PathLike[str] | Mapping[str, Any]) -> Solution:

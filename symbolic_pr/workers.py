@@ -46,10 +46,10 @@ class Cancelled(Exception):
     """The caller no longer wanted the result."""
 
 
-def allow_forks() -> None:
+def allow_forks(allowed: bool = True) -> None:
     """For a command without threads. A fork starts at once, but inherits the locks and open files of a program."""
     global _forks
-    _forks = sys.platform == "linux"
+    _forks = allowed and sys.platform == "linux"
 
 
 def run(function: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
@@ -266,6 +266,9 @@ def _end_with_parent(lifeline: Connection) -> None:
         signal.signal(signal.SIGIO, signal.SIG_DFL)
         fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
         fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+    if lifeline.poll():
+        # The parent ended while this was starting.
+        sys.exit()
 
 
 if sys.platform != "win32":

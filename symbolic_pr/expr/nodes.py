@@ -109,6 +109,8 @@ class Expr:
         return as_expr(other) - self
 
     def __mul__(self, other: Operand) -> Expr:
+        if isinstance(self, Neg):
+            return Neg(self.arg * other)
         right = as_expr(other)
         # An inner product keeps its brackets: A(xᵀy) is not (Axᵀ)y.
         is_plain = isinstance(right, Mul) and not any(isinstance(factor, Transpose) for factor in right.factors)
@@ -117,6 +119,9 @@ class Expr:
 
     def __rmul__(self, other: Operand) -> Expr:
         return as_expr(other) * self
+
+    def __matmul__(self, other: Expr) -> Expr:
+        return self * other
 
     def __truediv__(self, other: Operand) -> Expr:
         return Div(self, as_expr(other))

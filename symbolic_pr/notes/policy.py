@@ -103,6 +103,7 @@ class Policy:
         )
         # A fix is the bare formula, and must not take a label or a row break with it.
         lost = Counter(_AROUND_A_FORMULA.findall(source.text, *span)) - Counter(_AROUND_A_FORMULA.findall(fix or ""))
+        is_as_typed = source.text[slice(*span)] == source.math[slice(*span)]
         self.findings.append(
             Finding(
                 source.line_of(span.start),
@@ -116,6 +117,6 @@ class Policy:
                 verified.fix_reason if fix else None,
                 verified.decision.counterexample,
                 source.cell_of(span.start),
-                is_fixable=bool(fix) and severity is Severity.ERROR and not lost,
+                is_fixable=bool(fix) and severity is Severity.ERROR and not lost and is_as_typed,
             )
         )

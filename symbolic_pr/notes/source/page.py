@@ -13,7 +13,7 @@ from .definitions import all_definitions, delimiters
 from .draft import FORMULA, Draft
 from .headings import headings_of
 from .notebook import Origin
-from .overlays import resolve_overlays
+from .overlays import looked_through, resolve_overlays
 from .references import resolve_references
 
 MARKDOWN_SUFFIXES = {".md", ".markdown", ".qmd", ".rmd", ".ipynb"}
@@ -55,8 +55,11 @@ class Source:
             )
             delimiting = delimiters(known)
             markdown.read_markdown(draft, cells, indented, delimiting, is_plain=suffix not in MARKDOWN_SUFFIXES)
-        # The parser is given only what these add to the mathematics.
-        self._inner = {known[name]: delimiter.inner for name, delimiter in delimiting.items()}
+        # The parser is given only what a macro adds to the mathematics.
+        self._inner = {
+            macro: looked_through(delimiting[name].inner if name in delimiting else macro, known)
+            for name, macro in known.items()
+        }
         self._demote_hidden_definitions(draft)
         # A comment may hold a fence, which was found first.
         draft.cases = [case for case in draft.cases if not draft.is_hidden(case.span.start)]
@@ -70,8 +73,9 @@ class Source:
             draft.formulas[number] = replace(draft.formulas[number], is_ignored=True)
 
     def _cells(self, draft: Draft) -> list[Span]:
-        """Nothing that a cell of a notebook opens goes on in the next."""
-        firsts = [row for row, (above, here) in enumerate(pairwise(self._origins), 1) if above.cell != here.cell]
+        """Nothing open in a notebook's cell goes on in the next, nor from one line of an Office file to the next."""
+        pairs = enumerate(pairwise(self._origins), 1)
+        firsts = [row for row, (above, here) in pairs if here.cell is None or above.cell != here.cell]
         return [draft.rows(*rows) for rows in pairwise([0, *firsts, len(draft.line_starts)])]
 
     def _take_definitions(self, draft: Draft, found: list[Defined]) -> dict[str, Macro]:

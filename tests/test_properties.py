@@ -13,13 +13,14 @@ from symbolic_pr.expr.nodes import ONE, Derivative, Mul
 from symbolic_pr.expr.shapes import ShapeError, common_shape
 from symbolic_pr.latex.printer import to_latex
 from symbolic_pr.notes.check import check_text
-from symbolic_pr.notes.edits import edits
-from symbolic_pr.numeric.compare import points, really_differs
+from symbolic_pr.notes.repair.edits import edits, material_of
+from symbolic_pr.numeric.compare import Trial, worlds_for
 
 
 def numbers_refute(left, right):
     with suppress(Unsupported):
-        return any(not point.agrees and really_differs(point) for point in points(left, right, wanted=3))
+        comparison = Trial.of(worlds_for((left, right), 6, variation=1), (left, right)).compare(left, right)
+        return any(comparison.recheck(int(place)) for place in comparison.differs.nonzero()[0])
     return False
 
 
@@ -44,7 +45,7 @@ def test_a_formula_is_proved_equal_to_its_normal_form(expr):
 @given(formulas(2), st.integers(0, 1000))
 def test_the_algebra_never_proves_what_the_numbers_refute(expr, pick):
     """A near miss is where an unsound rule would show."""
-    slips = [edit.applied_to(expr) for edit in edits(expr, expr)]
+    slips = [edit.result for edit in edits(expr, material_of(expr, ONE, lambda _: True))]
     with suppress(ShapeError):
         other = slips[pick % len(slips)]
         common_shape((expr, other), "")

@@ -7,6 +7,7 @@ a library routine would walk the tree once for every point.
 from __future__ import annotations
 
 from contextlib import suppress
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -98,7 +99,7 @@ def _pieces(frame: Frame, cuts: Value, opens_left: bool, opens_right: bool, step
     count = frame.axis(np.arange(-int(_REACH * steps), int(_REACH * steps) + 1))
     t, is_even, is_end = count / steps, count % 2 == 0, abs(count) == count.max()
     pieces = []
-    for start, end in zip(cuts[:-1], cuts[1:], strict=True):
+    for start, end in pairwise(cuts):
         if (start != end).any():
             # The distance from the nearer end, which floats keep where 1 - tanh would lose it.
             share = 1 / (1 + np.exp(2 * np.sinh(abs(t))))

@@ -159,7 +159,7 @@ def mismatched(error: ShapeError) -> Decision:
 def decide_rounded(
     left: Expr, right: Expr, shifted: Sequence[tuple[Expr, Expr]], premises: Sequence[Rel] = ()
 ) -> Decision:
-    """Whether rounding can explain the gap. Each of `shifted` is the two sides with one literal at the end of its room."""
+    """Whether rounding can explain the gap. Each of `shifted` is the sides with one literal at its limit."""
     exprs = (left, right, *premises)
     try:
         trial = Trial.of(next(samples.moderate(exprs)), exprs, premises)

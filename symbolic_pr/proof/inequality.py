@@ -34,7 +34,7 @@ def decide_at_most(
     premises: Sequence[Rel] = (),
     seeks_proof: bool = True,
 ) -> Decision:
-    """Proved if the difference equals `slack`, whose sign is evident. Else confirmed by a search for its least slack."""
+    """Proved if the difference equals `slack`, whose sign is evident. Else confirmed by a search for the least."""
     try:
         if not common_shape((small, large), UNEQUAL_SHAPES).is_scalar:
             return unchecked("only numbers are ordered")

@@ -119,10 +119,8 @@ def premises_for(claim: Claim, view: View) -> tuple[Constraint, ...]:
     live = (
         fact
         for fact in fitting
-        if scope.is_live(fact)
-        and fact.relation.op != "≠"
-        or fact.relation.op == "="
-        and claim.setting.scope.span.start - fact.span.end < 3000
+        if (scope.is_live(fact) and fact.relation.op != "≠")
+        or (fact.relation.op == "=" and claim.setting.scope.span.start - fact.span.end < 3000)
     )
     distinct = {fact.relation: fact for fact in reversed(list(live))}
     return tuple(list(distinct.values())[::-1][:_MOST_PREMISES])

@@ -1,6 +1,7 @@
 """The standing of every link of a page, in the order of the text."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from ...expr.nodes import ZERO, Call
 from ...expr.walk import walk
@@ -58,7 +59,7 @@ class Judge:
     def chain(self, setting: Setting) -> list[Judged]:
         claims = (Claim(setting, link, link + 1, sign.text) for link, sign in enumerate(setting.chain.relations))
         links = [Judged(claim, judge(claim)) for claim in claims]
-        for before, after in zip(links, links[1:], strict=False):
+        for before, after in pairwise(links):
             before.after, after.before = after, before
         last = links[-1]
         if is_equation(last.claim) and not last.standing.holds:

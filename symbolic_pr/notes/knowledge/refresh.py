@@ -20,7 +20,7 @@ from ...latex.printer import to_latex
 from ...proof.derivation import Derivation
 from ...proof.formula import Formula
 from ..model.standard import members
-from .casting import is_label, letter_of, shows_arrays, tree_of
+from .casting import SIGNS, is_label, letter_of, shows_arrays, tree_of
 from .roles import Casts, distinct_roles, is_role, roles_in
 
 _STORED = ("title", "chinese", "topic", "cue", "unless", "scale", "is_ordered")
@@ -65,6 +65,8 @@ def _wordings(latex: str, *, is_for_rows: bool) -> Iterator[dict[str, Any]]:
     (chain,) = read_chains(latex)
     relation = chain.relations[0].text if chain.relations else ""
     relation = "" if relation == "=" and is_label(members(latex)[0]) else relation
+    if relation and relation not in SIGNS:
+        return
     is_partial = any(isinstance(node, Reduce) and isinstance(node.lower, Add) for node in walk(*members(latex)))
     trees = {tree_of(members(latex), relation, is_loose=is_loose): is_loose for is_loose in (not is_partial, False)}
     for tree, is_loose in trees.items():

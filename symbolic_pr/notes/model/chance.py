@@ -177,10 +177,8 @@ class Chance:
             )
         # Only two moments are kept, so a difference in others refutes nothing.
         self.is_formal |= any(
-            isinstance(node, Pow)
-            and rational(node.exponent) != 2
-            or isinstance(node, Func | Call)
-            and not is_func(node, "E", "flip", "named")
+            (isinstance(node, Pow) and rational(node.exponent) != 2)
+            or (isinstance(node, Func | Call) and not is_func(node, "E", "flip", "named"))
             for node in walk(body)
         )
         spread = {}

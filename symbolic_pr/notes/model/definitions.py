@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from operator import is_
 
 from ...expr.nodes import Call, Derivative, Expr, Func, Label, Num, Operator, Pow, Reduce, Rel, Sym
 from ...expr.walk import bound_by, children, free_symbols, is_func, map_children, rational, substitute, walk
@@ -48,7 +49,7 @@ def key_of(name: Expr) -> Hashable:
             return "p" if head.name[0] not in "qQ" else "q", head.family[1:], separators, *variables
         case Call(head):
             return "call", head.family
-        case Derivative(body, variable) if is_name(name):
+        case Derivative(body) if is_name(name):
             return "slope", key_of(body)
     return key_of(next(child for child in reversed(children(name)) if is_name(child)))
 
@@ -167,7 +168,7 @@ class Unfolding:
             for definition in self.definitions:
                 if (value := definition.applied_to(expr)) is not None:
                     self.used.add(definition)
-                    return Func("named", (expr, self._without(lambda other: other is definition)(value)))
+                    return Func("named", (expr, self._without(partial(is_, definition))(value)))
         if (
             isinstance(expr, Sym | Label)
             or is_func(expr, "opaque")

@@ -121,7 +121,7 @@ class Scope:
         return self.span.start < fact.reach.end
 
     def declarations(self, symbol: Sym) -> Iterator[Declaration]:
-        """The latest first. What is said of x_i is said of x_j, but what is said of x_1 only of x_1 if others differ."""
+        """The latest first. What is said of x_i is said of x_j, but of x_1 only of x_1 if others differ."""
         found = self.recent(Declaration, symbol.family)
         own = [fact for fact in found if fact.symbol == symbol]
         is_numbered = any(isinstance(position, Num) for position in symbol.positions)

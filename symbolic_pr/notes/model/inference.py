@@ -175,10 +175,8 @@ class Typing:
 
     def _traits(self, symbol: Sym, shape: Shape) -> set[Trait]:
         if (
-            symbol in self.kinds.limits
-            and not (symbol in self.kinds.indices and self._runs(symbol))
-            or symbol in self.sizes
-        ):
+            symbol in self.kinds.limits and not (symbol in self.kinds.indices and self._runs(symbol))
+        ) or symbol in self.sizes:
             return {Trait.COUNT}
         if symbol in self.kinds.indices:
             return {Trait.INDEX}

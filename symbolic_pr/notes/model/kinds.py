@@ -214,7 +214,7 @@ def _outline(shape: Shape) -> tuple[bool, bool]:
 
 
 def _shown_as_arrays(node: Expr) -> list[Sym | Call]:
-    """The last factor of each term under a transpose or a norm that the author wrote, and what a transpose multiplies."""
+    """The last factor of each term under a written transpose or norm, and what a transpose multiplies."""
     if isinstance(node, Mul) and any(isinstance(factor, Transpose) and factor.span for factor in node.factors[-2:-1]):
         return _last_factors(node.factors[-1])
     if not node.span or not (isinstance(node, Transpose) or is_func(node, "norm", "inner", "det")):

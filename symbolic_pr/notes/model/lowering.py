@@ -334,7 +334,8 @@ class Lowering:
 def _leads_back(key: Hashable, variables: dict[Hashable, Expr]) -> bool:
     step = key
     for _ in variables:
-        if (step := _subject(variables[step]) if step in variables else None) == key:
+        step = _subject(variables[step]) if step in variables else None
+        if step == key:
             return True
     return False
 

@@ -140,7 +140,7 @@ class Page:
         return {"E": EXPECTATION} | ({"D": "Var", "V": "Var"} if has_variances else {})
 
     def _words(self) -> set[str]:
-        """Runs of letters in formulas that are names and not products: those that the prose has too, and plain words."""
+        """Runs of letters that are names and not products: those that the prose has too, and plain words."""
         spoken = set(_LETTER_RUN.findall(self.prose.text))
         runs = {run for f in self.source.formulas for run in _LETTER_RUN.findall(self.source.math, *f.span)}
         return {

@@ -240,7 +240,7 @@ class Joint:
         return 1 - share if event.is_complement else share
 
     def _read_domain(self, variable: str) -> tuple[Reduce | Integral | None, list[Expr]]:
-        """The sum over a variable with the value that runs in it, or else its listed values, if the link shows either."""
+        """The sum over a variable with the value that runs in it, or else its listed values."""
         events = (self._event(arg) for call in self.calls for arg in call.args if isinstance(arg, Sym | Rel))
         values = list(dict.fromkeys(event.values[0] for event in events if event.variable == variable))
         for summed in filter(is_whole_range, self.totals):

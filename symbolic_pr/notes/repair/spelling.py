@@ -10,7 +10,8 @@ from ...latex.printer import to_latex
 from .edits import Edit, Slip
 
 _TRANSPOSE = re.compile(
-    r"\^(?:\{\s*(?:\\top|\\intercal|\\math(?:rm|sf)\s*\{T\}|\\rm T|T)\s*\}|\\top|\\intercal|\\math(?:rm|sf)\{T\}|T)(?![a-z])"
+    r"\^(?:\{\s*(?:\\top|\\intercal|\\math(?:rm|sf)\s*\{T\}|\\rm T|T)\s*\}"
+    r"|\\top|\\intercal|\\math(?:rm|sf)\{T\}|T)(?![a-z])"
 )
 _SUPERSCRIPT = re.compile(r"\^\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[A-Za-z]+(?:\{[^{}]*\})?|.)")
 _SIGN_BEFORE = re.compile(r"[-+−](?:\s|&|\\\\|\\q?quad|\\[,;! ])*$")

@@ -153,7 +153,10 @@ def _misplaced_transpose(statement: Statement, matches: list[Match]) -> Iterator
     if any(View(statement.claim.setting, match.beside(statement.tree)).seems_to_hold for match in matches):
         reordered: Iterable[Edit] = ()
     else:
-        every = edits(statement.sides[1], material_of(statement.sides[1], statement.sides[1], lambda part: not isinstance(part, Num)))
+        every = edits(
+            statement.sides[1],
+            material_of(statement.sides[1], statement.sides[1], lambda part: not isinstance(part, Num)),
+        )
         reordered = islice((edit for edit in every if edit.slip is Slip.TRANSPOSE), 30)
     for edit, match in ((edit, match) for edit in reordered for match in matches[:2]):
         view = View(statement.claim.setting, match.beside(_edited(statement, edit.result)))

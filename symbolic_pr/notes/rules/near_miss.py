@@ -259,9 +259,8 @@ def _substituted(claim: Claim, repair: Repair) -> Iterator[Evidence]:
 def _is_sound(view: View, repair: Repair) -> bool:
     """The mended link holds at all sizes, and not only because both its sides have come to vanish."""
     mended = view.but(sides=repair.sides)
-    if (
-        mended.obstacle
-        or ZERO not in repair.sides
+    if mended.obstacle or (
+        ZERO not in repair.sides
         and all(abs(mended.trial.frame.evaluate(side)).max() < 1e-12 for side in mended.typed())
     ):
         return False

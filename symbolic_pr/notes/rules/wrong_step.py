@@ -8,8 +8,8 @@ A step that rests on something unsaid is rarely one edit away from an identity. 
 from collections.abc import Iterator
 from itertools import islice
 
-from ...expr.nodes import ZERO, Call, Trait
-from ...expr.walk import free_symbols, walk
+from ...expr.nodes import ZERO, Trait
+from ...expr.walk import free_symbols
 from ...proof.decide import unnamed
 from ...proof.verdict import Verdict
 from ...work import affordable
@@ -85,7 +85,7 @@ def _searched(claim: Claim) -> Iterator[View]:
 
 
 def _self_contained(link: Judged, views: list[View]) -> Iterator[Suspicion]:
-    """Both sides are fully understood, have the same symbols, and nothing that is stated could relate those."""
+    """A derivative, an integral or a moment that is fully understood, and whose symbols nothing stated relates."""
     claim = link.claim
     for view in views if claim.relation == "=" else ():
         lowering, evidence = view.lowering, {*context_of(link, view), Evidence.NO_EDIT}
@@ -95,11 +95,16 @@ def _self_contained(link: Judged, views: list[View]) -> Iterator[Suspicion]:
         left, right = (
             {s.family for s in free_symbols(unnamed(side)) if not s.traits & _WHOLE} for side in view.typed()
         )
-        is_worked_out = Evidence.WORKED_OUT in evidence and right <= left
-        is_closed = is_worked_out or (left == right and not any(isinstance(node, Call) for node in walk(*view.plain)))
         is_stated = claim.setting.scope.constraints(frozenset(left)) and not view.premises
-        if is_clear and is_closed and right and not is_stated and ZERO not in claim.setting.members():
+        is_closed = right and right <= left and not is_stated and ZERO not in claim.setting.members()
+        if is_clear and is_closed and Evidence.WORKED_OUT in evidence and not _may_be_another_function(claim):
             yield _unexplained(claim, view, "this does not equal the formula before it", evidence)
+
+
+def _may_be_another_function(claim: Claim) -> bool:
+    """A prime also names a second function, unless the page speaks of derivatives."""
+    setting = claim.setting
+    return "'" in setting.text(claim.members[0].span) and not setting.page.speaks_of("derivative")
 
 
 def _unexplained(claim: Claim, view: View, message: str, evidence: set[Evidence]) -> Suspicion:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from scipy import stats
+from symbolic_pr.expr.nodes import ZERO
 from symbolic_pr.derivations import LIBRARY
 
 from symbolic_pr import derive, verify
@@ -187,7 +188,7 @@ def test_an_entry_is_upheld_in_any_letters_and_a_slip_in_it_is_found(entry):
     assert is_recognised(checked(f"{to_latex(left)} {sign} {to_latex(right)}"))
     value = chain.members[1].read()
     slips = (
-        edit for edit in edits(value, material_of(value, [], lambda _: False)) if edit.slip in {Slip.SIGN, Slip.POWER}
+        edit for edit in edits(value, material_of(value, ZERO, lambda _: False)) if edit.slip in {Slip.SIGN, Slip.POWER}
     )
     findings = (f for edit in slips for f in checked(latex[:start] + to_latex(edit.result)).findings)
     assert any(

@@ -46,11 +46,11 @@ def test_the_example_has_its_two_planted_errors_and_their_fixes_mend_it(root):
 def test_the_inverted_cost_is_explained_with_numbers():
     (finding,) = errors(r"t-SNE minimises $$C = -\sum_{i \ne j} a_{ij} \ln \frac{a_{ij}}{b_{ij}}$$")
     # 0.8 ln(0.5/0.8) + 0.2 ln(0.5/0.2), and the same at (0.01, 0.99).
-    assert all(part in finding.message for part in ("negative of the divergence", "-0.193", "-3.19"))
+    assert all(part in finding.message for part in ("negative of the Kullback", "-0.193", "-3.19"))
 
 
 def test_a_quoted_wrong_form_is_a_note():
-    text = r"$$KL(P\|Q) = \sum_k p_k \log\frac{p_k}{q_k}$$ One slide has $\log(q_k/p_k)$ there."
+    text = r"$$KL(P\|Q) = \sum_k p_k \log\frac{p_k}{q_k}$$ A common mistake is $\log(q_k/p_k)$ there."
     assert [(f.severity, f.code) for f in check_text(text).findings] == [("note", "quoted-error")]
     assert [f.severity for f in check_text("A common mistake is $(AB)^T = A^T B^T$.").findings] == ["note"]
 
@@ -137,7 +137,7 @@ def test_files_as_people_save_them(tmp_path, encoding, newline):
     text = "# 梯度\n\n设 $A$ 是对称矩阵，我们来求这个二次型的梯度，则\n\n$$\\nabla_x x^TAx = Ax$$\n"
     (tmp_path / "NOTES.MD").write_bytes(text.replace("\n", newline).encode(encoding))
     (finding,) = symbolic_pr.check(tmp_path).findings
-    assert (finding.line, finding.column, finding.fix) == (5, 20, "2 A x")
+    assert (finding.line, finding.column, finding.fix) == (5, 20, "2 Ax")
 
 
 POINTS = (

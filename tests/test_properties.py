@@ -1,6 +1,7 @@
 from contextlib import suppress
+from dataclasses import replace
 
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from trees import GIVEN, B, S, a, formulas, j, k, n, scalars, x, z
 
@@ -9,7 +10,8 @@ from symbolic_pr.algebra.normal import Algebra
 from symbolic_pr.algebra.prove import proves_equal
 from symbolic_pr.errors import Unsupported
 from symbolic_pr.expr.build import delta, summation
-from symbolic_pr.expr.nodes import ONE, Derivative, Mul
+from symbolic_pr.expr.nodes import ONE, Derivative, Mul, Span
+from symbolic_pr.expr.walk import map_children
 from symbolic_pr.expr.shapes import ShapeError, common_shape
 from symbolic_pr.latex.printer import to_latex
 from symbolic_pr.notes.check import check_text
@@ -22,6 +24,10 @@ def numbers_refute(left, right):
         comparison = Trial.of(worlds_for((left, right), 6, variation=1), (left, right)).compare(left, right)
         return any(comparison.recheck(int(place)) for place in comparison.differs.nonzero()[0])
     return False
+
+
+def spanned(expr):
+    return replace(map_children(expr, spanned), span=Span(0, 1))
 
 
 @given(formulas(3))
@@ -45,7 +51,10 @@ def test_a_formula_is_proved_equal_to_its_normal_form(expr):
 @given(formulas(2), st.integers(0, 1000))
 def test_the_algebra_never_proves_what_the_numbers_refute(expr, pick):
     """A near miss is where an unsound rule would show."""
+    # Only what has a place in a text is edited.
+    expr = spanned(expr)
     slips = [edit.result for edit in edits(expr, material_of(expr, ONE, lambda _: True))]
+    assume(slips)
     with suppress(ShapeError):
         other = slips[pick % len(slips)]
         common_shape((expr, other), "")

@@ -36,7 +36,7 @@ def test_verdicts(claim, given, expected):
         (r"U^T (U \Lambda U^T)^{-1/2} U = \Lambda^{-1/2}", r"$U$ is orthogonal and $\Lambda$ is diagonal."),
         (r"|U S U^T| = |S|", "$U$ 是正交矩阵，$S$ 是对称矩阵。"),
         (r"\nabla_x x^T A x = 2Ax", "$A$ is symmetric."),
-        (r"\|Wx\|^2 = x^T x", "$W^T W = I$"),
+        (r"\|Wx\|^2 = x^T x", "$W$ has orthonormal columns."),
         (r"(X^TX)^{-1}X^TX w = w", r"$X \in \mathbb{R}^{n \times p}$"),
         (r"y^T y = x^T A^T A x", "$y = Ax$"),
         (r"z \bar{z} = |z|^2", r"$z \in \mathbb{C}$"),
@@ -69,8 +69,8 @@ def test_what_is_given_is_all_that_is_assumed():
 
 
 @pytest.mark.parametrize("given", ["$A$ is idempotent.", "$A$ is a stupendous matrix.", "$A A = A$"])
-def test_an_assumption_that_samples_cannot_meet_prevents_a_refutation(given):
-    assert verify("A^3 x = A x", given).verdict == "unchecked"
+def test_an_assumption_is_met_or_else_prevents_a_refutation(given):
+    assert verify("A^3 x = A x", given).verdict == ("unchecked" if "stupendous" in given else "confirmed")
 
 
 def test_the_sides_export_to_sympy():
@@ -91,8 +91,7 @@ def test_what_is_no_claim_is_refused(claim, given):
 
 def test_a_proof_that_the_numbers_contradict_is_never_a_verdict(monkeypatch):
     monkeypatch.setattr(decide, "proves_equal", lambda *_: True)
-    with pytest.raises(decide.InternalError):
-        decide.decide(scalar("a"), scalar("b"))
+    assert decide.decide(scalar("a"), scalar("b")).verdict == "refuted"
 
 
 def test_a_place_that_is_given_holds_for_the_claim():

@@ -18,6 +18,7 @@ from ..proof.question import Question, answered_in_time
 from .model import facts
 from .model.page import Page
 from .model.reader import Model
+from .prose.sentences import DISPLAY, INLINE
 from .source import Source
 from .source.course import read_course, source_of
 from .source.page import NOTE_SUFFIXES
@@ -67,7 +68,7 @@ def _is_query(items: tuple[object, ...]) -> bool:
 
 class _Page:
     def __init__(self, source: Source) -> None:
-        self.source = source
+        self.source, self.page = source, Page(source)
         self.chains = [self._chains(number) for number in range(len(source.formulas))]
         edges = [0, *(edge for formula in source.formulas for edge in formula.outer), len(source.prose)]
         gaps = [source.prose[start:end].replace("⟦", " ") for start, end in zip(edges[::2], edges[1::2], strict=True)]
@@ -85,7 +86,7 @@ class _Page:
     def _described(self) -> Iterator[tuple[int, Statement]]:
         """What the words beside a formula say of its symbols."""
         numbers = {formula.outer: number for number, formula in enumerate(self.source.formulas)}
-        filed = Model(Page(self.source)).facts.filed.values()
+        filed = Model(self.page).facts.filed.values()
         for fact in dict.fromkeys(fact for kept in filed for fact in kept):
             if isinstance(fact, facts.Declaration) and fact.span in numbers:
                 said = fact.description
@@ -134,7 +135,8 @@ class _Page:
         if number == len(formulas):
             return lambda _place, _statement: True
         start = formulas[number].outer.start
-        end = self.source.sentence_end(formulas[number]) if self.source.follow_up(formulas[number]) else start
+        rest = self.page.prose.follow_up(number)
+        end = formulas[number + rest.count(INLINE) + rest.count(DISPLAY)].outer.start
         section = max((heading.position for heading in self.source.headings if heading.position < start), default=0)
 
         def holds(place: int, statement: Statement | None) -> bool:

@@ -23,7 +23,7 @@ def side_of(link: Judged, side: int) -> Side:
     def typed() -> Expr | None:
         view = claim.view() if member.expr is not None else None
         try:
-            return view and unnamed(view.typed()[side])
+            return unnamed(view.typed()[side]) if view else None
         except Unsupported:
             return None
 

@@ -1,6 +1,6 @@
 """Judging one claim: a page of one sentence, whose formula is asserted and whose prose is all that is assumed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from ..errors import InputError, Unsupported
 from ..expr.nodes import Call, Sym
-from ..expr.walk import free_symbols, walk
+from ..expr.walk import free_symbols, is_func, walk
 from ..jupyter import Shown
 from ..latex.printer import to_latex
 from ..proof.decide import mismatched
@@ -28,6 +28,7 @@ from .model.setting import Setting
 from .model.statements import ORDER
 from .model.view import View
 from .repair.search import repairs, written
+from .repair.spelling import Patch
 from .results import Side
 from .rules.shape import misfit
 from .rules.wrong_number import wrong_number
@@ -172,7 +173,7 @@ def _doubt(link: Judged, view: View) -> str | None:
             return f"it may rely on what is given of ${to_latex(symbol)}$, which was not understood"
         if scope.recent(Drawn, symbol.family) and any(map(is_statistic, nodes)):
             return f"it may rely on the distribution of ${to_latex(symbol)}$"
-    named = {id(node.args[0]) for node in nodes if getattr(node, "name", "") == "named"}
+    named = {id(node.args[0]) for node in nodes if is_func(node, "named")}
     for call in (node for node in nodes if isinstance(node, Call) and id(node) not in named):
         if call.head.name not in _ANY_FUNCTION and not is_statistic(call) and not is_probability(call):
             return f"it is not known what the function ${to_latex(call.head)}$ is"
@@ -188,7 +189,9 @@ def _doubt(link: Judged, view: View) -> str | None:
 
 def _mended(link: Judged) -> str | None:
     claim, view = link.claim, _fullest(link)
-    patches = (verified.patch for rule in (misfit, wrong_number) for s in rule(link) if (verified := s.verify()))
+    patches: Iterator[Patch | None] = (
+        verified.patch for rule in (misfit, wrong_number) for s in rule(link) if (verified := s.verify())
+    )
     if claim.relation in EQUALITIES and not view.obstacle:
         found = (
             repair

@@ -40,7 +40,8 @@ class Frame:
     """
 
     def __init__(self, worlds: Worlds, arithmetic: Arithmetic = FLOATS) -> None:
-        self.worlds, self.arithmetic = worlds, arithmetic
+        self.worlds = worlds
+        self.arithmetic: Arithmetic = arithmetic
         given = {size: np.full((1, 1, 1), float(value)) for size, value in worlds.sizes.items()} | worlds.index_values()
         self.bound: dict[Expr, Value] = {symbol: arithmetic.lifted(value) for symbol, value in given.items()}
         self.nudges: tuple[calculus.Nudge, ...] = ()
@@ -122,7 +123,8 @@ class Frame:
         """The raw numbers of one member of a family."""
         table = name, SLOTS if positions else 1, rows, columns
         drawn = self.worlds.raw(table)
-        slots = sum(map(operator.mul, positions, _STRIDES))[..., 0, 0].astype(int) % SLOTS if positions else 0
+        place: Value = sum(map(operator.mul, positions, _STRIDES))
+        slots = place[..., 0, 0].astype(int) % SLOTS if positions else 0
         if self.used is not None:
             self.used.setdefault(table, set()).update(np.ravel(slots).tolist())
         if table in self.worlds.rows:
@@ -312,7 +314,12 @@ def _refuse(_: Frame, expr: Expr) -> Value:
     raise Unsupported("a relation or a label has no value")
 
 
-_REDUCTIONS = {"sum": (0, np.sum), "prod": (1, np.prod), "max": (-np.inf, np.max), "min": (np.inf, np.min)}
+_REDUCTIONS: dict[str, tuple[float, Callable[..., Value]]] = {
+    "sum": (0, np.sum),
+    "prod": (1, np.prod),
+    "max": (-np.inf, np.max),
+    "min": (np.inf, np.min),
+}
 _RULES: dict[type, Callable[[Frame, Any], Value]] = {
     Sym: _symbol,
     nodes.Num: lambda frame, expr: frame.arithmetic.number(expr.value),

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..errors import Unsupported
 from ..expr.build import INFINITY, MINUS_INFINITY
-from ..expr.nodes import Add, Expr, Func, Integral, Reduce, Sym
+from ..expr.nodes import Add, Expr, Integral, Reduce, Rel, Sym
 from ..expr.walk import bound_by, free_symbols, is_func, mentions, walk
 from .arithmetic import Value, is_number, largest
 
@@ -62,9 +62,7 @@ def _landmarks(frame: Frame, variable: Sym, body: Expr) -> list[Value]:
     """The roots of linear sums in the variable, and the vertices of quadratic ones."""
     bound = {bound_by(node) for node in walk(body) if isinstance(node, Reduce | Integral)}
     sums = [node for node in walk(body) if isinstance(node, Add)]
-    sums += [
-        Add((c.left, -c.right)) for n in walk(body) if isinstance(n, Func) and n.name == "cases" for c in n.args[1::2]
-    ]  # type: ignore[attr-defined]
+    sums += [Add((node.left, -node.right)) for node in walk(body) if isinstance(node, Rel)]
     probe = frame.binding(variable, frame.arithmetic.lifted(frame.axis(np.arange(4.0))), on_new_axis=True)
     marks = []
     for total in dict.fromkeys(s for s in sums if mentions(s, variable) and bound.isdisjoint(free_symbols(s))):

@@ -24,10 +24,6 @@ _FEWEST_WORLDS, _ENOUGH_WORLDS, _MOST_RECHECKS = 3, 9, 3
 UNDEFINED = "it is undefined or too large at the values that were tried"
 
 
-class InternalError(Exception):
-    """The algebra proved what the numbers refute: a fault of this package, never of the user."""
-
-
 def decide(left: Expr, right: Expr, premises: Sequence[Rel] = (), *, seeks_proof: bool = True) -> Decision:
     """Judge `left = right` as an identity, under the traits of its symbols and the premises."""
     try:

@@ -474,7 +474,7 @@ class Derivation(Context):
 
     def by_theorem(self, theorem: str, value: Expr, instance: Operation, *, why: str) -> Derivation:
         """Continue the line by a theorem, which is checked on the `instance` of both sides."""
-        return self._advance("=", value, why, lambda *sides: _as_cited(decide(*map(instance, sides))), theorem=theorem)
+        return self._advance("=", value, why, lambda a, b: _as_cited(decide(instance(a), instance(b))), theorem=theorem)
 
     # Results
 

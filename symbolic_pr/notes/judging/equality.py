@@ -55,11 +55,11 @@ def _in_part(claim: Claim, views: list[View]) -> Standing | None:
             and (view.comparison.is_valid & ~view.comparison.differs).any()
         ):
             return excused("its symbols are in a suitable range", view)
-        is_guessed = (
-            view.sense and view.sense.upto is not Upto.OPTIMUM and not view.sense.varying <= claim.stated_varying
-        )
-        for variable in sorted(view.sense.varying, key=repr)[:6] if view.sense and is_guessed else ():
-            if view.but(sense=Sense(view.sense.upto, frozenset({variable}))).seems_to_hold:
+        sense = view.sense
+        if not sense or sense.upto is Upto.OPTIMUM or sense.varying <= claim.stated_varying:
+            continue
+        for variable in sorted(sense.varying, key=repr)[:6]:
+            if view.but(sense=Sense(sense.upto, frozenset({variable}))).seems_to_hold:
                 return excused(f"only ${to_latex(variable)}$ varies", view)
     return None
 
@@ -143,7 +143,7 @@ def _weighed(claim: Claim, view: View) -> Standing | None:
         # It makes many terms vanish, so it would also excuse a slip in one of them.
         return Standing(excused(Assumption.INDEPENDENT.value).decision)
     if assumed:
-        return excused(" and ".join(sorted(assumption.value for assumption in assumed)), view)
+        return excused(" and ".join(sorted(_spoken(assumption, view) for assumption in assumed)), view)
     if doubtful := next(
         (fact for fact in view.premises if not (scope.is_live(fact) and is_granted(fact, claim))), None
     ):
@@ -167,6 +167,14 @@ def _weighed(claim: Claim, view: View) -> Standing | None:
     ):
         return excused("its last term stands for any constant", view)
     return Standing(decision, view)
+
+
+def _spoken(assumption: Assumption, view: View) -> str:
+    symbols = (node for node in walk(*view.typed()) if isinstance(node, Sym) and not node.shape.is_scalar)
+    names = list(dict.fromkeys(f"${to_latex(symbol)}$" for symbol in symbols if Trait.SYMMETRIC in symbol.traits))
+    if assumption is Assumption.SYMMETRIC and names:
+        return f"{' and '.join(names)} {'are' if names[1:] else 'is'} symmetric"
+    return assumption.value
 
 
 def ranges_of(claim: Claim, view: View) -> list[Constraint]:

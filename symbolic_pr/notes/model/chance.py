@@ -1,6 +1,7 @@
 """Expectations, variances and covariances: which symbols are random, and what is averaged how."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from ...errors import Unsupported
@@ -20,7 +21,7 @@ from ...expr.walk import (
 )
 from ...latex.printer import to_latex
 from ...latex.vocabulary import STATISTICS
-from .conventions import Assumption, Choices, Convention
+from .conventions import OF_LAWS, Assumption, Choices, Convention
 from .definitions import is_probability
 from .facts import Scope
 from .page import USUAL_INDICES
@@ -158,9 +159,11 @@ class Chance:
     def _under_laws(self, body: Expr, lower: Callable[[Expr], Expr]) -> Expr | None:
         symbols = list(dict.fromkeys(s for s in _values(body, inside=True) if s.family in self.random))
         drawn = {symbol: fact for symbol in symbols if (fact := self.scope.distribution(symbol))}
-        if not drawn or not any([self.choose(Convention.LAWS), self.choose(Convention.OTHER_LAWS)]):
+        if not drawn or not sum(map(self.choose, OF_LAWS)):
             return None
         is_usual = not self.choose(Convention.OTHER_LAWS)
+        if self.choose(Convention.SWAPPED):
+            drawn = {symbol: replace(fact, distribution=fact.distribution.swapped()) for symbol, fact in drawn.items()}
 
         def for_member(expr: Expr, symbol: Sym) -> Expr:
             return lower(substitute(expr, dict(zip(drawn[symbol].symbol.positions, symbol.positions, strict=True))))

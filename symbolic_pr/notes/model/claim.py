@@ -243,10 +243,10 @@ def unfoldings(setting: Setting, sides: Sequence[Expr], *, may_look_ahead: bool 
                     pending.append((other, spent | {key}))
     ranked = sorted(states.values(), key=lambda state: state.distance)
     best = [state for state in ranked if state.names and state.distance < start.distance + 1][:_MOST_UNFOLDINGS]
-    whole, spent = ranked[0], {definition_of(name).key for name in ranked[0].names}
+    whole, taken = ranked[0], {definition_of(name).key for name in ranked[0].names}
     for _ in range(_DEEPEST):
-        for key in sorted((whole.keys[0] | whole.keys[1]) - spent, key=repr):
-            spent.add(key)
+        for key in sorted((whole.keys[0] | whole.keys[1]) - taken, key=repr):
+            taken.add(key)
             earlier = (
                 name
                 for name in known(key)

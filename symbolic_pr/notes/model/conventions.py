@@ -22,7 +22,11 @@ class Convention(Enum):
     MEAN_AS_SUM = "an expectation written out as a sum or integral"
     ALL_RANDOM = "every symbol under an expectation as random"
     LAWS = "the stated distributions"
+    SWAPPED = "the stated distributions, with a rate or scale before the shape"
     OTHER_LAWS = "the stated distributions, under the other convention for their parameters"
+
+
+OF_LAWS = (Convention.LAWS, Convention.OTHER_LAWS, Convention.SWAPPED)
 
 
 class Assumption(Enum):

@@ -58,6 +58,7 @@ def keys_in(expr: Expr) -> frozenset[Hashable]:
     """The keys of its names, but for indices and what it binds."""
     memory = expr.__dict__
     if "_keys" not in memory:
+        keys: frozenset[Hashable]
         if isinstance(expr, Sym):
             keys = frozenset([expr.family])
         elif isinstance(expr, Call):

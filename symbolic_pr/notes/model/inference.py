@@ -70,7 +70,7 @@ class Typing:
         self.has_arrays |= any(
             is_func(node, IDENTITY) and not self.fit.of_constant(node).is_scalar for node in kinds.nodes
         )
-        self.sizes = {
+        self.sizes: set[Expr] = {
             symbol for kind in self.fit.chosen.values() for size in kind.shape for symbol in free_symbols(size)
         }
         self.sizes |= {arg for node in kinds.nodes if is_func(node, IDENTITY, ONES) for arg in node.args[1:]}

@@ -199,7 +199,8 @@ class Kinds:
             return "unknown"
         if symbol.bold:
             return "capital bold" if is_capital(symbol) else "small bold"
-        if symbol.name in _USUALLY_NUMBERS or (len(symbol.name) > 1 and symbol.name.isalpha()):
+        is_a_count = symbol.name in _USUALLY_NUMBERS and not (symbol.name == "m" and self.is_shown_as_array(symbol))
+        if is_a_count or (len(symbol.name) > 1 and symbol.name.isalpha()):
             return "number"
         if not is_capital(symbol) or is_call:
             return "small"

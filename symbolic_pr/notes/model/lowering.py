@@ -60,6 +60,9 @@ class Lowering:
         shape = self.scope.description(symbol).shape
         return not shape.is_scalar if shape else symbol.bold or self.page.is_transposed(symbol)
 
+    def _is_complex(self, symbol: Sym) -> bool:
+        return Trait.COMPLEX in self.scope.description(symbol).traits
+
     def __call__(self, expr: Expr) -> Expr:
         if (known := self._known.get(expr)) is None:
             known = self._known[expr] = self._lowered(expr)
@@ -67,6 +70,10 @@ class Lowering:
 
     def _lowered(self, expr: Expr) -> Expr:
         match expr:
+            case Sym(accents=("bar",)) if self._is_complex(plain := altered(expr, accents=())):
+                return Func("conj", (self(plain),))
+            case Func("overline", (arg,)) if any(map(self._is_complex, free_symbols(arg))):
+                return Func("conj", (self(arg),))
             case Sym():
                 return self._dependent(expr)
             case Const("const"):

@@ -67,7 +67,9 @@ class Page:
         if self.is_given:
             return Mood.ASSERTED if passage is self.passages[-1] else Mood.ASSUMED
         if passage.number not in self._moods:
-            self._moods[passage.number] = mood_of(self.prose, passage.number, is_display=passage.formula.is_display)
+            formula = passage.formula
+            is_set_off = formula.is_display or self.source.text.startswith("$$", formula.outer.start)
+            self._moods[passage.number] = mood_of(self.prose, passage.number, is_display=is_set_off)
         return self._moods[passage.number]
 
     def speaks_of(self, cue: str) -> bool:

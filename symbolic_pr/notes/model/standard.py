@@ -54,6 +54,11 @@ class Distribution:
     def density(self, at: Expr, *, is_usual: bool = True) -> Expr:
         return self._filled(self._form(is_usual).density, self._form(is_usual), at)
 
+    def swapped(self) -> "Distribution":
+        """Books that differ on a rate or a scale also differ on its place."""
+        is_unsettled = self.law and len(self.law.forms) > 1 and self.law.support[0] == "0"
+        return Distribution(self.law, self.args[::-1]) if is_unsettled else self
+
     def support(self) -> list[Expr]:
         return [self._filled(end, self._form(True)) for end in self.law.support] if self.law else []
 

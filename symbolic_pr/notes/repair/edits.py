@@ -170,10 +170,10 @@ def _raised(expr: Expr, material: Material) -> Iterator[Change]:
     yield from (
         (Slip.POWER, Pow(expr, power)) for power in (TWO, *(() if isinstance(expr, Mul | Num) else material.exponents))
     )
-    if not isinstance(expr, Div | Num):
-        yield Slip.INVERSE, Pow(expr, MINUS_ONE)
     if material.is_array(expr):
         yield Slip.TRANSPOSE, Transpose(expr)
+    if not isinstance(expr, Div | Num):
+        yield Slip.INVERSE, Pow(expr, MINUS_ONE)
 
 
 def _in_place(expr: Expr, material: Material) -> Iterator[Change]:
@@ -196,8 +196,8 @@ def _in_place(expr: Expr, material: Material) -> Iterator[Change]:
             yield Slip.INVERSE if exponent == MINUS_ONE else Slip.POWER, base
             if isinstance(base, Sym) and isinstance(exponent, Sym):
                 yield Slip.ORDER, Pow(exponent, base)
-            for other in (*material.exponents, *([Div(exponent, TWO)] if isinstance(exponent, Sym) else ())):
-                yield Slip.POWER, Pow(base, other)
+            for power in (*material.exponents, *([Div(exponent, TWO)] if isinstance(exponent, Sym) else ())):
+                yield Slip.POWER, Pow(base, power)
             if material.is_array(base) and exponent == MINUS_ONE:
                 yield Slip.TRANSPOSE, Transpose(expr)
         case Transpose(arg):
@@ -249,8 +249,8 @@ def _of_symbol(symbol: Sym, material: Material) -> Iterator[Change]:
     for name in ("indices", "upper"):
         scripts = getattr(symbol, name)
         for place, script in enumerate(scripts):
-            for new in _other_indices(script, material):
-                yield Slip.INDEX, altered(symbol, **{name: (*scripts[:place], new, *scripts[place + 1 :])})
+            for index in _other_indices(script, material):
+                yield Slip.INDEX, altered(symbol, **{name: (*scripts[:place], index, *scripts[place + 1 :])})
     if len(symbol.indices) == 2 and len(set(symbol.positions)) == 2 and not symbol.upper:
         yield Slip.INDEX, altered(symbol, indices=symbol.indices[::-1])
 

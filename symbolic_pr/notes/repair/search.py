@@ -49,7 +49,9 @@ def candidates(view: View, sides: Sides, side: int, is_array: Callable[[Expr], b
         except Unsupported:
             return False
 
-    material = material_of(sides[side], sides[1 - side], is_array or is_typed_as_array, view.unfolded, view.strangers)
+    # A misfit is mended whatever the other side is.
+    strangers = () if is_array else view.strangers
+    material = material_of(sides[side], sides[1 - side], is_array or is_typed_as_array, view.unfolded, strangers)
     return (
         Repair(side, edit, with_side(sides, side, edit.result))
         for edit in islice(edits(sides[side], material), MAX_EDITS)
@@ -59,7 +61,7 @@ def candidates(view: View, sides: Sides, side: int, is_array: Callable[[Expr], b
 def repairs(view: View, sides: Sides, side: int, test: Test | None = None) -> Iterator[Repair]:
     test = test or view.seems_to_hold_for
     own = [] if test != view.seems_to_hold_for or view.sense or view.strangers else _rescaled(view, side)
-    found = chain(candidates(view, sides, side), own)
+    found: Iterator[Repair] = chain(candidates(view, sides, side), own)
     if sides is view.sides and view.exclusive[1 - side]:
         # What only the other side has must cancel there, unless it is missing here.
         found = (

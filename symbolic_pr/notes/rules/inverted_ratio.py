@@ -5,6 +5,8 @@ KL(P ‖ Q) = Σ p ln(q/p)
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from ...expr.nodes import Div, Func, Neg
 from ...expr.walk import free_symbols, is_func, walk
 from ...proof.verdict import Verdict
@@ -37,7 +39,18 @@ def _verified(claim: Claim, found: Divergence) -> Verified | None:
         return None
     if found.is_swapped:
         return Verified(decision.saying(_SWAPPED))
-    return Verified(decision.saying(_NEGATED), _patch(claim, found.member), "with it, this is the divergence")
+    return Verified(
+        decision.saying(f"{_NEGATED}. {_harm()}"), _patch(claim, found.member), "with it, this is the divergence"
+    )
+
+
+def _harm() -> str:
+    p, near, far = np.array([0.8, 0.2]), np.array([0.5, 0.5]), np.array([0.01, 0.99])
+    first, second = (p @ np.log(q / p) for q in (near, far))
+    return (
+        f"For p = (0.8, 0.2) it is {first:.3g} at q = (0.5, 0.5) and {second:.3g} at q = (0.01, 0.99), "
+        "so minimising it drives q away from p"
+    )
 
 
 def _patch(claim: Claim, member: int) -> Patch | None:
@@ -60,5 +73,6 @@ def quoted_ratio(page: Page, passage: Passage) -> Iterator[Suspicion]:
                 tree for other in page.passages[max(passage.number - 4, 0) : passage.number] for tree in other.trees
             )
             has_other = any(is_func(node, "ln", "log") and node.args[0] == Div(bottom, top) for node in walk(*earlier))
-            if has_other and pattern(r"\bKL|kullback|SNE|散度").search(page.prose.before(passage.number, 300)):
+            start = passage.formula.span.start
+            if has_other and pattern(r"\bKL|kullback|SNE|散度").search(page.source.text, max(start - 400, 0), start):
                 yield plain("inverted-ratio", passage.formula.span, _NEGATED)

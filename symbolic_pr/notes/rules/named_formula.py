@@ -9,7 +9,7 @@ from itertools import chain, combinations, islice
 
 from ...catalog.entries import Entry
 from ...errors import Unsupported
-from ...expr.nodes import Add, Call, Expr, Neg, Num, Reduce, Sym, Transpose
+from ...expr.nodes import ZERO, Add, Call, Expr, Neg, Num, Reduce, Sym, Transpose
 from ...expr.walk import free_symbols, walk
 from ...latex.printer import to_latex
 from ...proof.verdict import Verdict
@@ -155,7 +155,7 @@ def _misplaced_transpose(statement: Statement, matches: list[Match]) -> Iterator
     else:
         every = edits(
             statement.sides[1],
-            material_of(statement.sides[1], statement.sides[1], lambda part: not isinstance(part, Num)),
+            material_of(statement.sides[1], ZERO, lambda part: not isinstance(part, Num)),
         )
         reordered = islice((edit for edit in every if edit.slip is Slip.TRANSPOSE), 30)
     for edit, match in ((edit, match) for edit in reordered for match in matches[:2]):

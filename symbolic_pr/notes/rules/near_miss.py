@@ -10,7 +10,7 @@ from ..judging.links import EQUALITIES, Judged
 from ..lexicon import CUES
 from ..model.chance import is_statistic
 from ..model.claim import Claim
-from ..model.conventions import Assumption, Convention
+from ..model.conventions import OF_LAWS, Assumption
 from ..model.definitions import Definition, key_of, keys_in
 from ..model.facts import Naming, Unread
 from ..model.kinds import valued
@@ -23,7 +23,6 @@ from ..repair.spelling import differing_parts
 from ..suspicion import Evidence, Suspicion, Verified
 
 _SHORT, _LONG = 5, 16
-_OF_LAWS = {Convention.LAWS, Convention.OTHER_LAWS}
 # The slips that a property of one symbol could explain.
 _OF_STRUCTURE = {Slip.ORDER, Slip.POWER, Slip.TRANSPOSE, Slip.INVERSE}
 
@@ -56,7 +55,7 @@ def effect_on_neighbour(link: Judged, repair: Repair) -> int:
 def context_of(link: Judged, view: View) -> Iterator[Evidence]:
     claim, setting, page = link.claim, link.claim.setting, link.claim.setting.page
     lead_in, facts, size = page.prose.lead_in(setting.passage.number), used_facts(view), size_of(*view.plain[:2])
-    is_worked_out = any(map(_is_to_work_out, claim.sides)) or bool(view.options & _OF_LAWS)
+    is_worked_out = any(map(_is_to_work_out, claim.sides)) or bool(view.options & set(OF_LAWS))
     is_supposed = (
         setting.mood in (Mood.ASSUMED, Mood.TO_SOLVE)
         and not link.after
@@ -71,7 +70,7 @@ def context_of(link: Judged, view: View) -> Iterator[Evidence]:
         Evidence.LONG: size >= _LONG,
         Evidence.SHORT: size <= _SHORT and not view.typing.kinds.surely_has_arrays and not is_worked_out,
         Evidence.REDEFINED: any(_may_have_changed(fact, setting) for fact in facts)
-        or (bool(view.options & _OF_LAWS) and _speaks_of_another_law(claim)),
+        or (bool(view.options & set(OF_LAWS)) and _speaks_of_another_law(claim)),
         Evidence.FAR_FACT: any(
             page.section_at(fact.span.start) != page.section_at(setting.chain.span.start) for fact in facts
         ),
@@ -196,7 +195,7 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
         and any(isinstance(n, Call) and edit.old in n.args for n in walk(*claim.sides))
     ):
         found.add(Evidence.RENAMED)
-    if edit.slip is Slip.TERM and not view.options & _OF_LAWS:
+    if edit.slip is Slip.TERM and not view.options & set(OF_LAWS):
         found.add(Evidence.RENAMED)
     if edit.slip in (Slip.SYMBOL, Slip.INDEX):
         found |= set(_substituted(claim, repair))

@@ -7,9 +7,9 @@ from ..judging.equality import MOST_STRAIN
 from ..judging.standing import Standing, excused
 from ..lexicon import CUES
 from ..model.claim import Claim
-from ..model.definitions import is_name
+from ..model.facts import Naming
 from ..model.view import View
-from .casting import Match, is_label
+from .casting import Match, is_label, letter_of
 from .recognition import Statement, statement_of
 
 # With fewer uses of symbols than this, too many things look alike.
@@ -67,6 +67,10 @@ def _standing(statement: Statement, match: Match) -> Standing | None:
     has_rows = any(wording.is_for_rows for wording in match.entry.wordings)
     if has_rows and layout and match.wording.is_for_rows != (layout == "rows"):
         return None
+    # An identity is about the page's own symbols, so it rests on what the page has defined them to be.
+    own = (player for role, player in match.players.items() if isinstance(player, Sym) and letter_of(role) != r"\Sigma")
+    if statement.relation == "=" and any(claim.setting.scope.recent(Naming, player.family) for player in own):
+        return None
     if match.is_scaled and match.entry.scale != "direction":
         return Standing(unchecked(f"it is a multiple of {title}, which may be meant"), is_excused=True)
     expected, tree = match.beside(statement.tree)
@@ -78,9 +82,7 @@ def _standing(statement: Statement, match: Match) -> Standing | None:
     if match.wording.is_for_rows and not layout:
         return excused("its vectors are rows")
     decision = view.decide()
-    is_whole = statement.sides[1] is claim.sides[1] and (
-        statement.relation or is_label(claim.sides[0]) or is_name(claim.sides[0])
-    )
+    is_whole = statement.sides[1] is claim.sides[1] and (statement.relation or is_label(claim.sides[0]))
     if not decision.verdict.holds or not is_whole:
         return Standing(unchecked(f"it has the form of {title}, but the rest of it was not checked"), is_excused=True)
     reason = f"it is {'a multiple of ' if match.is_scaled else ''}{title}"

@@ -23,7 +23,7 @@ from ...expr.walk import is_func, walk
 from ..model.claim import Claim
 from ..model.page import Page
 from ..model.standard import distribution_of
-from ..prose.sentences import DISPLAY
+from ..prose.sentences import DISPLAY, INLINE
 from .casting import OPTIMA, SIGNS, Match, is_label, letter_of, parsed, shows_arrays, tree_of
 from .roles import Casts, distinct_roles, is_role, roles_in
 
@@ -62,12 +62,19 @@ class Statement:
 
     @cached_property
     def clause(self) -> str:
-        """The words that introduce it, and those in its name."""
+        """The words that introduce it, with those in its name and the laws stated among them."""
         prose, number = self.claim.setting.page.prose, self.claim.setting.passage.number
         lead_in = prose.lead_in(number)
-        words = lead_in if any(map(str.isalpha, lead_in)) else prose.before(number, 100).rpartition(DISPLAY)[2]
+        words = lead_in if any(map(str.isalpha, lead_in)) else prose.before(number, _NEAR).rpartition(DISPLAY)[2]
         names = (member for member in self.claim.setting.members()[: self.claim.second] if member and is_label(member))
-        return " ".join([words, *words_in(walk(*names))])
+        inline = self.claim.setting.page.passages[number - words.count(INLINE) : number]
+        laws = (
+            chain.members[-1].read()
+            for each in inline
+            for chain in each.chains
+            if chain.relations[-1:] and chain.relations[-1].text == "∼"
+        )
+        return " ".join([words, *words_in(walk(*names, *filter(None, laws)))])
 
     @cached_property
     def paragraph(self) -> str:
@@ -157,8 +164,9 @@ class Statement:
 
 
 def on_its_range(value: Expr) -> Expr:
-    """The first case, where the other is zero."""
-    return value.args[0] if is_func(value, "cases") and value.args[2:3] == (ZERO,) and len(value.args) < 5 else value
+    """The only case that is not zero."""
+    cases = [case for case in value.args[::2] if case != ZERO] if is_func(value, "cases") else []
+    return cases[0] if len(cases) == 1 else value
 
 
 def value_in(claim: Claim, side: Expr) -> Expr:

@@ -73,6 +73,8 @@ def plain(expr: Expr, given: Collection[Sym] = (), *, is_loose: bool = False) ->
         elif index.name not in {*"ijklmn"} and _is_valued(index, body):
             member, index = index, Sym(fresh_index(expr, body).name)
             body = substitute(body, {member: altered(member, indices=(index,))})
+        if node.upper is None and not mentions(body, index):
+            return body
         is_whole = node.lower in (ONE, ZERO) and not used.intersection(free_symbols(node.upper or ONE))
         ends = (None, None) if is_loose or is_whole or node.upper is None else (node.lower, node.upper)
         body = body if second is None else Reduce(node.op, second, body)

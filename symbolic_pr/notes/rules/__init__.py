@@ -13,7 +13,7 @@ from .differential import wrong_differential
 from .doubled import doubled_sign
 from .enumeration import broken_pattern
 from .free_index import free_index
-from .improper_density import improper_density
+from .improper_density import improper_density, improper_expression
 from .index import idle_index
 from .inverted_ratio import inverted_ratio, quoted_ratio
 from .limits import wrong_limits
@@ -59,6 +59,6 @@ LINK_RULES: list[Callable[[Judged], Iterable[Suspicion]]] = [
     linear_law,
 ]
 # For formulas without a relation.
-EXPRESSION_RULES: list[Callable[[Setting], Iterable[Suspicion]]] = [named_expression]
+EXPRESSION_RULES: list[Callable[[Setting], Iterable[Suspicion]]] = [named_expression, improper_expression]
 # For links that hold.
 REMARK_RULES: list[Callable[[Judged], Iterable[Suspicion]]] = [unusual_convention]

@@ -15,6 +15,7 @@ from ..judging.links import Judged
 from ..knowledge.recognition import on_its_range
 from ..lexicon import CUES
 from ..model.claim import Claim
+from ..model.setting import Setting
 from ..model.view import View
 from ..repair.edits import Slip
 from ..repair.search import Repair, candidates, written
@@ -25,10 +26,20 @@ _SLIPS = {Slip.SIGN, Slip.POWER, Slip.INVERSE, Slip.RATIO, Slip.FACTOR, Slip.NUM
 
 def improper_density(link: Judged) -> Iterator[Suspicion]:
     claim = link.claim
-    if link.standing.is_settled or claim.relation not in {"=", ":="} or claim.first or not claim.is_readable:
-        return
+    if not link.standing.is_settled and claim.relation in {"=", ":="} and not claim.first and claim.is_readable:
+        yield from _improper(claim, claim.sides[0])
+
+
+def improper_expression(setting: Setting) -> Iterator[Suspicion]:
+    """As in "has the density …", where the variable is x."""
+    claim, words = Claim(setting, 0, 0, ":="), setting.page.prose.lead_in(setting.passage.number)
+    if CUES["density"].search(words[-10:]) and claim.is_readable:
+        yield from _improper(claim, Sym("p")(Sym("x")))
+
+
+def _improper(claim: Claim, name: Expr) -> Iterator[Suspicion]:
     words = claim.setting.page.prose.lead_in(claim.setting.passage.number)
-    if not CUES["density"].search(words) or CUES["hedge"].search(words) or not (variable := _variable(claim)):
+    if not CUES["density"].search(words) or CUES["hedge"].search(words) or not (variable := _variable(claim, name)):
         return
     value = on_its_range(claim.sides[1])
     views = [View(claim.setting, (ONE, integral(value, variable, *ends))) for ends in _ranges(claim, variable)]
@@ -45,9 +56,9 @@ def improper_density(link: Judged) -> Iterator[Suspicion]:
             return
 
 
-def _variable(claim: Claim) -> Sym | None:
+def _variable(claim: Claim, name: Expr) -> Sym | None:
     """The x of p(x | θ), if the value decays in x, and has no function or letter that could be its normaliser."""
-    name, value = claim.sides[0], on_its_range(claim.sides[1])
+    value = on_its_range(claim.sides[1])
     if not isinstance(name, Call) or name.head.name not in {*"pfq"} or name.separators[:1] == (",",):
         return None
     variable, nodes = name.args[0], walk(value)

@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 from fractions import Fraction
 from importlib.resources import files
 from pathlib import Path
@@ -198,3 +200,10 @@ def test_an_entry_is_upheld_in_any_letters_and_a_slip_in_it_is_found(entry):
 def test_a_known_name_in_an_unknown_form_is_listed_as_unchecked():
     (link,) = check_text(r"The Bhattacharyya distance is $$B = \frac{a b}{a + b}$$").links
     assert link.verdict == "unchecked" and "Bhattacharyya" in link.reason
+
+
+def test_the_catalog_does_not_import_sympy():
+    text = r"The Mahalanobis distance is $$d^2 = (x - m)^T C^{-1} (x - m)$$"
+    script = f"import sys, symbolic_pr.notes.check as c; print(c.check_text({text!r}).links[0].verdict)"
+    script += "; print('sympy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["confirmed", "False"]

@@ -7,22 +7,7 @@ from functools import lru_cache
 from itertools import combinations
 
 from ...catalog.entries import Entry, Wording
-from ...expr.nodes import (
-    ZERO,
-    Add,
-    Call,
-    Derivative,
-    Expr,
-    Func,
-    Label,
-    Neg,
-    Operator,
-    Pow,
-    Rel,
-    Sym,
-    Trait,
-    Transpose,
-)
+from ...expr.nodes import ZERO, Add, Call, Derivative, Expr, Func, Label, Neg, Operator, Pow, Rel, Sym, Trait, Transpose
 from ...expr.walk import altered, children, free_symbols, is_func, transform, walk
 from ...latex.vocabulary import STATISTICS
 from ..model.definitions import is_name

@@ -113,6 +113,11 @@ def _summed(first: Expr, second: Expr, indices: list[Sym]) -> Expr:
 
 def as_divergence(claim: Claim, _: Standing) -> Standing | None:
     found = divergence_in(claim)
-    if not found or found.is_negated or found.is_swapped or not (decision := found.view.decide()).verdict.holds:
+    if (
+        not found
+        or found.is_negated
+        or found.is_swapped
+        or not (decision := found.view.decide(seeks_proof=False)).verdict.holds
+    ):
         return None
     return Standing(decision.saying("it is the Kullback-Leibler divergence"), found.view)

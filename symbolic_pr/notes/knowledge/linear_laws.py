@@ -9,7 +9,7 @@ from ...proof.verdict import weakest
 from ..judging.standing import Standing
 from ..model.claim import Claim
 from ..model.conventions import Assumption, Options
-from ..model.definitions import keys_in
+from ..model.definitions import key_of, keys_in
 from ..model.facts import Naming
 from ..model.standard import distribution_of
 from ..model.view import View
@@ -73,9 +73,8 @@ def moment_views(claim: Claim) -> dict[str, list[View]]:
         "mean": ([mean], stated.args[0]),
         "covariance": ([covariance, *([deviation] if may_be_deviation else [])], stated.args[1]),
     }
-    if any(keys_in(given) - keys_in(mean) - keys_in(covariance) for _, given in pairs.values()) or keys_in(
-        subject
-    ) & keys_in(claim.sides[1]) & {s.family for s in weights}:
+    # A law in other symbols rests on their definitions, and one in the normals themselves is conditional.
+    if keys_in(claim.sides[1]) - {key_of(claim.sides[1])} - keys_in(mean) - keys_in(covariance):
         return {}
     is_standardised = any(not keys_in(given) and keys_in(values[0]) for values, given in pairs.values())
     views = {
@@ -86,8 +85,8 @@ def moment_views(claim: Claim) -> dict[str, list[View]]:
 
 
 def as_linear_law(claim: Claim, _: Standing) -> Standing | None:
-    views = [next((view for view in each[:2] if view.seems_to_hold), None) for each in moment_views(claim).values()]
-    if not views or not all(views):
+    views = [each[0] for each in moment_views(claim).values()]
+    if not views or not all(view.seems_to_hold for view in views):
         return None
-    decision = weakest(view.decide() for view in views if view)
+    decision = weakest(view.decide(seeks_proof=False) for view in views)
     return Standing(decision.saying("it has that mean and covariance"), views[0]) if decision.verdict.holds else None

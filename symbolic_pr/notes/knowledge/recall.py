@@ -81,7 +81,7 @@ def _standing(statement: Statement, match: Match) -> Standing | None:
         return excused(f"two letters or indices of {title} are meant the other way round")
     if match.wording.is_for_rows and not layout:
         return excused("its vectors are rows")
-    decision = view.decide()
+    decision = view.decide(seeks_proof=False)
     is_whole = statement.sides[1] is claim.sides[1] and (statement.relation or is_label(claim.sides[0]))
     if not decision.verdict.holds or not is_whole:
         return Standing(unchecked(f"it has the form of {title}, but the rest of it was not checked"), is_excused=True)

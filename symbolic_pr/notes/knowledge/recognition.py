@@ -10,15 +10,7 @@ import numpy as np
 
 from ...catalog.entries import Entry, Wording, catalog
 from ...errors import Unsupported
-from ...expr.nodes import (
-    ZERO,
-    Call,
-    Expr,
-    Label,
-    Operator,
-    Reduce,
-    Sym,
-)
+from ...expr.nodes import ZERO, Call, Expr, Label, Operator, Reduce, Sym
 from ...expr.walk import is_func, walk
 from ..model.claim import Claim
 from ..model.page import Page

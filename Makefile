@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint catalog reports bench mutations fuzz
+.PHONY: demo test lint catalog reports bench planted fuzz
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -38,8 +38,8 @@ lint: $(READY)
 fuzz: $(READY)
 	EXAMPLES=$(EXAMPLES) $(BIN)/python -m pytest fuzz
 
-mutations: $(READY)
-	$(BIN)/python benchmarks/mutations.py $(or $(NOTES),examples/lecture.md)
+planted: $(READY)
+	$(BIN)/python benchmarks/planted.py $(or $(NOTES),examples/lecture.md)
 
 bench: $(READY)
 	$(BIN)/python -m pip install --quiet --editable '.[bench]'

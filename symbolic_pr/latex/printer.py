@@ -281,6 +281,8 @@ def _function(expr: Func, *, followed: bool = False) -> str:
         case "cases":
             rows = zip_longest(map(to_latex, expr.args[::2]), map(to_latex, rest[::2]), fillvalue=r"\text{otherwise}")
             return r"\begin{cases} " + r" \\ ".join(map(" & ".join, rows)) + r" \end{cases}"
+        case "?I" | "?1":
+            return "I" if name == "?I" else r"\mathbf{1}"
         case "sqrt":
             return rf"\sqrt{{{listed}}}"
         case "conj" | "overline":

@@ -50,7 +50,7 @@ def _bounded(
     small: Expr, large: Expr, slack: Expr, strictly: bool, premises: Sequence[Rel], seeks_proof: bool
 ) -> Decision:
     exprs = (small, large, *premises)
-    refuted = "the smaller side is not the smaller" if strictly else "the smaller side is the larger"
+    refuted = "the smaller side reaches the larger" if strictly else "the smaller side is the larger"
     first = [worlds for worlds, _ in zip(samples.moderate(exprs), range(2), strict=False)]
     defined = 0
     for worlds in (*samples.small(exprs), *first):

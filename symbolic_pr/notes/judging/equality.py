@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...expr.nodes import Call, Derivative, Expr, Sym, Trait
+from ...expr.nodes import Call, Const, Derivative, Expr, Integral, Sym, Trait
 from ...expr.walk import free_symbols, is_func, walk
 from ...latex.printer import to_latex
 from ...numeric.compare import is_approximated
@@ -23,7 +23,7 @@ from .standing import Standing, excused
 
 # Shapes that go against the page by this much are no ground for a verdict.
 MOST_STRAIN = 2.5
-_KINKED = ("abs", "max", "min", "cases", "sign", "floor", "ceiling")
+KINKED = ("abs", "max", "min", "cases", "sign", "floor", "ceiling")
 _MOST_RIVALLED, _MOST_PREMISES, _STEPS_FOR_A_LINK = 2, 4, 400_000
 # The readings under which a link may need an assumption that it did not seem to before.
 _OPENING = {Convention.PRIME_TRANSPOSES, Convention.MEAN_AS_SUM, Convention.LAWS}
@@ -51,7 +51,7 @@ def _in_part(claim: Claim, views: list[View]) -> Standing | None:
     """It holds for some of the values, or as a function of some of its symbols."""
     for view in (view for view in nearest_views(views) if not view.strangers and not view.obstacle):
         if (
-            any(is_func(node, *_KINKED) for node in walk(*view.typed()))
+            any(is_func(node, *KINKED) for node in walk(*view.typed()))
             and (view.comparison.is_valid & ~view.comparison.differs).any()
         ):
             return excused("its symbols are in a suitable range", view)
@@ -123,7 +123,7 @@ def premises_for(claim: Claim, view: View) -> tuple[Constraint, ...]:
         or (fact.relation.op == "=" and claim.setting.scope.span.start - fact.span.end < 3000)
     )
     distinct = {fact.relation: fact for fact in reversed(list(live))}
-    return tuple(list(distinct.values())[::-1][:_MOST_PREMISES])
+    return tuple(sorted(reversed(distinct.values()), key=lambda fact: not scope.is_cited(fact))[:_MOST_PREMISES])
 
 
 def _weighed(claim: Claim, view: View) -> Standing | None:
@@ -163,7 +163,7 @@ def _weighed(claim: Claim, view: View) -> Standing | None:
         view.sense
         and view.sense.upto is Upto.CONSTANT
         and not claim.stated_varying
-        and view.sense.varying != claim.varying
+        and not any(node == Const("const") or isinstance(node, Integral) for node in walk(*claim.sides))
     ):
         return excused("its last term stands for any constant", view)
     return Standing(decision, view)
@@ -191,7 +191,9 @@ def ranges_of(claim: Claim, view: View) -> list[Constraint]:
 
 
 def is_granted(fact: Constraint, claim: Claim) -> bool:
-    """A supposition is. A reason may be too, unless it has the form of a law, which would itself need checking."""
+    """A supposition or a cited formula is. A reason may be, unless it is like a law, which needs checking."""
+    if claim.setting.scope.is_cited(fact):
+        return True
     if fact.mood is not Mood.ASSUMED:
         return False
     page = claim.setting.page

@@ -3,7 +3,7 @@
 from ...expr.nodes import ONE, Mul, Reduce, Sym, Transpose, as_expr
 from ...expr.walk import free_symbols, terms_of, walk
 from ...proof.verdict import Verdict, unchecked
-from ..judging.equality import MOST_STRAIN
+from ..judging.equality import MOST_STRAIN, promising
 from ..judging.standing import Standing, excused
 from ..lexicon import CUES
 from ..model.claim import Claim
@@ -18,7 +18,7 @@ DISTINCTIVE = 5
 
 def recalled(claim: Claim, standing: Standing) -> Standing | None:
     statement = statement_of(claim)
-    if statement is None:
+    if statement is None or _goes_against_the_page(claim):
         return None
     matches = sorted(statement.matches(statement.named), key=lambda match: match.is_scaled)
     for match in (match for match in matches if is_meant(statement, match)):
@@ -29,6 +29,13 @@ def recalled(claim: Claim, standing: Standing) -> Standing | None:
         if statement.introduces(entry) and statement.is_called(entry) and not statement.rules_out(entry):
             return Standing(unchecked(f"it may be {entry.title}, but the catalog knows that in other forms only"))
     return None
+
+
+def _goes_against_the_page(claim: Claim) -> bool:
+    """The words put in the page's own definitions, and those give something else."""
+    setting = claim.setting
+    is_put_in = CUES["substitution"].search(setting.page.prose.lead_in(setting.passage.number))
+    return bool(is_put_in) and any(v.names and not v.strangers and not v.obstacle for v in promising(claim))
 
 
 def is_meant(statement: Statement, match: Match) -> bool:

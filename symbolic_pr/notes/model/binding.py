@@ -22,6 +22,7 @@ from ...expr.nodes import (
     Pow,
     Reduce,
     Rel,
+    Span,
     Sym,
     Transpose,
 )
@@ -183,6 +184,8 @@ class Binder:
                 and self.page.transposes_by_t != self.choose(Convention.PRIME_TRANSPOSES)
             ):
                 return Transpose(self.bind(base))
+            if exponent.name == "H" and (not isinstance(base, Sym) or base.bold or base.name.isupper()):
+                return Transpose(Func("conj", (self.bind(base),)))
             if exponent.name in {"c", "C"} and isinstance(base, Sym) and base.name.isupper():
                 return self._named(altered(base, accents=(*base.accents, "bar")))
         letters = [symbol.name for symbol in free_symbols(exponent)]
@@ -207,6 +210,8 @@ class Binder:
                     for factor in factors
                     for f in (self._factors(factor) if self._splits(factor) else [self.bind(factor)])
                 ]
+                if _is_slope_at_its_variable(found):
+                    return found[:1]
                 return list(factors_of(without_dots(Mul(tuple(self._with_indicators(found))))))
             case Call(head, (arg,)) if self._is_product(expr):
                 return [self.bind(head), self.bind(arg)]
@@ -369,3 +374,11 @@ def _spelling(script: Expr) -> str:
             for part in (script.args[0], *script.args[2:])
         )
     return script.name if isinstance(script, Sym) and script == Sym(script.name) else to_latex(script)
+
+
+def _is_slope_at_its_variable(factors: list[Expr]) -> bool:
+    """The (x) of du/dx (x) is no factor."""
+    match factors:
+        case [Derivative(Sym(), variable), Sym(span=Span(start, end)) as place] if place == variable:
+            return end - start > len(place.name) + 1
+    return False

@@ -221,7 +221,9 @@ def unfoldings(setting: Setting, sides: Sequence[Expr], *, may_look_ahead: bool 
 
     def is_far(name: Naming | Definition) -> bool:
         section_at = setting.page.section_at
-        return isinstance(name, Naming) and section_at(name.span.start) != section_at(setting.chain.span.start)
+        if not isinstance(name, Naming) or setting.scope.is_cited(name):
+            return False
+        return section_at(name.span.start) != section_at(setting.chain.span.start)
 
     def after(state: _State, key: Hashable, name: Naming | Definition) -> _State:
         definition = definition_of(name)

@@ -107,18 +107,25 @@ class Scope:
 
     facts: Facts
     span: Span
+    cited: tuple[Span, ...] = ()
+
+    def is_cited(self, fact: Fact) -> bool:
+        return any(span.start <= fact.span.start < span.end for span in self.cited)
 
     def recent(self, kind: type[Kind], key: Hashable, ahead: int = 0) -> list[Kind]:
-        """The latest first, and then those that begin within `ahead` characters after the chain."""
+        """The cited and the latest first, and then those that begin within `ahead` characters after the chain."""
         facts: Sequence[Kind] = self.facts.filed.get((kind, key), ())  # type: ignore[assignment]
         if not facts:
             return []
         count = bisect_right(facts, self.span.start, key=lambda fact: fact.reach.start)
         later = [fact for fact in facts[count : count + _RECENT] if ahead and fact.reach.start <= self.span.end + ahead]
-        return [fact for fact in (*facts[max(count - 2 * _RECENT, 0) : count][::-1], *later) if fact.span != self.span]
+        earlier = facts[max(count - 2 * _RECENT, 0) : count][::-1]
+        if self.cited:
+            earlier = list(dict.fromkeys((*filter(self.is_cited, facts[:count][::-1]), *earlier)))
+        return [fact for fact in (*earlier, *later) if fact.span != self.span]
 
     def is_live(self, fact: Fact) -> bool:
-        return self.span.start < fact.reach.end
+        return self.span.start < fact.reach.end or self.is_cited(fact)
 
     def declarations(self, symbol: Sym) -> Iterator[Declaration]:
         """The latest first. What is said of x_i is said of x_j, but of x_1 only of x_1 if others differ."""

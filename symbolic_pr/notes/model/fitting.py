@@ -134,7 +134,16 @@ class Fit:
             return
         if may_turn and first.is_vector and second.is_vector and (first.rows == ONE) != (second.rows == ONE):
             self.is_turned, second = True, second.transposed
+        elif any(map(self._is_jacobian, (left, right))) and self._is_transpose_of(first, second):
+            self.is_turned, second = True, second.transposed
         self._alike(first, second, UNEQUAL_SHAPES, left, right)
+
+    def _is_jacobian(self, expr: Expr) -> bool:
+        return isinstance(expr, Derivative) and self.shape(expr.variable).is_vector and self.shape(expr.body).is_vector
+
+    def _is_transpose_of(self, first: Shape, second: Shape) -> bool:
+        sizes = [self.size(size) for size in (*first, *second)]
+        return sizes[0] != sizes[1] and sizes[:2] == sizes[:1:-1]
 
     def shape(self, expr: Expr) -> Shape:
         if isinstance(expr, Num):

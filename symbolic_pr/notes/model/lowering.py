@@ -102,7 +102,8 @@ class Lowering:
         if is_statistic(call):
             return self.chance.lowered(call, self)
         if call.head.name == "∇":
-            return self._derivative(call.args[0], _PARAMETERS)
+            named = (node.variable for node in self.nodes if isinstance(node, Derivative))
+            return self._derivative(call.args[0], next(named, _PARAMETERS))
         if written_out := self.joint.written_out(call):
             return Func("named", (Quoted(call), self(written_out)))
         variable = self._dependencies.get(_subject(call))

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from ...expr.nodes import Call, Derivative, Expr, Family, Num, Pow, Reduce, Sym, Transpose
+from ...expr.nodes import Call, Derivative, Expr, Family, Num, Pow, Reduce, Span, Sym, Transpose
 from ...expr.walk import walk
 from ...latex.chains import Chain, read_chains
 from ...latex.tokens import Unreadable
@@ -17,6 +17,7 @@ from ..prose.sentences import Prose
 from ..source import Formula, Source
 from .glyphs import Glyph, Row, glyphs_of, rows_in, spelled
 
+_FARTHEST_CITATION = 300
 USUAL_INDICES = frozenset("ijklmnt")
 _ACRONYMS = frozenset({"KL", "LL", "TP", "FP", "TN", "FN", "SS", "CE", "MI"})
 _LETTER_RUN = re.compile(r"(?<![A-Za-z\\])[A-Za-z]{2,}(?![A-Za-z])")
@@ -71,6 +72,23 @@ class Page:
             is_set_off = formula.is_display or self.source.text.startswith("$$", formula.outer.start)
             self._moods[passage.number] = mood_of(self.prose, passage.number, is_display=is_set_off)
         return self._moods[passage.number]
+
+    def cited_by(self, passage: Passage) -> tuple[Span, ...]:
+        """The earlier formulas that are cited in this one, or in the words since the last display."""
+        formula, citations = passage.formula, self.source.citations
+        if not citations or not formula.is_display:
+            return ()
+        last = next(
+            (f for f in self.source.formulas[max(passage.number - 12, 0) : passage.number][::-1] if f.is_display), None
+        )
+        start = max(last.outer.end if last else 0, formula.outer.start - _FARTHEST_CITATION)
+        near = citations[bisect_right(citations, (start, "")) : bisect_right(citations, (formula.outer.end, ""))]
+        spans = (self._labelled.get(label) for _, label in near)
+        return tuple(span for span in spans if span and span.end <= formula.outer.start)
+
+    @cached_property
+    def _labelled(self) -> dict[str, Span]:
+        return {label: formula.outer for formula in self.source.formulas for label in formula.labels}
 
     def speaks_of(self, cue: str) -> bool:
         if cue not in self._topics:

@@ -17,7 +17,7 @@ from .page import Page, Passage
 class Setting:
     def __init__(self, page: Page, passage: Passage, chain: Chain, facts: Facts) -> None:
         self.page, self.passage, self.chain = page, passage, chain
-        self.scope = Scope(facts, chain.span)
+        self.scope = Scope(facts, chain.span, page.cited_by(passage))
         self._bound: dict[Options, list[Expr | None]] = {}
         # What the views of its links share.
         self.memory: dict[Hashable, Any] = {}

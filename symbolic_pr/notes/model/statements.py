@@ -150,7 +150,9 @@ class Statement:
                     fact = Naming(*self.lasting, partial(self._definition, place, other))
                     yield Naming(*self.local, fact.read) if fact.is_number else fact
         for (_, left), (_, right) in pairwise(readable.items()):
-            yield from self._structure(left, right)
+            yield from (structure := list(self._structure(left, right)))
+            if structure and is_func(right, IDENTITY):
+                continue
             is_plain_name = isinstance(left, Sym) and left.family not in keys_in(right) and ZERO not in left.positions
             if (len(readable) == 2 or right == ZERO) and not is_plain_name and keys_in(left) | keys_in(right):
                 yield Constraint(*self.local, Rel("=", left, right))

@@ -142,7 +142,9 @@ def _parts(
             expr, "dot", "times"
         )
         is_factor |= isinstance(expr, Div) and not isinstance(part, Mul | Sym | Pow | Add)
-        inner = _Role.BASE if isinstance(expr, Pow) and not place else _Role.FACTOR if is_factor else _Role.TERM
+        inner = (
+            _Role.BASE if isinstance(expr, Pow | Transpose) and not place else _Role.FACTOR if is_factor else _Role.TERM
+        )
         yield from _parts(part, material, inner, put)
 
 
@@ -164,7 +166,7 @@ def _raised(expr: Expr, material: Material) -> Iterator[Change]:
     if (
         isinstance(expr, Neg | Reduce | Integral | Operator | Transpose | Pow)
         or is_func(expr, "dot", "times")
-        or expr == ONE
+        or expr in (ZERO, ONE)
     ):
         return
     yield from (

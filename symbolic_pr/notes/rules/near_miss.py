@@ -6,6 +6,7 @@ from ...expr.build import INFINITY
 from ...expr.nodes import ZERO, Add, Call, Derivative, Expr, Func, Integral, Matrix, Num, Operator, Reduce, Sym
 from ...expr.walk import children, free_symbols, is_func, terms_of, walk
 from ...proof.verdict import Verdict
+from ..judging.equality import KINKED
 from ..judging.links import EQUALITIES, Judged
 from ..lexicon import CUES
 from ..model.chance import is_statistic
@@ -72,7 +73,9 @@ def context_of(link: Judged, view: View) -> Iterator[Evidence]:
         Evidence.REDEFINED: any(_may_have_changed(fact, setting) for fact in facts)
         or (bool(view.options & set(OF_LAWS)) and _speaks_of_another_law(claim)),
         Evidence.FAR_FACT: any(
-            page.section_at(fact.span.start) != page.section_at(setting.chain.span.start) for fact in facts
+            page.section_at(fact.span.start) != page.section_at(setting.chain.span.start)
+            for fact in facts
+            if not setting.scope.is_cited(fact)
         ),
         Evidence.GUESSED_LAYOUT: any(member.guessed for member in claim.members)
         and not all(m.items[0].kind in "+-" for m in claim.members),
@@ -133,7 +136,8 @@ def _is_set_to_a_constant(link: Judged, view: View) -> bool:
     is_evaluated = (
         link.before
         or view.names
-        or any(isinstance(node, Integral | Operator | Reduce) for node in walk(*link.claim.sides))
+        or any(isinstance(node, Integral | Reduce) for node in walk(*link.claim.sides))
+        or (ZERO not in link.claim.sides and any(isinstance(node, Operator) for node in walk(*link.claim.sides)))
     )
     return sum(is_constant) == 1 and (is_stationary or not is_evaluated)
 
@@ -195,11 +199,27 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
         and any(isinstance(n, Call) and edit.old in n.args for n in walk(*claim.sides))
     ):
         found.add(Evidence.RENAMED)
+    if _may_be_a_property(view, repair):
+        found.add(Evidence.RELATED)
     if edit.slip is Slip.TERM and not view.options & set(OF_LAWS):
         found.add(Evidence.RENAMED)
     if edit.slip in (Slip.SYMBOL, Slip.INDEX):
         found |= set(_substituted(claim, repair))
     return frozenset(found)
+
+
+def _may_be_a_property(view: View, repair: Repair) -> bool:
+    """One branch of a kink, an invariance of an unknown function, or a term that a bare gradient does not touch."""
+    edit, nodes = repair.edit, walk(*view.plain[:2])
+    is_kinked = any(is_func(node, "bars", *KINKED) for node in nodes)
+    if edit.slip is Slip.SIGN and is_kinked and any(isinstance(node, Derivative) for node in nodes):
+        return True
+    is_bare = any(isinstance(node, Call) and node.head.name == "∇" for node in nodes)
+    left, right = view.sides
+    is_invariance = isinstance(left, Call) and isinstance(right, Call) and key_of(left) == key_of(right)
+    return (is_bare and edit.slip is Slip.NUMBER) or (
+        is_invariance and edit.slip in (Slip.FACTOR, Slip.SIGN) and not is_statistic(left) and not view.names
+    )
 
 
 def _may_sum_to_one(expr: Expr) -> bool:

@@ -11,6 +11,7 @@ from ...expr.nodes import ZERO, Neg
 from ..judging.consequence import Inference
 from ..judging.links import Judged
 from ..lexicon import CUES
+from ..model.definitions import keys_in
 from ..model.view import Sides
 from ..repair.search import repairs
 from ..suspicion import Evidence, Suspicion
@@ -57,7 +58,8 @@ def wrong_equation(link: Judged) -> Iterator[Suspicion]:
             evidence = suspicion.evidence - {Evidence.CONDITION, Evidence.MAY_BE_SCALED, Evidence.SHORT}
             # Rows that no arrow joins may be a system.
             is_system = setting.chain.lead == "row" and claim.lone_name is None and CUES["system"].search(lead_in)
-            is_twin = setting.chain.lead != "⇒" and (repair.sides == inference.earlier.sides or is_system)
+            is_case = claim.sides[0] == inference.earlier.sides[0] and not keys_in(claim.sides[1])
+            is_twin = setting.chain.lead != "⇒" and (repair.sides == inference.earlier.sides or is_system or is_case)
             evidence |= (
                 {Evidence.SAME_SIDES} if is_twin else {Evidence.IN_CHAIN} if setting.chain.lead == "⇒" else set()
             )

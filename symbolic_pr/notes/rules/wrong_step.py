@@ -8,23 +8,26 @@ A step that rests on something unsaid is rarely one edit away from an identity. 
 from collections.abc import Iterator
 from itertools import islice
 
-from ...expr.nodes import ZERO, Trait
-from ...expr.walk import free_symbols
+from ...expr.nodes import ZERO, Call, Trait
+from ...expr.walk import free_symbols, walk
 from ...proof.decide import unnamed
 from ...proof.verdict import Verdict
 from ...work import affordable
 from ..judging.dropping import class_index, over_classes
 from ..judging.equality import MOST_STRAIN, is_granted, judge_equality, nearest_views, premises_for, promising
 from ..judging.links import EQUALITIES, Judged
+from ..lexicon import CUES
 from ..model.claim import Claim
 from ..model.conventions import Assumption, Convention
 from ..model.definitions import keys_in
+from ..model.facts import Unread
 from ..model.view import View
 from ..policy import cost_of
 from ..repair.search import repairs
 from ..suspicion import Evidence, Suspicion, Verified
-from .near_miss import context_of, suspicion_of, used_facts
+from .near_miss import context_of, size_of, suspicion_of, used_facts
 
+_GROWTH = 2
 _WHOLE = {Trait.COUNT, Trait.INDEX}
 _MOST_VIEWS, _MOST_REPAIRS, _STEPS_FOR_A_LINK = 4, 2, 90_000
 # The readings that show a slip which the usual one hides behind another difference.
@@ -85,7 +88,7 @@ def _searched(claim: Claim) -> Iterator[View]:
 
 
 def _self_contained(link: Judged, views: list[View]) -> Iterator[Suspicion]:
-    """A derivative, an integral or a moment that is fully understood, and whose symbols nothing stated relates."""
+    """Something is worked out or expanded, all of it is understood, and nothing stated could relate its symbols."""
     claim = link.claim
     for view in views if claim.relation == "=" else ():
         lowering, evidence = view.lowering, {*context_of(link, view), Evidence.NO_EDIT}
@@ -95,16 +98,31 @@ def _self_contained(link: Judged, views: list[View]) -> Iterator[Suspicion]:
         left, right = (
             {s.family for s in free_symbols(unnamed(side)) if not s.traits & _WHOLE} for side in view.typed()
         )
-        is_stated = claim.setting.scope.constraints(frozenset(left)) and not view.premises
-        is_closed = right and right <= left and not is_stated and ZERO not in claim.setting.members()
-        if is_clear and is_closed and Evidence.WORKED_OUT in evidence and not _may_be_another_function(claim):
+        # An assumption that is left unsaid makes a formula shorter.
+        is_expanded = left == right and size_of(claim.sides[1]) >= size_of(claim.sides[0]) + _GROWTH
+        is_expanded &= not any(isinstance(node, Call) for node in walk(*view.plain))
+        is_closed = right and (is_expanded or (right <= left and Evidence.WORKED_OUT in evidence))
+        if is_clear and is_closed and not _may_be_restricted(claim, view) and not _may_be_another_function(claim):
             yield _unexplained(claim, view, "this does not equal the formula before it", evidence)
 
 
+def _may_be_restricted(claim: Claim, view: View) -> bool:
+    setting, symbols = claim.setting, [s for side in view.plain for s in free_symbols(side)]
+    scope, number = setting.scope, setting.passage.number
+    return bool(
+        ZERO in setting.members()
+        or (scope.constraints(frozenset(s.family for s in symbols)) and not view.premises)
+        or any(scope.description(s).is_unread for s in symbols)
+        or any(fact.words[0] == "$" for s in symbols for fact in scope.recent(Unread, s.name))
+        or CUES["up_to_constant"].search(setting.page.prose.lead_in(number) + setting.page.prose.follow_up(number))
+    )
+
+
 def _may_be_another_function(claim: Claim) -> bool:
-    """A prime also names a second function, unless the page speaks of derivatives."""
+    """A prime also names a second function, unless the page speaks of derivatives or the first has an unknown one."""
     setting = claim.setting
-    return "'" in setting.text(claim.members[0].span) and not setting.page.speaks_of("derivative")
+    is_of_slopes = setting.page.speaks_of("derivative") or any(isinstance(n, Call) for n in walk(claim.sides[1]))
+    return "'" in setting.text(claim.members[0].span) and not is_of_slopes
 
 
 def _unexplained(claim: Claim, view: View, message: str, evidence: set[Evidence]) -> Suspicion:

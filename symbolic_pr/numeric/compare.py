@@ -35,6 +35,10 @@ def tolerance_for(*exprs: Expr) -> float:
     return 1e-9
 
 
+def _floor(*sides: Expr) -> float:
+    return 1 if ZERO in sides else 1e-4
+
+
 def _nesting(expr: Expr) -> int:
     return isinstance(expr, Integral | Derivative) + max(map(_nesting, children(expr)), default=0)
 
@@ -71,7 +75,9 @@ class Trial:
                 raise Misfit("the sides have different shapes")
             gap = abs(first - second).max(axis=(-2, -1))
             terms = [self.frame.value(term) for side in (left, right) for term in terms_of(side)]
-            scale = sum(abs(term).max(axis=(-2, -1)) for term in terms) + (ZERO in (left, right))
+            # Beside a side that cancels exactly, what rounding leaves of the other is no difference.
+            has_zero = ~first.any(axis=(-2, -1)) | ~second.any(axis=(-2, -1))
+            scale = sum(abs(term).max(axis=(-2, -1)) for term in terms) + has_zero * _floor(left, right)
             residual = np.where(gap == 0, 0, gap / scale)
         is_valid = self.is_met & np.isfinite(residual).reshape(-1)
         return Comparison(self, left, right, np.broadcast_to(residual.reshape(-1), is_valid.shape), is_valid)

@@ -210,9 +210,7 @@ class Binder:
                     for factor in factors
                     for f in (self._factors(factor) if self._splits(factor) else [self.bind(factor)])
                 ]
-                if _is_slope_at_its_variable(found):
-                    return found[:1]
-                return list(factors_of(without_dots(Mul(tuple(self._with_indicators(found))))))
+                return list(factors_of(without_dots(product_of(self._with_indicators(_with_slopes(found))))))
             case Call(head, (arg,)) if self._is_product(expr):
                 return [self.bind(head), self.bind(arg)]
             case Call():
@@ -376,9 +374,15 @@ def _spelling(script: Expr) -> str:
     return script.name if isinstance(script, Sym) and script == Sym(script.name) else to_latex(script)
 
 
-def _is_slope_at_its_variable(factors: list[Expr]) -> bool:
+def _with_slopes(factors: list[Expr]) -> list[Expr]:
     """The (x) of du/dx (x) is no factor."""
-    match factors:
-        case [Derivative(Sym(), variable), Sym(span=Span(start, end)) as place] if place == variable:
-            return end - start > len(place.name) + 1
-    return False
+    found: list[Expr] = []
+    for factor in factors:
+        match found[-1:], factor:
+            case [Derivative(Sym() as head, variable) as slope], Sym(span=Span(start, end)) if (
+                factor == variable and end - start > len(factor.name) + 1 and not factor.indices and not factor.bold
+            ):
+                found[-1] = altered(slope, body=Call(head, (variable,)))
+            case _:
+                found.append(factor)
+    return found

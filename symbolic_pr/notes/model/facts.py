@@ -59,6 +59,10 @@ class Constraint(Fact):
         return keys_in(self.relation)
 
     @cached_property
+    def spelling(self) -> str:
+        return repr(self.relation)
+
+    @cached_property
     def can_be_met(self) -> bool:
         """Samples are moved to meet it, which takes too long if it has an integral or is very long."""
         nodes = walk(self.relation)
@@ -164,4 +168,4 @@ class Scope:
     def constraints(self, keys: frozenset[Hashable]) -> list[Constraint]:
         """Those that speak of some of these names, the latest first."""
         found = {fact for key in keys for fact in self.recent(Constraint, key)}
-        return sorted(found, key=lambda fact: (-fact.reach.start, -fact.span.start, repr(fact.relation)))
+        return sorted(found, key=lambda fact: (-fact.reach.start, -fact.span.start, fact.spelling))

@@ -172,6 +172,12 @@ def test_a_variant_keeps_the_sign_size_and_grid_of_each_column(standardize):
         assert not (new[:, :2] % 1).any()
 
 
+def test_tosses_of_a_coin_have_many_variants():
+    coin = {"kind": "mle", "pdf": "p^x (1-p)^{1-x}", "support": [0, 1], "parameter": "p", "samples": [1, 1, 0, 1]}
+    versions = islice(variants(Version.of(coin | {"symbols": {"p": "probability"}}), "seed"), 4)
+    assert len({tuple(version.data["samples"]) for version in versions}) == 4
+
+
 def test_what_is_fixed_stays_and_shares_still_sum_to_one():
     classes = [
         {"name": n, "prior": p, "likelihood": q}

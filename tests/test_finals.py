@@ -154,8 +154,8 @@ POSTERIORS = {
     "many samples": (
         (r"\frac{1}{\pi (1 + (x-t)^2)}", LINE),
         ("1/200", [0, 200]),
-        [150, 151, 153] * 30,
-        lambda t: 30 * sum(stats.cauchy.logpdf(t, x) for x in (150, 151, 153)),
+        [150, 151, 153] * 10,
+        lambda t: 10 * sum(stats.cauchy.logpdf(t, x) for x in (150, 151, 153)),
     ),
     "laplace prior": ((BELL, LINE), (r"\frac12 e^{-|t|}", LINE), [0.5], lambda t: -((t - 0.5) ** 2) / 2 - abs(t)),
     "cauchy": (

@@ -1,8 +1,9 @@
 """Variants of one problem: each is drawn and solved, and kept if it is the same task and can be done by hand."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -18,9 +19,9 @@ from ..problems.variation.dice import Dice, Manner, Miss
 from ..problems.variation.draft import Data, Draft
 from .sense import Sense
 
-# How many draws are solved in each manner. Many more may be made, since one that loses the sense costs little.
+# How many draws are solved in each manner.
 _BUDGETS = {Manner.BUILT: 120, Manner.LOOSE: 60, Manner.MOVED: 120}
-_DRAWS_FOR_EACH = 8
+_LONGEST_RUN, _FARTHEST = 150, 10
 _EASY, _HARD, _PATIENCE = 60, 400, 20
 
 
@@ -51,48 +52,55 @@ class _Search:
         self.problems, self.answers = {repr(original.loaded.problem)}, {self._answers(original.solution)}
 
     def next(self, random: Random) -> Version | None:
-        hardest, misfits = min(max(_hardness(self.original.solution), _EASY), _HARD), 0
+        hardest, refused = min(max(_hardness(self.original.solution), _EASY), _HARD), list[Version]()
         for version in self._candidates(random):
             # What is only desirable is asked for less strictly each time.
-            is_dull = self._answers(version.solution) in self.answers or not self._is_as_long(version.solution)
-            if is_dull and misfits < _PATIENCE:
-                misfits += 1
+            if self._is_dull(version) and len(refused) < _PATIENCE:
+                refused.append(version)
             elif _hardness(version.solution) > hardest:
+                refused.append(version)
                 hardest *= 1.6
             else:
-                self.problems.add(repr(version.loaded.problem))
-                self.answers.add(self._answers(version.solution))
-                return version
-        return None
+                return self._taken(version)
+        return self._taken(min(refused, key=lambda v: (self._is_dull(v), _hardness(v.solution)))) if refused else None
+
+    def _taken(self, version: Version) -> Version:
+        self.problems.add(repr(version.loaded.problem))
+        self.answers.add(self._answers(version.solution))
+        return version
+
+    def _is_dull(self, version: Version) -> bool:
+        return self._answers(version.solution) in self.answers or not self._is_as_long(version.solution)
 
     def _candidates(self, random: Random) -> Iterator[Version]:
-        original = self.original
-        manners = [Manner.MOVED, Manner.LOOSE] if original.solution.has_tie else list(Manner)
-        for manner in manners:
-            solves, repeats, tried = 0, 0, set()
-            for _ in range(_BUDGETS[manner] * _DRAWS_FOR_EACH):
-                draft, dice = (
-                    Draft(original.data),
-                    Dice(random, repeats // 4 + solves // 40, original.loaded.has_decimals, manner),
-                )
+        for manner in [Manner.MOVED, Manner.LOOSE] if self.original.solution.has_tie else Manner:
+            for data, loaded in islice(self._draws(random, manner), _BUDGETS[manner]):
                 try:
-                    self.variation.redraw(original.loaded.problem, draft, dice)
-                    self.sense.impose(draft.data, random)
-                    loaded = load(draft.data, Path())
-                    if (name := repr(loaded.problem)) in self.problems or name in tried:
-                        repeats = min(repeats + 1, 40)
-                        continue
-                    tried.add(name)
-                    if (solves := solves + 1) > _BUDGETS[manner]:
-                        break
-                    with in_time(name):
+                    with in_time(data):
                         solution = solved(loaded)
                 except TooLong:
                     raise
-                except (Miss, InputError):
+                except InputError:
                     continue
                 if self._is_same_task(solution) and self._is_by_hand(solution, manner):
-                    yield Version(draft.data, loaded, solution)
+                    yield Version(data, loaded, solution)
+
+    def _draws(self, random: Random, manner: Manner) -> Iterator[tuple[Data, Loaded]]:
+        """New problems that keep the sense, until a long run of draws gives none."""
+        original, tried, repeats, failures = self.original, set[str](), 0, 0
+        while (failures := failures + 1) < _LONGEST_RUN:
+            reach = min(repeats // 4, _FARTHEST) + len(tried) // 40
+            draft, dice = Draft(original.data), Dice(random, reach, original.loaded.has_decimals, manner)
+            with suppress(Miss, InputError):
+                self.variation.redraw(original.loaded.problem, draft, dice)
+                self.sense.impose(draft.data, random)
+                is_new = repr(draft.data) not in tried
+                tried.add(repr(draft.data))
+                if is_new and repr((loaded := load(draft.data, Path())).problem) not in self.problems:
+                    failures = 0
+                    yield draft.data, loaded
+                else:
+                    repeats += 1
 
     def _is_same_task(self, solution: Solution) -> bool:
         old = self.original.solution

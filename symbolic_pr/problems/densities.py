@@ -78,7 +78,8 @@ def inside(low: Exact, high: Exact) -> Exact:
 
 def primitive_of(formula: Exact) -> Exact:
     """None unless it is a kind of formula that SymPy integrates quickly."""
-    if formula.has(sympy.Float):
+    is_steep = any(p.base.is_Add and p.base.has(x) and (p.exp + 2).is_negative for p in formula.atoms(sympy.Pow))
+    if is_steep or formula.has(sympy.Float):
         return None
     powers = [f.exp for f in formula.atoms(sympy.exp) if f.has(x)]
     plain = formula.replace(lambda e: isinstance(e, sympy.exp), lambda _: sympy.S.One)
@@ -201,14 +202,10 @@ def uniform(low: Exact, high: Exact) -> Density:
 
 
 def written(formula: Exact, low: Exact, high: Exact, signs: Signs) -> Density:
-    """A user's formula, cut where an absolute value turns."""
-    turns = [root for bars in formula.atoms(sympy.Abs) for root in closed_roots(bars.args[0], x, signs) or ()]
-    cuts = signs.ascending([low, high, *(t for t in turns if signs.compare(low, t) < 0 < signs.compare(high, t))])
-    pieces = []
-    for start, end in pairwise(cuts):
-        middle = inside(start, end)
-        opened = formula.replace(sympy.Abs, lambda z, at=middle: z if signs.precise(z.subs(x, at)) >= 0 else -z)
-        pieces.append(Piece(start, end, opened, primitive_of(opened)))
+    """A user's formula."""
+    pieces = [
+        replace(piece, primitive=primitive_of(piece.formula)) for piece in smooth_pieces(formula, low, high, signs)
+    ]
     is_bounded = low.is_finite and high.is_finite
     centre = (low + high) / 2 if is_bounded else _peak(formula, low, high, signs)
     is_symmetric = bool(is_bounded or low == -high) and sympy.expand(formula.subs(x, 2 * centre - x) - formula) == 0
@@ -219,6 +216,18 @@ def written(formula: Exact, low: Exact, high: Exact, signs: Signs) -> Density:
         (high - low) / 4 if is_bounded else _width(formula, centre, low, high, signs),
         is_symmetric,
     )
+
+
+def smooth_pieces(formula: Exact, low: Exact, high: Exact, signs: Signs) -> list[Piece]:
+    """Cut where an absolute value turns."""
+    turns = [root for bars in formula.atoms(sympy.Abs) for root in closed_roots(bars.args[0], x, signs) or ()]
+    cuts = signs.ascending([low, high, *(t for t in turns if signs.compare(low, t) < 0 < signs.compare(high, t))])
+    pieces = []
+    for start, end in pairwise(cuts):
+        middle = inside(start, end)
+        opened = formula.replace(sympy.Abs, lambda z, at=middle: z if signs.precise(z.subs(x, at)) >= 0 else -z)
+        pieces.append(Piece(start, end, opened))
+    return pieces
 
 
 def with_gamma(formula: Exact) -> Exact:

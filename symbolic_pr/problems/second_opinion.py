@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 import sympy
 
@@ -16,10 +17,8 @@ def reads_otherwise(latex: str, names: Mapping[str, Exact], ours: Exact) -> bool
     """False also where it cannot read the formula."""
     if _UNKNOWN.search(latex):
         return False
-    from latex2sympy2 import LatexCalculator
-
     try:
-        theirs = LatexCalculator().parse(re.sub(r"\\[,;!]", "", re.sub(r"\\log(?!_)", r"\\ln", latex)))
+        theirs = _parsed(latex)
         symbols = sorted({symbol for value in names.values() for symbol in value.free_symbols}, key=str)
         point = {symbol: sympy.Float(0.37 + n / 23, _DIGITS) for n, symbol in enumerate(symbols)}
         other = _value(theirs, {name: value.xreplace(point) for name, value in names.items()})
@@ -27,6 +26,13 @@ def reads_otherwise(latex: str, names: Mapping[str, Exact], ours: Exact) -> bool
         return bool(abs(other - own) > 1e-20 * (abs(own) + abs(other)) + 1e-25)
     except Exception:
         return False
+
+
+@lru_cache(maxsize=256)
+def _parsed(latex: str) -> Exact:
+    from latex2sympy2 import LatexCalculator
+
+    return LatexCalculator().parse(re.sub(r"\\[,;!]", "", re.sub(r"\\log(?!_)", r"\\ln", latex)))
 
 
 def _value(expr: Exact, names: Mapping[str, Exact]) -> Exact:

@@ -247,14 +247,9 @@ def _in_floats(problem: Backprop, signs: Signs, *, cost_factor: float = 1, rate_
 def _redraw(problem: Backprop, draft: Draft, dice: Dice) -> None:
     for n, layer in enumerate(problem.layers):
         if all(entry.is_Rational for entry in layer):
-            values = [entry for entry in layer if entry] or [sympy.S.One]
-            draft.put(
-                layer.applyfunc(
-                    lambda entry, values=values: entry and sympy.sign(entry) * dice.within([*map(abs, values)])
-                ),
-                "layers",
-                n,
-            )
+            sizes = [abs(entry) for entry in layer if entry]
+            fresh = [entry and sympy.sign(entry) * dice.within(sizes) for entry in layer]
+            draft.put(sympy.Matrix(*layer.shape, fresh), "layers", n)
     draft.put(list(map(dice.near, problem.input)), "input")
 
 

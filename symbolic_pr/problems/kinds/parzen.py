@@ -25,10 +25,10 @@ from ..slips import Case, Slip, convention, forgotten_priors, mistake
 from ..solution import Sheet, omega
 from ..tidy import DIGITS, tidy
 from ..values import Exact
-from ..variation.dice import Dice
+from ..variation.dice import Dice, grid
 from ..variation.draft import Draft
 from ..variation.moving import move
-from ..variation.redraw import must_move, redraw_nearby
+from ..variation.redraw import must_move
 from ..working.distances import distance, float_distances
 from ..working.posteriors import choose_largest, posteriors_of
 
@@ -190,8 +190,17 @@ def _window(problem: Parzen, signs: Signs) -> Figure:
 def _redraw(problem: Parzen, draft: Draft, dice: Dice) -> None:
     if must_move(problem, dice):
         draft.put(problem.h * move(problem, draft, dice).scale, "h")
-    else:
-        redraw_nearby(problem, draft, dice)
+        return
+    everything = sympy.Matrix.vstack(*problem.sample_tables)
+    step, point = grid(everything), dice.table(everything)[0, :]
+    draft.put(point, "observe")
+    # Few samples fall into a window by chance, so some are put there.
+    reach = int(problem.h / (2 if problem.window == "box" else 1) / step) if problem.h.is_Rational else 1
+    for n, table in enumerate(problem.sample_tables):
+        rows = dice.table(table).tolist()
+        for k in dice.random.sample(range(table.rows), dice.random.randint(1, (table.rows + 1) // 2)):
+            rows[k] = [centre + step * dice.random.randint(-reach, reach) for centre in point]
+        draft.put(sympy.Matrix(rows), *(("class", n) if problem.classes else ()), "samples")
 
 
 def _slips(case: Case) -> Iterator[Slip]:

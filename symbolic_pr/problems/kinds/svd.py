@@ -22,7 +22,7 @@ from ..slips import Case, Slip, mistake, transposed
 from ..solution import Sheet
 from ..tidy import tidy
 from ..values import Exact
-from ..variation.dice import Dice, Manner
+from ..variation.dice import Dice, Manner, Miss, grid
 from ..variation.draft import Draft
 from ..working.projection import kept_count
 
@@ -130,7 +130,11 @@ def _redraw(problem: Svd, draft: Draft, dice: Dice) -> None:
         rows, columns = (dice.random.sample(range(size), size) for size in matrix.shape)
         draft.put(matrix[rows, columns] * dice.factor(), "matrix")
     else:
-        draft.put(matrix.applyfunc(lambda _: dice.within(list(matrix))), "matrix")
+        fresh = sympy.Matrix(*matrix.shape, [dice.within(list(matrix)) for _ in matrix])
+        squares = np.linalg.svd(np.array(fresh / grid(matrix), dtype=float), compute_uv=False) ** 2
+        if dice.manner is Manner.BUILT and not np.allclose(squares, squares.round(), rtol=0, atol=1e-9):
+            raise Miss
+        draft.put(fresh, "matrix")
 
 
 def _slips(_case: Case) -> Iterator[Slip]:

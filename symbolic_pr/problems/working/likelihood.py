@@ -61,4 +61,4 @@ def redraw_draws(problem: Modelled, draft: Draft, dice: Dice) -> None:
     step = grid(problem.samples)
     low, high = int(min(problem.samples) / step), int(max(problem.samples) / step) + dice.reach
     high = min(high, int(problem.support[1] / step)) if problem.support[1].is_Rational else high
-    draft.put(problem.samples.applyfunc(lambda _: step * dice.random.randint(low, high)), "samples")
+    draft.put(sympy.Matrix([step * dice.random.randint(low, high) for _ in problem.samples]), "samples")

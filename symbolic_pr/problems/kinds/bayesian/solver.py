@@ -181,7 +181,7 @@ def _located(kernel: Exact, low: Exact, high: Exact, signs: Signs) -> Density:
         masses = np.exp(logs - logs.max()) * np.gradient(nodes)
         centre = nodes[masses.cumsum().searchsorted(masses.sum() / 2)]
         width = max(np.average(abs(nodes - centre), weights=masses), width / 1000)
-    return replace(densities.written(kernel, low, high, signs), centre=sympy.Float(centre), width=sympy.Float(width))
+    return Density(kernel, densities.smooth_pieces(kernel, low, high, signs), sympy.Float(centre), sympy.Float(width))
 
 
 def _by_integrals(sheet: Sheet, theta: Exact, kernel: Exact, low: Exact, high: Exact) -> tuple[Exact, Exact, Exact]:
@@ -208,7 +208,7 @@ def _by_integrals(sheet: Sheet, theta: Exact, kernel: Exact, low: Exact, high: E
 
 def _mode(sheet: Sheet, theta: Exact, kernel: Exact, ends: tuple[Exact, Exact], mean: Exact, spread: Exact) -> None:
     show, signs = sheet.show, sheet.signs
-    pieces = densities.written(kernel, *ends, signs).pieces if kernel.has(sympy.Abs) else [Piece(*ends, kernel)]
+    pieces = densities.smooth_pieces(kernel, *ends, signs)
     corners, peaks = [end for end in (ends[0], *(piece.high for piece in pieces)) if end.is_finite], []
     scores = [sympy.diff(_logarithm(piece.formula), x) for piece in pieces]
     for piece, score in zip(pieces, scores, strict=True):

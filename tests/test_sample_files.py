@@ -23,6 +23,7 @@ def table(heading, labels, *last):
         table("序号,身高,体重", "1234", "合计,680,264"),
         table(",height,weight", "0123"),
         table(",0,1", "0123"),
+        table("name,x,y", ["Min", "Bo", "Cy", "Max"], "Sum,680,264", "Max,180,80"),
         table("Student ID,height,weight", [2041, 1007, 3310, 1999]),
         table("name,x,y", ["s1", "s2", "s3", "s4"], "Total,680,264", "Mean,170,66"),
     ],
@@ -35,14 +36,15 @@ def test_row_numbers_and_totals_are_left_out(tmp_path, text):
     ("text", "cause"),
     [
         (table("", "1234"), "counts the rows"),
-        (table("name,x,y", "abcd", "all,680,264"), "total of the others"),
-        ("x,y\n1,2\n5,1\n3,3\n9,6", "total of the others"),
+        (table("name,x,y", "abcd", "all,680,264"), "sums up the others"),
+        ("x,y\n1,2\n5,1\n3,3\n9,6", "sums up the others"),
         ("length\n1,5\n2,25\n3,5", "decimal commas"),
+        (table("name,x,y", "abcd", "Max,180,80"), "sums up the others"),
         ("1,5\n2\n3,5", "decimal commas"),
         ('x,y\n1,2\n"3,4\n' + "5,6\n" * 40_000, "quotation mark"),
         ('x,y\n1,2\n3",4\n', "quotation mark"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_what_is_in_doubt_is_refused(tmp_path, text, cause):
     with pytest.raises(InputError, match=rf"points\.csv.*{cause}"):

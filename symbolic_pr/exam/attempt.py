@@ -17,7 +17,7 @@ from ..problems.rounded import Rounded
 from ..problems.signs import Array, Signs
 from ..problems.slips import Loosen
 from ..problems.solution import Answer
-from .lists import as_lists, spelled
+from .lists import as_lists, numbers_of, spelled
 from .names import in_order_of_classes
 from .typed import Typed, read_equation, read_value, rounded
 
@@ -29,6 +29,7 @@ _MIXED = re.compile(r"(?<![\w.^_/}])(\d+)(?:\s+(\d+/\d+)|\s*(\\[dt]?frac(?:\{\d+
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[, ]\d{3})+(?!\d)")
 _DECIMAL_COMMA = re.compile(r"(?<![\d.])(?<!\d,)(\d+),(?=\d+(?![\d.]|,\d))")
 _DATE = re.compile(r"(?:19|20)\d\d([-/])\d\d?\1\d\d?|\d\d?([-/])\d\d?\2(?:19|20)\d\d|\d\d?月\d\d?日")
+_UNSOLVED = re.compile(r"\s*(?:[-+\d.]+\s*x|x\s*(?:\^\{?\d|[²³+-]))[^=]*=[^=]*$")
 _INEQUALITY = re.compile(r"[<>]=?|[≤≥]|\\[lg](?:eq?|t)(?![a-z])")
 
 
@@ -147,6 +148,7 @@ def _spellings(answer: Any, form: Form) -> list[Any]:
         lambda text: re.sub(r"(?<=\d) +(?=\d+/\d)", ", ", text),
         lambda text: _THOUSANDS.sub(lambda number: re.sub("[, ]", "", number[0]), text),
         lambda text: _DECIMAL_COMMA.sub(r"\1.", text),
+        lambda text: re.sub(r"(?<![\d.])(\d+)·(?=\d)", r"\1.", re.sub(r"(?<=\.\d{3}) (?=\d+$)", "", text)),
     ]
     if isinstance(form, Counts):
         # A path or a labelling: S3 → S1 → S2, 3-1-2 or 312.
@@ -165,6 +167,10 @@ def _layout(answer: object, target: Target) -> Any:
     if isinstance(answer, str) and _NOTHING.fullmatch(answer):
         return []
     lists = as_lists(answer)
+    if isinstance(form, Places) and any(map(_UNSOLVED.match, leaves(lists))):
+        raise ValueError("it is an equation that is not solved for x")
+    if (numbers := numbers_of(leaves(lists))) and len(numbers) < max(numbers) <= len(leaves(target.result)):
+        raise ValueError("it gives some entries by their numbers, and leaves out others")
     if isinstance(form, Places) or (form.test and not isinstance(target.result, list)):
         lists = [end for entry in leaves(lists) for end in _ends(entry, is_ray=isinstance(form, Places))]
     if form.labels and not target.entry and not any(isinstance(entry, list) for entry in target.result):

@@ -1,8 +1,10 @@
 """A typed answer as texts in nested lists: from "(1, 2), (3, 4)", "1 2; 3 4", "x = 1 or x = 2" or a LaTeX matrix."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
+from unicodedata import normalize
 
 from ..problems.forms import leaves, nested
 from ..problems.spelling import NARROW, closing
@@ -25,6 +27,10 @@ _REWRITINGS = {
     r"(?<=[\d)}])\s*(?:nats?|奈特)\s*$": "",
     r",?\s+(?:and|or)\s+|\s*(?:或者?|和|、)\s*": ", ",
 }
+_DENIAL = re.compile(r"!=|≠|\\neq?(?![a-z])|\bnot\b|不是|不等于", re.IGNORECASE)
+# The name before an equals sign, such as α_2 or x*.
+_AFTER_STEM = r"_?\{?[\d₀-₉]*\}?(?:\^?\*)?\s*="
+_NAME = rf"(?P<stem>\\[A-Za-z]+|[^\W\d₀-₉_]+)(?=_?\{{?(?P<number>[\d₀-₉]*)){_AFTER_STEM}"
 _SPACED_NUMBER = r"[-+]?(?:[\d./]+(?:[eE][-+]?\d+)?%?)"
 
 
@@ -60,12 +66,14 @@ def _lists(answer: object, depth: int) -> Any:
     if depth > 12:
         raise ValueError("the lists are nested too deeply")
     if isinstance(answer, list | tuple):
-        return [entry for part in answer for entry in _both_signs(_lists(part, depth + 1))]
+        return [entry for part in _by_number(answer) for entry in _both_signs(_lists(part, depth + 1))]
     if isinstance(answer, bool) or not isinstance(answer, str | int | float | Decimal):
         raise ValueError("expected a number, a formula or a list of them")
     text = spelled(str(answer))
-    for separator in (";\n", ","):
-        if len(parts := split(text, separator)) > 1:
+    if _DENIAL.search(text):
+        raise ValueError("it says what the answer is not")
+    for parts in (split(text, ";\n"), split(text, ","), _statements(text)):
+        if len(parts) > 1:
             return _lists([part for part in parts if part.strip()], depth)
     value, is_transposed = _TRANSPOSE.subn("", split(text, "=:")[-1].strip())
     if (rows := _scaled(value, depth)) is not None:
@@ -74,6 +82,27 @@ def _lists(answer: object, depth: int) -> Any:
     if re.fullmatch(rf"{_SPACED_NUMBER}(?:\s+{_SPACED_NUMBER})+", value) and not re.fullmatch(r"-?\d+ +\d+/\d+", value):
         return value.split()
     return _both_signs(text) if r"\pm" in text and not depth else text
+
+
+def _statements(text: str) -> list[str]:
+    """`x = 1 x = 2` gives two values, whatever word or sign stands between them."""
+    if not (name := re.match(_NAME, text)):
+        return [text]
+    again = re.escape(name["stem"]) + _AFTER_STEM
+    return re.split(rf"(?<=[\d)\]}}%])(?:\s*(?:[/&|∨]|\\lor|\\vee)\s*|\s+(?:[^\W\d]{{2,}}\s+)?)(?={again})", text)
+
+
+def numbers_of(parts: Sequence[object]) -> list[int]:
+    """3, 1 and 2 for "a3 = …", "a1 = …" and "a2 = …". Empty unless all have one name with a number."""
+    names = [found for part in parts if (found := re.match(_NAME, str(part).strip())) and found["number"]]
+    is_numbered = len(names) == len(parts) and len({name["stem"] for name in names}) == 1
+    return [int(normalize("NFKC", name["number"])) for name in names] if is_numbered else []
+
+
+def _by_number(parts: Sequence[object]) -> Sequence[object]:
+    numbers = numbers_of(parts)
+    is_shuffle = sorted(numbers) == list(range(1, len(parts) + 1))
+    return [parts[numbers.index(n + 1)] for n in range(len(parts))] if is_shuffle else parts
 
 
 def _scaled(text: str, depth: int) -> list[Any] | None:

@@ -27,6 +27,10 @@ def _named(typed: str, form: Names) -> str | None:
     for spellings in ({name: [name] for name in classes}, {n: [n, *others] for n, others in form.choices.items()}):
         if found := [name for name, known in spellings.items() if plain in map(_plain, known)]:
             return found[0] if len(found) == 1 else None
+    # If the second class is called w1, only the names tell the classes apart.
+    numbered = ((n, re.fullmatch(r"(?:w|ω|omega)(\d+)", _plain(name))) for n, name in enumerate(classes, 1))
+    if any(own and int(own[1]) != n for n, own in numbered) and "(" not in plain:
+        return None
     if symbol := _NUMBERED.fullmatch(plain):
         name = classes[int(symbol["place"]) - 1] if 0 < int(symbol["place"]) <= len(classes) else None
         return name if name is None or symbol["name"] in {None, _plain(name)} else None
@@ -54,6 +58,9 @@ def in_order_of_classes(entries: list[str], classes: Sequence[str]) -> list[str]
     """Entries such as "P(ill|x) = 0.2" or "R2: 0.8" go to the class that their label names."""
     labels = [parts[0] for entry in entries if len(parts := split(entry, "=:")) > 1]
     places = [_place(label, classes) for label in labels]
+    if len(labels) == len(entries) and None not in places:
+        # The name of a class may be a number, which is no part of the value.
+        entries = [entry[len(label) + 1 :] for entry, label in zip(entries, labels, strict=True)]
     if all(place is None or place == n for n, place in enumerate(places)) and (
         len(labels) == len(entries) or not any(places)
     ):

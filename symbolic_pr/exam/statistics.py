@@ -1,6 +1,7 @@
 """The many spellings of a statistic of the samples, each as the one that `Values` reads."""
 
 import re
+from unicodedata import normalize
 
 _X = r"(?<![A-Za-z])[xX]"
 _MEDIAN = r"((x_{(\\lfloor (n+1)/2 \\rfloor)} + x_{(\\lceil (n+1)/2 \\rceil)})/2)"
@@ -29,7 +30,7 @@ _REWRITINGS = {
     _subscript("median"): _MEDIAN,
     r"\\?(?:operatorname\{median\}|med(?:ian)?)\s*(?:\(\s*[xX](?:_i)?\s*\)|[xX]_i)?|中位数": _MEDIAN,
     r"\\tilde\s*(?:\{[xX]\}|[xX])": _MEDIAN,
-    rf"{_X}(?:_\{{\((.*?)\)\}}|_?\(([1nN])\)|₍(.)₎)": r"\\check{x}_{\1\2\3}",
+    rf"{_X}(?:_\{{\((.*?)\)\}}|_?\(([1nN])\))": r"\\check{x}_{\1\2}",
     r"[xX]̄|[xX]_?bar|(?:sample )?mean(?!\()|样本均值": r"\\bar{x}",
     rf"{_X}([ik])(?![A-Za-z])": r"x_\1",
     r"\\?(max|min)(_(?:\{[^{}]*\}|\w))?\s*(\([^(),]*\)|\|[^|]*\||[xX]_(?:\{\w\}|\w))": r"(\\\1\2 \3)",
@@ -37,6 +38,7 @@ _REWRITINGS = {
 
 
 def with_plain_statistics(text: str) -> str:
+    text = re.sub("₍.*?₎", lambda index: f"_{{{normalize('NFKC', index[0])}}}", text)
     for pattern, replacement in _REWRITINGS.items():
         text = re.sub(pattern, replacement, text)
     return text

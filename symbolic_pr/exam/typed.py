@@ -1,8 +1,8 @@
 """Formulas as a student typed them, and their values with the room that rounding leaves."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -26,6 +26,8 @@ from .statistics import with_plain_statistics
 
 # Enough for 1 - Φ(20).
 _DIGITS, _MOST_CHARACTERS = 120, 2000
+# How far apart two members of a chain may be, as from rounding on the way.
+_SLOPPINESS = 0.05
 _PLAIN = re.compile(r"([-+]?)\s*((?:\d{1,300}\.?\d{0,300}|\.\d{1,300})(?:[eE][-+]?\d{1,3})?)\s*(\\?%)?")
 
 
@@ -79,17 +81,30 @@ def read_formula(text: str, names: Mapping[str, str], reach: Reach, *, has_sampl
 
 
 def read_value(text: str, names: Mapping[str, str], reach: Reach, *, has_samples: bool = False) -> Typed:
-    """Of "x = 9/11 ≈ 0.82" the last part counts, or the one before if the last only rounds it."""
+    """Of "x = 9/11 ≈ 0.82" the last part counts, or the one before if the last only rounds it. Numbers must agree."""
     *before, last = split(text, "=:")
     typed = read_formula(last, names, reach, has_samples=has_samples)
+    if not before or (value := _plain_value(last, reach)) is None:
+        return typed
     literal = typed.tree.arg if isinstance(typed.tree, Neg) else typed.tree
-    if before and isinstance(literal, Num) and literal.places > 0:
-        with suppress(ValueError):
-            exact = read_formula(before[-1], {}, reach)
-            gap = exact.at({}, Probe(), {}) - typed.at({}, Probe(), {})
-            if not exact.decimals and abs(gap) <= sympy.Rational(1, 2 * 10**literal.places):
-                return exact
+    half = 10.0**-literal.places / 2 if isinstance(literal, Num) else 0
+    for earlier in before:
+        values = [found for rival in Reach if (found := _plain_value(earlier, rival)) is not None]
+        if values and not any(math.isclose(other, value, rel_tol=_SLOPPINESS, abs_tol=2 * half) for other in values):
+            raise ValueError(f"it says that {earlier.strip()[:40]} is {last.strip()[:40]}")
+    other = _plain_value(before[-1], reach)
+    if other is not None and 0 < half < 0.5 and abs(other - value) <= half:
+        exact = read_formula(before[-1], {}, reach)
+        return typed if exact.decimals else exact
     return typed
+
+
+def _plain_value(text: str, reach: Reach) -> float | None:
+    """None for a name, or a formula in symbols."""
+    try:
+        return float(read_formula(text, {}, reach).at({}, Probe(), {})) if re.search(r"\d", text) else None
+    except ValueError:
+        return None
 
 
 def read_equation(text: str, names: Mapping[str, str], reach: Reach) -> Typed:
@@ -103,7 +118,7 @@ def read_equation(text: str, names: Mapping[str, str], reach: Reach) -> Typed:
 
 
 def rounded(entries: Sequence[Typed], form: Form, signs: Signs) -> Rounded:
-    """The room of a formula is that of its coarsest decimal, and never more than two digits of its value leave."""
+    """However many decimals a formula has, its room is never more than two digits of its value leave."""
     known, probes = {symbol.name: value for symbol, value in signs.reference.items()}, form.probes(signs)
     table = [[entry.at(known, probe, {}) for probe in probes] for entry in entries]
     if type(form).combined is Form.combined and len(probes) == 1 and len(entries) > 1:
@@ -123,8 +138,7 @@ def _with_room(
             row = [entry.at(known, probe, {id(literal): literal.value - half}) for probe in probes]
             effect = np.nan_to_num(abs(_floats(form.combined([*table[:n], row, *table[n + 1 :]])) - values))
             # In 1.0 - 0.95 the first number is a one.
-            target = of_whole if literal.value.denominator == 1 else room
-            np.maximum(target, effect, out=target)
+            (of_whole if literal.value.denominator == 1 else room)[:] += effect
     with np.errstate(divide="ignore"):
         unit = np.nan_to_num(10 ** (np.floor(np.log10(abs(values)) + 1e-12) - 1), posinf=0)
     room = np.minimum(np.where(room > 1e-12 * abs(values), room, of_whole), unit / 2)

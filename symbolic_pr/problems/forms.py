@@ -152,8 +152,15 @@ class Quadratics(Formula):
         size = len(self.variables)
         steps = np.eye(size, dtype=int)
         places = [0 * steps[0], *steps, *-steps, *(steps[m] + steps[n] for n in range(size) for m in range(n))]
-        places += [(2 * k + 1) * np.arange(1, size + 1) - 7 for k in range(4)]
-        return [Probe({v.name: sympy.Integer(p[n]) for n, v in enumerate(self.variables)}) for p in places]
+        return [
+            Probe(dict(zip(map(str, self.variables), map(sympy.Rational, p), strict=True)))
+            for p in (*places, *self._others)
+        ]
+
+    @property
+    def _others(self) -> list[list[Exact]]:
+        """Places of no special kind, which show whether a formula is a quadratic at all."""
+        return [[sympy.Rational(top + 17 * n, 23) for n in range(len(self.variables))] for top in (-61, 83)]
 
     def claim(self, result: Any, signs: Signs) -> Any:
         point = dict(zip(self.variables, check_point(len(self.variables)), strict=True))
@@ -161,13 +168,15 @@ class Quadratics(Formula):
 
     def coefficients(self, values: list[Exact]) -> list[Exact]:
         size, centre = len(self.variables), values[0]
-        above, below, corners = values[1 : size + 1], values[size + 1 : 2 * size + 1], iter(values[2 * size + 1 : -4])
+        above, below, corners = values[1 : size + 1], values[size + 1 : 2 * size + 1], iter(values[2 * size + 1 : -2])
         squares = [(up + down) / 2 - centre for up, down in zip(above, below, strict=True)]
         mixed = [next(corners) - above[m] - above[n] + centre for n in range(size) for m in range(n)]
         slopes = [(up - down) / 2 for up, down in zip(above, below, strict=True)]
-        # This is zero unless the degree is higher.
-        cubic = sum(value * weight for value, weight in zip(values[-4:], (1, -3, 3, -1), strict=True))
-        return [*squares, *mixed, *slopes, centre, cubic]
+        found, misfits = [*squares, *mixed, *slopes, centre], []
+        for p, value in zip(self._others, values[-2:], strict=True):
+            terms = [*(a**2 for a in p), *(p[m] * p[n] for n in range(size) for m in range(n)), *p, 1]
+            misfits.append(value - sum(c * term for c, term in zip(found, terms, strict=True)))
+        return [*found, *misfits]
 
 
 class Equations(Quadratics):
@@ -177,7 +186,7 @@ class Equations(Quadratics):
         return [coefficient for entry in values for coefficient in self.coefficients(entry)]
 
     def matches(self, typed: Rounded, right: Array) -> bool:
-        rows = right.reshape(-1, (len(self.variables) + 1) * (len(self.variables) + 2) // 2 + 1)
+        rows = right.reshape(-1, (len(self.variables) + 1) * (len(self.variables) + 2) // 2 + 2)
         return all(typed.shaped(*rows.shape)[n].are_multiple_of(row) for n, row in enumerate(rows))
 
 

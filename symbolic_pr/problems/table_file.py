@@ -18,10 +18,12 @@ _COUNTER = re.compile(
 )
 _FEATURE = re.compile(r"[a-z]_?\d*|.*(?:feature|特征).*", re.IGNORECASE)
 _SUMMARY = re.compile(
-    r"(?:grand |sub)?(?:totals?|sum|mean|average|avg|median|std|stdev|count|min|max|Σ|∑"
+    r"(?:grand |sub)?(?:totals?|sum|mean|average|avg|median|std|stdev|count|minimum|maximum|Σ|∑"
     r"|.?(?:合计|总计|总和|小计|平均|均值).?)\W*",
     re.IGNORECASE,
 )
+# These are also the names of people.
+_EXTREMES = {"min", "max"}
 # Fewer rows than this count up, or add up, by chance. A heading is some evidence that a column is data.
 _TELLING_ROWS, _TELLING_ROWS_WITH_HEADING = 3, 5
 Rows = list[tuple[int, list[str]]]
@@ -64,10 +66,9 @@ def read_rows(path: Path, *, numeric: bool, is_one_column: bool = False) -> list
     if not rows or not used:
         raise ValueError(f"{path} holds no samples")
     table = [[_cell(f"{path}, line {line}", row, column, numeric) for column in used] for line, row in rows]
-    if numeric and _ends_in_totals(table):
-        raise ValueError(
-            f"{path}, line {rows[-1][0]}: this row is the total of the others; delete it, or move a sample up"
-        )
+    is_extreme = any(cell.casefold() in _EXTREMES for cell in rows[-1][1])
+    if numeric and _ends_in_summary(table, is_extreme):
+        raise ValueError(f"{path}, line {rows[-1][0]}: this row sums up the others; delete it, or move a sample up")
     return table
 
 
@@ -101,10 +102,10 @@ def _numbers(path: Path, rows: Rows) -> tuple[Rows, list[int]]:
         # pandas numbers the columns that have no names.
         start += 1
     heading, rows = rows[start - 1][1] if start else None, rows[start:]
-    while rows and any(map(_SUMMARY.fullmatch, rows[-1][1])):
-        rows = rows[:-1]
-    if inner := next((line for line, row in rows if any(map(_SUMMARY.fullmatch, row))), None):
-        raise ValueError(f"{path}, line {inner}: a total or a mean stands among the samples; delete it")
+    end = next((n for n, (_, row) in enumerate(rows) if any(map(_SUMMARY.fullmatch, row))), len(rows))
+    if not all(any(_SUMMARY.fullmatch(cell) or cell.casefold() in _EXTREMES for cell in row) for _, row in rows[end:]):
+        raise ValueError(f"{path}, line {rows[end][0]}: a total or a mean stands among the samples; delete it")
+    rows = rows[:end]
     columns = list(zip(*(row for _, row in rows), strict=True))
     used = [n for n, cells in enumerate(columns) if any(re.match(r"[\W_]*\d", cell) for cell in cells)]
     if heading and len(used) > 1:
@@ -131,10 +132,12 @@ def _is_row_number(path: Path, cells: tuple[str, ...], heading: str | None) -> b
     return False
 
 
-def _ends_in_totals(table: list[list[str]]) -> bool:
+def _ends_in_summary(table: list[list[str]], is_extreme: bool) -> bool:
     if len(table) <= _TELLING_ROWS or any(len(cell) > 30 or cell.count(".") > 1 for row in table for cell in row):
         return False
     columns = [[Fraction(cell.rstrip("%")) for cell in column] for column in zip(*table, strict=True)]
+    if is_extreme and any(all(column[-1] == pick(column[:-1]) for column in columns) for pick in (min, max)):
+        return True
     # With signs that cancel, or zeros, a sample can be the sum of the others.
     is_largest = any(abs(column[-1]) > max(map(abs, column[:-1])) for column in columns)
     return is_largest and all(sum(column[:-1]) == column[-1] for column in columns)

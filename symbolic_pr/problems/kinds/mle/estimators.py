@@ -16,7 +16,7 @@ from ...working.likelihood import Modelled, is_discrete
 N, K, SAMPLE = sympy.Symbol("n", integer=True, positive=True), sympy.Symbol("i", integer=True), sympy.IndexedBase("x")
 LARGEST, SMALLEST, MEDIAN, BELOW_MIDDLE, ABOVE_MIDDLE = sympy.symbols("x_max x_min x_median x_below x_above", real=True)
 # In sixteenths of the support. They differ in number and order, and in which end is farther from the middle.
-_TRIALS = ((6, 3, 13, 5, 10), (9, 1, 4, 12), (15, 7), (2, 11, 14, 8, 5, 3, 9), (2, 1, 15, 1, 3, 2), (14, 1, 15))
+_TRIALS = ((6, 13, 5, 3, 10), (9, 1, 4, 12), (15, 7), (8, 11, 9, 5, 3, 14, 2), (2, 3, 15, 1, 3, 2), (14, 15, 1))
 
 
 def trial_samples(problem: Modelled, signs: Signs) -> list[list[Exact]]:

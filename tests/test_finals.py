@@ -157,6 +157,7 @@ POSTERIORS = {
         [150, 151, 153] * 10,
         lambda t: 10 * sum(stats.cauchy.logpdf(t, x) for x in (150, 151, 153)),
     ),
+    "underflow": ((BELL, LINE), (BELL.replace("(x-t)", "t"), LINE), [299, 301], lambda t: -1.5 * (t - 200) ** 2),
     "laplace prior": ((BELL, LINE), (r"\frac12 e^{-|t|}", LINE), [0.5], lambda t: -((t - 0.5) ** 2) / 2 - abs(t)),
     "cauchy": (
         (r"\frac{1}{\pi (1 + (x-t)^2)}", LINE),

@@ -290,6 +290,7 @@ def test_a_bad_problem_exits_2_and_writes_nothing(cli, tmp_path):
     ("latex", "line"),
     [
         (r"\frac{1}{2}\,\ln \frac{4}{3}", "(1/2) ln(4/3)"),
+        (r"\ln \frac{p}{1 - p} - 1", "ln(p/(1 - p)) - 1"),
         (r"\frac{\sqrt{a + b}}{e^{\frac{1}{2}}}", "(√(a + b))/(e^(1/2))"),
     ],
 )

@@ -22,7 +22,7 @@ from .sense import Sense
 # How many draws are solved in each manner.
 _BUDGETS = {Manner.BUILT: 120, Manner.LOOSE: 60, Manner.MOVED: 120}
 _LONGEST_RUN, _FARTHEST = 150, 10
-_EASY, _HARD, _PATIENCE = 60, 400, 20
+_EASY, _HARD, _PATIENCE, _MOST_REFUSED = 60, 400, 20, 30
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class _Search:
 
     def next(self, random: Random) -> Version | None:
         hardest, refused = min(max(_hardness(self.original.solution), _EASY), _HARD), list[Version]()
-        for version in self._candidates(random):
+        for version in islice(self._candidates(random), _MOST_REFUSED):
             # What is only desirable is asked for less strictly each time.
             if self._is_dull(version) and len(refused) < _PATIENCE:
                 refused.append(version)

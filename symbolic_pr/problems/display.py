@@ -2,100 +2,22 @@
 
 import re
 from collections.abc import Iterable
-from decimal import Decimal
 from typing import Any
 
 import sympy
-from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
 from ..algebra.special import Phi, spelled_out
+from ..latex.printer import to_latex
+from .trees import SIGNIFICANT, Arrangement, decimal_places, rounded_tree
 from .values import Exact
 
-SIGNIFICANT = 4
 MAX_ROWS, MAX_COLUMNS, MAX_POINTS = 12, 7, 60
 _LONGEST, _LONGEST_ENTRY, _LONGEST_INTEGER = 100, 34, 5
-_ROOT = sympy.sqrt(2 * sympy.pi)
-
-
-def _decimal_places(number: Exact) -> int | None:
-    return next((places for places in range(7) if 10**places % number.q == 0), None)
 
 
 def decimal(value: Any) -> str:
-    """Four significant digits, and more only to keep all those before the point."""
-    number = float(value)
-    if number == 0 or 1e-4 <= abs(number) < 1e9:
-        return f"{number:.1f}" if abs(number) >= 999.95 else f"{number:#.{SIGNIFICANT}g}" if number else "0"
-    digits, power = f"{number:.{SIGNIFICANT - 1}e}".split("e")
-    return rf"{digits} \times 10^{{{int(power)}}}"
-
-
-class _Latex(LatexPrinter):  # type: ignore[misc]
-    def __init__(self, prefers_decimals: bool) -> None:
-        super().__init__({"ln_notation": True, "inv_trig_style": "full", "order": "grlex"})
-        self._settings["mul_symbol_latex_numbers"] = r" \times "
-        self.prefers_decimals = prefers_decimals
-
-    def is_decimal(self, number: Exact) -> bool:
-        return self.prefers_decimals and number.q > 1 and _decimal_places(number) is not None
-
-    def _print_Rational(self, number: Exact) -> str:
-        return (
-            f"{Decimal(number.p) / Decimal(number.q):f}"
-            if self.is_decimal(number)
-            else str(super()._print_Rational(number))
-        )
-
-    def _print_Float(self, number: Exact) -> str:
-        return decimal(number)
-
-    def _print_Mul(self, product: Exact) -> str:
-        """A coefficient stands before exp, ln and Φ, and not around them."""
-        if product.could_extract_minus_sign() and product.as_coeff_Mul()[0] < 0:
-            return "-" + self._term(-product)
-        calls = [factor for factor in product.args if isinstance(factor, sympy.exp | sympy.log | Phi | sympy.atan)]
-        if calls and (coefficient := sympy.Mul(*(f for f in product.args if f not in calls))) != 1:
-            return r"\,".join([self._term(coefficient), *map(self._print, calls)])
-        if (
-            sympy.pi**-sympy.S.Half in product.args
-            and (scaled := product * _ROOT).count_ops() < product.count_ops() - 2
-        ):
-            top, bottom = (scaled, 1) if scaled.is_Rational and self.is_decimal(scaled) else scaled.as_numer_denom()
-            return rf"\frac{{{self._print(top)}}}{{{self._term(bottom) if bottom != 1 else ''}\sqrt{{2 \pi}}}}"
-        number, rest = product.as_coeff_Mul()
-        if number.is_Rational and self.is_decimal(number) and rest.as_numer_denom()[1] == 1:
-            text = self._term(rest)
-            return str(self._print(number)) + (r" \times " if text[0].isdigit() else r"\,") + text
-        return str(super()._print_Mul(product))
-
-    def _print_Add(self, expr: Exact, order: object = None) -> str:
-        terms = sorted(
-            self._as_ordered_terms(expr), key=lambda t: (not t.free_symbols, not t.is_number or not t.is_Number)
-        )
-        variables = {symbol for symbol in expr.free_symbols if re.fullmatch(r"x(_\d+)?|_lambda", str(symbol))}
-        terms.sort(key=lambda term: not term.free_symbols & variables)
-        if not variables or len(terms) == 2:
-            terms.insert(0, terms.pop(next((n for n, t in enumerate(terms) if not t.could_extract_minus_sign()), 0)))
-        signed = ((" - " + self._term(-t)) if t.could_extract_minus_sign() else " + " + self._term(t) for t in terms)
-        return "".join(signed).removeprefix(" + ").strip()
-
-    def _term(self, term: Exact) -> str:
-        return str(self.parenthesize(term, 41, strict=True))
-
-    def _print_log(self, expr: Exact, exp: str | None = None) -> str:
-        arg = expr.args[0]
-        text = rf"\ln {self._print(arg)}" if arg.is_Atom else rf"\ln\left({self._print(arg)}\right)"
-        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
-
-    def _print_Indexed(self, entry: Exact) -> str:
-        return f"{entry.base.name}_{self._print(entry.indices[0])}"
-
-    def _print_Phi(self, expr: Exact, exp: str | None = None) -> str:
-        return rf"\Phi\left({self._print(expr.args[0])}\right)" + (f"^{{{exp}}}" if exp else "")
-
-    def _print_PhiInverse(self, expr: Exact, exp: str | None = None) -> str:
-        return self._print_Phi(expr, exp).replace(r"\Phi", r"\Phi^{-1}", 1)
+    return to_latex(rounded_tree(value))
 
 
 class _Source(StrPrinter):  # type: ignore[misc]
@@ -113,17 +35,20 @@ def as_source(value: Exact) -> str | None:
 
 class Display:
     def __init__(self, prefers_decimals: bool) -> None:
-        self._latex = _Latex(prefers_decimals)
+        self._arrangement = Arrangement(prefers_decimals)
+
+    def _printed(self, value: Exact) -> str:
+        return to_latex(self._arrangement.tree(value))
 
     def is_readable(self, value: Exact, longest: int = _LONGEST) -> bool:
         if isinstance(value, sympy.MatrixBase):
-            fractions = (e for e in _clipped(value) if e.is_Rational and not self._latex.is_decimal(e))
-            if self._latex.prefers_decimals and any(fraction.q > 100 for fraction in fractions):
+            fractions = (e for e in _clipped(value) if e.is_Rational and not self._arrangement.is_decimal(e))
+            if self._arrangement.prefers_decimals and any(fraction.q > 100 for fraction in fractions):
                 return False
             return all(self.is_readable(entry, _LONGEST_ENTRY if value.cols > 1 else 60) for entry in _clipped(value))
         if value.free_symbols or value.is_Integer or value.is_infinite:
             return True
-        numbers = (n for n in value.atoms(sympy.Rational) if not self._latex.is_decimal(n))
+        numbers = (n for n in value.atoms(sympy.Rational) if not self._arrangement.is_decimal(n))
         is_short = all(len(str(max(abs(n.p), n.q))) <= _LONGEST_INTEGER for n in numbers)
         return is_short and not value.has(sympy.Float) and len(str(value)) <= longest
 
@@ -135,21 +60,21 @@ class Display:
         if isinstance(value, sympy.MatrixBase):
             # Hundredths and finer are easier to compare as decimals.
             entries = list(_clipped(value))
-            is_decimal = all(e.is_Rational and _decimal_places(e) is not None for e in entries)
+            is_decimal = all(e.is_Rational and decimal_places(e) is not None for e in entries)
             return _matrix(value, Display(True) if is_decimal and any(e.q >= 20 for e in entries) else self)
         if value.free_symbols and any(
             len(str(max(abs(n.p), n.q))) > 2 * _LONGEST_INTEGER for n in value.atoms(sympy.Rational)
         ):
             value = value.evalf()
-        return re.sub(r"^- ", "-", self._latex.doprint(value))
+        return self._printed(value)
 
     def rounded(self, value: Exact) -> str:
         if isinstance(value, sympy.MatrixBase):
             return _matrix(value, self.rounded)
         if value.free_symbols:
-            return str(self._latex.doprint(value.xreplace(_inexact_coefficients(value))))
+            return self._printed(value.xreplace(_inexact_coefficients(value)))
         if value.is_Integer or value.is_infinite:
-            return str(self._latex.doprint(value))
+            return self._printed(value)
         return f"{float(value):g}" if _is_short_decimal(value) else decimal(value.evalf(20))
 
     def equals(self, value: Any) -> str:
@@ -158,7 +83,7 @@ class Display:
         entries = list(_clipped(value)) if isinstance(value, sympy.MatrixBase) else [value]
         exact, rounded = self(value), self.rounded(value)
         if not isinstance(value, sympy.MatrixBase) and not value.free_symbols and (to_look_up := _to_look_up(value)):
-            rounded = rf"{self._latex.doprint(to_look_up)} \approx {rounded}"
+            rounded = rf"{self._printed(to_look_up)} \approx {rounded}"
         if not self.is_readable(value):
             return rf"\approx {rounded}"
         if value.free_symbols or exact == rounded or (all(e.is_Rational for e in entries) and "frac" not in exact):

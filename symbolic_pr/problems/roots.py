@@ -58,9 +58,13 @@ def _of_quadratic(c: Exact, b: Exact, a: Exact, signs: Signs) -> list[Exact]:
     square = tidy(centre**2 - c / a)
     if (sign := signs.of(square)) <= 0:
         return [] if sign else [centre]
-    root = sympy.sqrt(factored(square) if square.free_symbols else square)
-    root = root.replace(sympy.Abs, lambda inner: inner * signs.of(inner))
+    root = square_root(square, signs)
     return [centre - root, centre + root]
+
+
+def square_root(square: Exact, signs: Signs) -> Exact:
+    root = sympy.sqrt(factored(square) if square.free_symbols else square)
+    return root.replace(sympy.Abs, lambda inner: inner * signs.of(inner))
 
 
 def _by_exponent(expr: Exact, unknown: Exact) -> dict[Exact, Exact]:

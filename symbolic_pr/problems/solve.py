@@ -9,7 +9,6 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-import numpy as np
 import sympy
 
 from ..errors import InputError
@@ -105,17 +104,25 @@ def _references(ranges: Mapping[Exact, str]) -> Iterator[dict[Exact, Exact]]:
 def _attempt(loaded: Loaded, reference: Mapping[Exact, Exact]) -> tuple[Solution, Signs]:
     problem, kind, signs = loaded.problem, loaded.kind, Signs(loaded.ranges, reference)
     sheet = Sheet(Solution(problem.kind, quoted(problem.title) or kind.title), signs, Display(loaded.has_decimals))
-    try:
+    with _refusing_on_faults():
         kind.solve(problem, sheet)
+    return sheet.solution, signs
+
+
+@contextmanager
+def _refusing_on_faults() -> Iterator[None]:
+    """SymPy and NumPy fail in many ways on a problem that is strange enough."""
+    try:
+        yield
     except InputError:
         raise
     except Exception as fault:
         raise InputError(f"this problem is beyond the solver ({type(fault).__name__}: {fault})") from fault
-    return sheet.solution, signs
 
 
 def _confirm(loaded: Loaded, solution: Solution, signs: Signs) -> None:
-    confirm(solution, signs, partial(loaded.kind.check, loaded.problem, signs))
+    with _refusing_on_faults():
+        confirm(solution, signs, partial(loaded.kind.check, loaded.problem, signs))
 
 
 def _state_cases(loaded: Loaded, sheet: Sheet) -> None:
@@ -151,6 +158,6 @@ def _holds_elsewhere(loaded: Loaded, solution: Solution, signs: Signs) -> bool:
         for point in islice(others, _OTHER_POINTS):
             _confirm(loaded, solution, Signs(loaded.ranges, point))
             solution.points.append(point)
-    except (Disagreement, TypeError, np.linalg.LinAlgError):
+    except InputError:
         return False
     return True

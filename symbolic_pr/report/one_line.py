@@ -33,7 +33,6 @@ def plain(latex: str) -> str:
     text = re.sub(r"\\begin\{bmatrix\}(.*?)\\end\{bmatrix\}", _matrix, latex)
     text = re.sub(r"\\(?:operatorname|mathbb|text)\{([^{}]*)\}", r"\1", text)
     text = text.replace(r"\{", _OPEN).replace(r"\}", _CLOSE)
-    text = re.sub(r"\\ln (\\frac\{\d+\}\{\d+\})", r"\\ln(\1)", text)
     text = plain_math(re.sub(r"\\[, ]", " ", text).replace(r" \times ", r" \cdot "))
     text = re.sub(r"\\(hat|bar|tilde)\{(\w)\}", lambda match: match[2] + _ACCENTS[match[1]], text)
     text = re.sub(r"\\([A-Za-z]+)", lambda match: _SIGNS.get(match[1], match[1]), _flattened(text))
@@ -55,6 +54,8 @@ def _flattened(text: str) -> str:
         bottom, rest = _group(rest)
         quotient = f"{_bracketed(inner)}/{_bracketed(bottom)}"
         is_factor = re.match(r"\s*(?:[\w(\[√|]|\\(?:frac|sum|int|sqrt|ln|arctan))", rest)
+        if before.endswith(r"\ln "):
+            return f"{before.rstrip()}({quotient}){_flattened(rest)}"
         return before + (f"({quotient}) " if is_factor else quotient) + _flattened(rest)
     sign = "√" if start[1] == r"\sqrt" else start[1]
     return before + (sign + _bracketed(inner) if sign else inner) + _flattened(rest)

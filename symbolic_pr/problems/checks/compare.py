@@ -18,8 +18,8 @@ Expected = dict[str, Any]
 class Roughly:
     """An expected value from a method that is only good to this absolute error."""
 
-    value: float
-    error: float
+    value: Any
+    error: Any
 
 
 class Disagreement(InputError):
@@ -39,7 +39,7 @@ def confirm(solution: Solution, signs: Signs, check: Callable[[Expected], Expect
 
 def _agrees(claim: Any, expected: Any) -> bool:
     if isinstance(expected, Roughly):
-        return bool(abs(claim - expected.value) <= expected.error)
+        return bool(np.all(abs(np.subtract(claim, expected.value)) <= expected.error))
     if isinstance(expected, tuple):
         # Matrices of several sizes.
         return len(claim) == len(expected) and all(map(_agrees, claim, expected))

@@ -125,6 +125,12 @@ def as_function(formula: Any, *variables: Any) -> Callable[..., Array]:
     return function
 
 
+def log_function(formula: Any, *variables: Any) -> Callable[..., Array]:
+    """The logarithm of a density, without the underflow of its exponentials."""
+    powers = [factor for factor in sympy.Mul.make_args(formula) if isinstance(factor, sympy.exp)]
+    return as_function(sympy.log(formula / sympy.Mul(*powers)) + sum(power.exp for power in powers), *variables)
+
+
 def given_law(signs: Signs, given: Class) -> Law:
     number = signs.number
     if given.normal:
@@ -141,12 +147,7 @@ def given_law(signs: Signs, given: Class) -> Law:
         return Law(lambda t: np.log(rate) - rate * t, around(0, 1 / rate), (0, np.inf))
     low, high = map(number, given.support or (given.uniform.low, given.uniform.high))  # type: ignore[union-attr]
     formula = sympy.Float(1 / (high - low)) if given.uniform else given.pdf.xreplace(signs.reference)
-    height = as_function(
-        sympy.expand_log(sympy.log(formula), force=True)
-        if formula.has(sympy.exp) and not formula.is_Add
-        else sympy.log(formula),
-        x,
-    )
+    height = log_function(formula, x)
     corners = [float(r) for bars in formula.atoms(sympy.Abs) for r in sympy.solve(bars.args[0], x)]
     ends = [end for end in (low, high) if np.isfinite(end)]
     near = [around(place, 1e-10 * (1 + abs(place))) for place in ends] + [

@@ -41,7 +41,7 @@ from ..variation.draft import Draft
 from ..variation.moving import move
 from ..variation.redraw import must_move
 
-MAX_WORK, MAX_ROUNDS, MAX_FEATURES, _MOST_STEPS_SHOWN = 2000, 100, 6, 3
+MAX_WORK, MAX_ROUNDS, MAX_FEATURES, _MOST_STEPS_SHOWN = 1000, 100, 6, 3
 GAMMA = r"\gamma"
 
 

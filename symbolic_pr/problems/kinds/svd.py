@@ -15,6 +15,7 @@ from ..display import side_by_side
 from ..eigen import decompose, show_axes
 from ..forms import Form, Unordered
 from ..kind import Kind, Variation
+from ..roots import square_root
 from ..rounded import Rounded
 from ..schema import MAX_DIMENSION, Count, Matrix, Problem
 from ..signs import Signs
@@ -56,7 +57,7 @@ def _solve(problem: Svd, sheet: Sheet) -> None:
         f"{name} = {show(gram)}",
     )
     axes = decompose(sheet, name, gram)
-    values = [sympy.sqrtdenest(sympy.sqrt(axis.value)) for axis in axes]
+    values = [square_root(axis.value, signs) for axis in axes]
     listed = side_by_side(rf"\sigma_{{{n}}} {show.equals(value)}" for n, value in enumerate(values, 1))
     sheet.step("Take their roots.", "开平方，得到奇异值。", listed)
     sheet.answer(

@@ -26,15 +26,12 @@ def _check(problem: Bayesian, signs: Signs, claimed: Expected) -> Expected:
     """By quadrature. The claimed moments only say where to put more nodes."""
     theta, samples = problem.parameter, signs.array(problem.samples)
     known = {symbol: value for symbol, value in signs.reference.items() if symbol != theta}
-    density, prior, low, high = (
-        models.as_function(part.xreplace(known), x, theta) for part in (problem.pdf, problem.prior, *problem.support)
-    )
+    likelihood, prior = (models.log_function(part.xreplace(known), x, theta) for part in (problem.pdf, problem.prior))
+    low, high = (models.as_function(end.xreplace(known), theta) for end in problem.support)
 
     def log_density(values: Array) -> Array:
-        is_inside = (low(samples, values) <= samples) & (samples <= high(samples, values))
-        return np.asarray(
-            np.log(density(samples, values) * is_inside + 0 * values).sum(axis=0) + np.log(prior(0, values))
-        )
+        is_inside = (low(values) <= samples) & (samples <= high(values))
+        return np.asarray((likelihood(samples, values) + np.log(is_inside) + 0 * values).sum(axis=0) + prior(0, values))
 
     support, mode = tuple(map(signs.number, problem.prior_support)), claimed["map"]
     centre, spread = claimed["posterior_mean"], abs(claimed["posterior_variance"]) ** 0.5
@@ -42,7 +39,8 @@ def _check(problem: Bayesian, signs: Signs, claimed: Expected) -> Expected:
     close = np.add.outer(corners, np.outer([-1, 1], np.geomspace(1e-15, 1, 40)).ravel() * spread).ravel()
     law = Law(log_density, np.concatenate([models.around(centre, spread), corners, close]), (support[0], support[1]))
     nodes, lengths = line.nodes([law], [])
-    logs = law.log_at(nodes)
+    # A node may be rounded onto an end, where a density may be infinite.
+    logs = np.where(np.isin(nodes, support), -np.inf, law.log_at(nodes))
     masses = lengths * np.exp(logs - logs.max())
     mean = np.average(nodes, weights=masses)
     variance = np.average((nodes - mean) ** 2, weights=masses)
@@ -51,8 +49,9 @@ def _check(problem: Bayesian, signs: Signs, claimed: Expected) -> Expected:
         1 + abs(logs.max())
     )
     places = np.array(claimed["posterior"])[:, 0]
+    heights = np.c_[places, np.exp(law.log_at(places) - logs.max()) / masses.sum()]
     return {
-        "posterior": np.c_[places, np.exp(law.log_at(places) - logs.max()) / masses.sum()],
+        "posterior": Roughly(heights, 1e-6 * abs(heights)),
         "posterior_mean": Roughly(mean, 1e-6 * spread),
         "posterior_variance": Roughly(variance, 1e-6 * variance),
         "map": mode if is_highest else nodes[logs.argmax()],

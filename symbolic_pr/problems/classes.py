@@ -14,7 +14,8 @@ from . import densities
 from .densities import Density
 from .display import side_by_side
 from .forms import Form, Names
-from .schema import Class, Fitted, Loss, NamedClass
+from .laws import Class, Fitted
+from .schema import Loss, NamedClass
 from .signs import Signs
 from .solution import Sheet, omega, quoted
 from .tidy import tidy
@@ -330,14 +331,11 @@ def given_covariance(signs: Signs, given: Class, number: int) -> Exact:
 
 def _density(signs: Signs, given: Class, number: int) -> Density:
     key = f"class[{number + 1}]"
-    if given.uniform:
-        signs.require_positive(given.uniform.high - given.uniform.low, f"{key}.uniform: high - low")
-        return densities.uniform(given.uniform.low, given.uniform.high)
-    if given.exponential:
-        return densities.exponential(signs.require_positive(given.exponential.rate, f"{key}.exponential.rate"))
-    if located := given.laplace or given.cauchy:
-        family = densities.laplace if given.laplace else densities.cauchy
-        return family(located.location, signs.require_positive(located.scale, f"{key}.{family.__name__}.scale"))
+    if given.family:
+        name, law = given.family
+        for part, value in law.positives.items():
+            signs.require_positive(value, f"{key}.{name}.{part}")
+        return law.density()
     assert given.support is not None
     if signs.compare(*given.support) >= 0:
         raise InputError(f"{key}.support: the low end must come first")

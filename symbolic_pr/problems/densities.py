@@ -177,30 +177,6 @@ def normal(mean: Exact, deviation: Exact) -> Density:
     return Density(formula, [Piece(-oo, oo, formula, Phi((x - mean) / deviation))], mean, deviation, is_symmetric=True)
 
 
-def cauchy(location: Exact, scale: Exact) -> Density:
-    formula = scale / (sympy.pi * ((x - location) ** 2 + scale**2))
-    piece = Piece(-oo, oo, formula, sympy.atan((x - location) / scale) / sympy.pi)
-    return Density(formula, [piece], location, scale, is_symmetric=True)
-
-
-def laplace(location: Exact, scale: Exact) -> Density:
-    rising, falling = sympy.exp((x - location) / scale) / 2, sympy.exp((location - x) / scale) / 2
-    pieces = [Piece(-oo, location, rising / scale, rising), Piece(location, oo, falling / scale, -falling)]
-    return Density(sympy.exp(-abs(x - location) / scale) / (2 * scale), pieces, location, scale, is_symmetric=True)
-
-
-def exponential(rate: Exact) -> Density:
-    formula = rate * sympy.exp(-rate * x)
-    return Density(formula, [Piece(sympy.S.Zero, oo, formula, -formula / rate)], 1 / rate, 1 / rate)
-
-
-def uniform(low: Exact, high: Exact) -> Density:
-    height = 1 / (high - low)
-    return Density(
-        height, [Piece(low, high, height, height * x)], (low + high) / 2, (high - low) / 4, is_symmetric=True
-    )
-
-
 def written(formula: Exact, low: Exact, high: Exact, signs: Signs) -> Density:
     """A user's formula."""
     pieces = [

@@ -125,52 +125,9 @@ class Table(BaseModel):
         return self
 
 
-class Normal(Table):
-    mean: Vector
-    sd: Number = None
-    variance: Number = None
-    covariance: Matrix = None
-
-    @model_validator(mode="after")
-    def _spread(self) -> Self:
-        return self.one_of("sd", "variance", "covariance")
-
-
-class Uniform(Table):
-    low: Number
-    high: Number
-
-
-class Located(Table):
-    location: Number
-    scale: Number
-
-
-class Exponential(Table):
-    rate: Number
-
-
 class NamedClass(Table):
     name: Name
     prior: Number = None
-
-
-class Class(NamedClass):
-    likelihood: Number = None
-    samples: Samples = None
-    normal: Normal | None = None
-    uniform: Uniform | None = None
-    laplace: Located | None = None
-    cauchy: Located | None = None
-    exponential: Exponential | None = None
-    pdf: Pdf = None
-    support: tuple[End, End] | None = None
-
-    @model_validator(mode="after")
-    def _model(self) -> Self:
-        if (self.pdf is None) != (self.support is None):
-            raise ValueError("pdf and support go together")
-        return self.one_of("likelihood", "samples", "normal", "uniform", "laplace", "cauchy", "exponential", "pdf")
 
 
 class SampleClass(NamedClass):
@@ -223,13 +180,3 @@ class Problem(Table):
     def sample_tables(self) -> list[Exact]:
         """Those of numbers."""
         return [part.samples for part in self.parts if isinstance(getattr(part, "samples", None), sympy.MatrixBase)]
-
-
-class Fitted(Problem):
-    ddof: Literal[0, 1] = 0
-    covariance: Annotated[Literal["separate", "pooled", "sum"], Word] = "separate"
-    classes: list[Class] = Field(alias="class", min_length=2, max_length=MAX_CLASSES)
-
-
-class TwoClasses(Fitted):
-    classes: list[Class] = Field(alias="class", min_length=2, max_length=2)

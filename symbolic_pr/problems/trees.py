@@ -108,7 +108,8 @@ class Arrangement:
         return top if bottom == ONE else Div(top, bottom)
 
     def _joined(self, factors: Sequence[Exact]) -> Expr:
-        return reduce(_with, map(self.tree, factors), ONE)
+        trees: list[Expr] = [ONE, *map(self.tree, factors)]
+        return reduce(_with, trees)
 
 
 def _with(left: Expr, right: Expr) -> Expr:

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import sympy
 
 from ..densities import with_gamma
-from ..schema import Class, Fitted, Loss, x
+from ..laws import Class, Fitted
+from ..schema import Loss, x
 from ..signs import Array, Signs
 from .compare import Expected
 
@@ -137,16 +139,14 @@ def given_law(signs: Signs, given: Class) -> Law:
         mean, spread = signs.array(given.normal.mean).ravel(), given.normal
         variance = None if spread.covariance is not None else number(spread.variance or spread.sd**2)
         return normal(mean, signs.array(spread.covariance) if variance is None else variance * np.eye(len(mean)))
-    if located := given.laplace or given.cauchy:
-        centre, scale = number(located.location), number(located.scale)
-        if given.laplace:
-            return Law(lambda t: -abs(t - centre) / scale - np.log(2 * scale), around(centre, scale))
-        return Law(lambda t: -np.log1p(((t - centre) / scale) ** 2) - np.log(np.pi * scale), around(centre, scale))
-    if given.exponential:
-        rate = number(given.exponential.rate)
-        return Law(lambda t: np.log(rate) - rate * t, around(0, 1 / rate), (0, np.inf))
-    low, high = map(number, given.support or (given.uniform.low, given.uniform.high))  # type: ignore[union-attr]
-    formula = sympy.Float(1 / (high - low)) if given.uniform else given.pdf.xreplace(signs.reference)
+    if given.family:
+        # The exact density only says where to look.
+        law, shape = given.family[1], given.family[1].density()
+        low, high, centre = number(shape.ends[0]), number(shape.ends[-1]), number(shape.centre)
+        places = [around(place, number(shape.width)) for place in (centre, low, high) if np.isfinite(place)]
+        return Law(partial(law.log_density, signs=signs), np.concatenate(places), (low, high))
+    assert given.support is not None
+    (low, high), formula = map(number, given.support), given.pdf.xreplace(signs.reference)
     height = log_function(formula, x)
     corners = [float(r) for bars in formula.atoms(sympy.Abs) for r in sympy.solve(bars.args[0], x)]
     ends = [end for end in (low, high) if np.isfinite(end)]

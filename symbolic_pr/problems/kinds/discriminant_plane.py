@@ -12,7 +12,7 @@ from ..checks.compare import Expected
 from ..classes import MU, state_classes
 from ..eigen import answer_axes, plain_direction, show_direction, state_axes
 from ..kind import Kind, Variation
-from ..schema import Class
+from ..laws import Class
 from ..signs import Signs
 from ..solution import Sheet
 from ..tidy import tidy

@@ -13,8 +13,9 @@ from ..checks.models import Law
 from ..classes import Model, models_of, on_the_line, state_classes
 from ..densities import Density
 from ..kind import Kind, Variation
+from ..laws import TwoClasses
 from ..roots import logarithm
-from ..schema import TwoClasses, x
+from ..schema import x
 from ..signs import Signs
 from ..slips import Case, Slip, mistake, of_classes, other_logarithms
 from ..solution import Sheet

@@ -29,7 +29,8 @@ from ..classes import (
 from ..display import MAX_COLUMNS, MAX_ROWS, side_by_side
 from ..forms import Form
 from ..kind import Kind, Variation
-from ..schema import Class, Problem, Samples
+from ..laws import Class
+from ..schema import Problem, Samples
 from ..signs import Signs
 from ..slips import PLACES, Case, Slip, convention, early, mistake, other_logarithms, other_spread, transposed
 from ..solution import IN_THE_TABLE, Sheet, inline

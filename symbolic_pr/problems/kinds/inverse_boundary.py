@@ -15,8 +15,9 @@ from ..classes import losses_of, models_of, priors_of, state_classes
 from ..display import side_by_side
 from ..forms import Rows
 from ..kind import Kind, Variation
+from ..laws import TwoClasses
 from ..roots import numeric_roots, search_grid
-from ..schema import Loss, TwoClasses, context_of, coordinates, x
+from ..schema import Loss, context_of, coordinates, x
 from ..signs import Signs
 from ..slips import of_classes
 from ..solution import Sheet

@@ -12,8 +12,9 @@ from ..checks.models import Law
 from ..classes import losses_of, models_of, names_of, on_the_line, state_classes
 from ..forms import Form, Test
 from ..kind import Kind, Variation
+from ..laws import TwoClasses
 from ..rounded import Rounded
-from ..schema import Loss, TwoClasses
+from ..schema import Loss
 from ..signs import Array, Signs
 from ..slips import of_classes
 from ..solution import Sheet

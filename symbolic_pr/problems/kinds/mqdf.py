@@ -17,8 +17,9 @@ from ..display import side_by_side
 from ..eigen import decompose, show_axes
 from ..forms import Form
 from ..kind import Kind, Variation
+from ..laws import Fitted
 from ..rounded import Rounded
-from ..schema import Fitted, Number, Vector
+from ..schema import Number, Vector
 from ..signs import Array, Signs
 from ..slips import Case, Slip, of_classes, rounded_moments
 from ..solution import Sheet, omega

@@ -13,7 +13,8 @@ from ..checks.models import Law
 from ..classes import models_of, names_of, on_the_line, state_classes
 from ..forms import Form, Test
 from ..kind import Kind, Variation
-from ..schema import Number, TwoClasses
+from ..laws import TwoClasses
+from ..schema import Number
 from ..signs import Signs
 from ..slips import Case, Slip, convention, of_classes
 from ..solution import Sheet

@@ -186,8 +186,8 @@ def _slips(case: Case) -> Iterator[Slip]:
         )
     words = "the features are standardised, or not, against the question", "是否标准化与题目要求不符"
     # Any two standardised features have the axes (1, 1) and (1, -1), so those show nothing.
-    keys = [key for key in case.solution.answers if key != "axes" or len(case.result("covariance")) > 2]
-    yield convention(*words, *keys, data=case.data | {"standardize": not problem.standardize})
+    telling = [key for key in case.solution.answers if key != "axes" or len(case.result("covariance")) > 2]
+    yield convention(*words, *telling, data=case.data | {"standardize": not problem.standardize})
     if not case.is_numeric:
         return
     if case.count:

@@ -13,8 +13,9 @@ from ..checks.compare import Expected
 from ..classes import NO_CLASS, Model, models_of, named, names_of, require_length, state_classes
 from ..forms import Counts, Names
 from ..kind import Kind, Variation
+from ..laws import TwoClasses
 from ..roots import logarithm
-from ..schema import Number, Samples, TwoClasses
+from ..schema import Number, Samples
 from ..signs import Signs
 from ..slips import Case, Slip, convention, of_classes
 from ..solution import Sheet

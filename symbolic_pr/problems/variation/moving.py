@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy
 
+from ..laws import Family
 from ..schema import Table, coordinates
 from ..values import Exact
 from .dice import Dice, grid
@@ -49,8 +50,9 @@ def move(problem: Any, draft: Draft, dice: Dice, *, is_anchored: bool = False) -
     tables = [value.T if key == "mean" else value for key, value, _ in fields if key in {"mean", "samples"}]
     size = next((value.cols for key, value, _ in fields if key == "covariance"), tables[0].cols if tables else 1)
     step = grid(entry for table in tables for entry in table)
-    # An exponential density starts at zero.
-    is_anchored |= any(path[-1:] == ("exponential",) for _, _, path in fields)
+    laws = [(law, path) for law, path in holders if isinstance(law, Family)]
+    # A law without a place, such as the exponential, starts at zero.
+    is_anchored |= any(not law.places for law, _ in laws)
     is_signed = [not tables or any(entry.is_negative for table in tables for entry in table[:, n]) for n in range(size)]
     motion = Motion(
         dice.factor(),
@@ -58,12 +60,18 @@ def move(problem: Any, draft: Draft, dice: Dice, *, is_anchored: bool = False) -
         [0 if is_anchored else step * dice.integer(3) for _ in range(size)],
     )
     for key, value, path in fields:
-        if (moved := _moved(motion, key, problem.observed if key == "observe" else value, path)) is not None:
+        if (moved := _moved(motion, key, problem.observed if key == "observe" else value)) is not None:
             draft.put(moved, *path, key)
+    for law, path in laws:
+        for key, value in law:
+            power = 1 if key in law.lengths else -1
+            draft.put(
+                motion.place(value) if key in law.places else value * sympy.Integer(motion.scale) ** power, *path, key
+            )
     return motion
 
 
-def _moved(motion: Motion, key: str, value: Any, path: tuple[str | int, ...]) -> Any:
+def _moved(motion: Motion, key: str, value: Any) -> Any:
     match key:
         case "samples" | "observe":
             return motion.points(value)
@@ -71,16 +79,12 @@ def _moved(motion: Motion, key: str, value: Any, path: tuple[str | int, ...]) ->
             return motion.points(value.T)
         case "covariance":
             return motion.covariance(value)
-        case "low" | "high" | "location":
-            return motion.place(value)
         case "support":
             return [motion.place(end) for end in value]
-        case "sd" | "scale":
+        case "sd":
             return value * motion.scale
         case "variance":
             return value * motion.scale**2
-        case "rate" if path:
-            return value / motion.scale
         case "pdf":
             return sympy.factor_terms(motion.formula(value) / motion.scale)
     return None

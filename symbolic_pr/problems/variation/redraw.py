@@ -8,7 +8,8 @@ import numpy as np
 import sympy
 
 from ..classes import mean_and_scatter
-from ..schema import Normal, Problem
+from ..laws import Normal
+from ..schema import Problem
 from ..values import Exact
 from . import construction as build
 from .dice import Dice, Manner, Miss, grid
@@ -16,15 +17,6 @@ from .draft import Draft
 from .moving import Motion, move
 
 _FAR_APART = 2.0
-
-
-# Each family's places on the axis, and its sizes.
-_FAMILIES = {
-    "uniform": (("low", "high"), ()),
-    "laplace": (("location",), ("scale",)),
-    "cauchy": (("location",), ("scale",)),
-    "exponential": ((), ("rate",)),
-}
 
 
 def must_move(problem: Problem, dice: Dice) -> bool:
@@ -127,10 +119,10 @@ def _modelled_classes(problem: Any, draft: Draft, dice: Dice) -> None:
     places: dict[tuple[int, str, str], Exact] = {}
     sizes: dict[tuple[int, str, str], Exact] = {}
     for n, given in enumerate(classes):
-        for family, (located, sized) in _FAMILIES.items():
-            if model := getattr(given, family):
-                places |= {(n, family, key): sympy.Matrix([getattr(model, key)]) for key in located}
-                sizes |= {(n, family, key): getattr(model, key) for key in sized}
+        if given.family:
+            name, law = given.family
+            places |= {(n, name, key): sympy.Matrix([getattr(law, key)]) for key in law.places}
+            sizes |= {(n, name, key): getattr(law, key) for key in (*law.lengths, *law.rates)}
         if given.normal:
             places[n, "normal", "mean"] = given.normal.mean
     old = list(places.values())

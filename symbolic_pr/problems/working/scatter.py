@@ -13,7 +13,8 @@ from ..checks import models
 from ..checks.compare import Expected
 from ..classes import MU, SIGMA, answer_moments, fit, given_covariance, priors_of, require_covariance, same_dimension
 from ..eigen import plain_direction, show_direction
-from ..schema import MAX_CLASSES, Class, Count, Problem
+from ..laws import Class
+from ..schema import MAX_CLASSES, Count, Problem
 from ..signs import Array, Signs
 from ..slips import Case, Slip, convention, other_scale
 from ..solution import Sheet

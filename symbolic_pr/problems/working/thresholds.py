@@ -13,9 +13,10 @@ from ..checks import line, models
 from ..densities import Density, cell_masses
 from ..display import side_by_side
 from ..forms import Test
+from ..laws import TwoClasses
 from ..roots import closed_roots, numeric_roots
 from ..rounded import Rounded
-from ..schema import TwoClasses, x
+from ..schema import x
 from ..signs import Signs
 from ..solution import Sheet
 from ..tidy import DIGITS, tidy

@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from ...schema import Fitted, Loss, Vector
+from ...laws import Fitted
+from ...schema import Loss, Vector
 
 
 class Bayes(Fitted):

@@ -15,6 +15,7 @@ from ..display import side_by_side
 from ..eigen import decompose, show_axes
 from ..forms import Form, Unordered
 from ..kind import Kind, Variation
+from ..roots import square_root
 from ..rounded import Rounded
 from ..schema import MAX_DIMENSION, Count, Matrix, Problem
 from ..signs import Signs
@@ -22,7 +23,7 @@ from ..slips import Case, Slip, mistake, transposed
 from ..solution import Sheet
 from ..tidy import tidy
 from ..values import Exact
-from ..variation.dice import Dice, Manner
+from ..variation.dice import Dice, Manner, Miss, grid
 from ..variation.draft import Draft
 from ..working.projection import kept_count
 
@@ -56,7 +57,7 @@ def _solve(problem: Svd, sheet: Sheet) -> None:
         f"{name} = {show(gram)}",
     )
     axes = decompose(sheet, name, gram)
-    values = [sympy.sqrtdenest(sympy.sqrt(axis.value)) for axis in axes]
+    values = [square_root(axis.value, signs) for axis in axes]
     listed = side_by_side(rf"\sigma_{{{n}}} {show.equals(value)}" for n, value in enumerate(values, 1))
     sheet.step("Take their roots.", "开平方，得到奇异值。", listed)
     sheet.answer(
@@ -130,7 +131,11 @@ def _redraw(problem: Svd, draft: Draft, dice: Dice) -> None:
         rows, columns = (dice.random.sample(range(size), size) for size in matrix.shape)
         draft.put(matrix[rows, columns] * dice.factor(), "matrix")
     else:
-        draft.put(matrix.applyfunc(lambda _: dice.within(list(matrix))), "matrix")
+        fresh = sympy.Matrix(*matrix.shape, [dice.within(list(matrix)) for _ in matrix])
+        squares = np.linalg.svd(np.array(fresh / grid(matrix), dtype=float), compute_uv=False) ** 2
+        if dice.manner is Manner.BUILT and not np.allclose(squares, squares.round(), rtol=0, atol=1e-9):
+            raise Miss
+        draft.put(fresh, "matrix")
 
 
 def _slips(_case: Case) -> Iterator[Slip]:

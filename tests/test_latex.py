@@ -3,6 +3,7 @@ import pytest
 from symbolic_pr.expr.nodes import Transpose
 from symbolic_pr.expr.walk import walk
 from symbolic_pr.latex.chains import parse, read_chains
+from symbolic_pr.latex.parser import Reach
 from symbolic_pr.latex.printer import escape, to_latex
 from symbolic_pr.latex.tokens import Unreadable
 
@@ -61,7 +62,7 @@ def test_reach_and_order(source, printed):
 
 def test_a_comma_before_three_digits_has_both_readings():
     member = read_chains("3{,}142")[0].members[0]
-    assert [member.expr, *member.rival_parses()] == [parse("3142"), parse("3.142")]
+    assert {member.read(reach) for reach in Reach} == {parse("3142"), parse("3.142")}
 
 
 def test_nodes_know_their_source():

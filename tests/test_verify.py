@@ -96,3 +96,28 @@ def test_a_proof_that_the_numbers_contradict_is_never_a_verdict(monkeypatch):
 
 def test_a_place_that_is_given_holds_for_the_claim():
     assert verify("x + 1 = 3", given="We evaluate at $x = 2$.").verdict.holds
+
+
+def edges():
+    lines = Path(__file__).with_name("cases").joinpath("edges.txt").read_text(encoding="utf-8").splitlines()
+    return [pytest.param(*f"{line} ;; ".split(" ;; ")[:3], id=line) for line in lines]
+
+
+@pytest.mark.parametrize(("truth", "claim", "given"), edges())
+def test_a_claim_that_turns_on_an_edge_gets_no_wrong_verdict(truth, claim, given):
+    verdict = verify(claim, given).verdict
+    assert verdict != "refuted" if truth == "true" else not verdict.holds
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        (r"\sum_{i \ne j} x_i x_j = (\sum_i x_i)^2 - \sum_i x_i^2", ""),
+        (r"\frac{\partial (Ax)}{\partial x} = A", r"$x \in \mathbb{R}^n$, $A \in \mathbb{R}^{m \times n}$"),
+        ("(AB)^H = B^H A^H", "$A, B$ are complex matrices."),
+        (r"\sum_{k=0}^\infty r^k = \frac{1}{1-r}", "$0 < r < 1$"),
+        (r"\lim_{n\to\infty} (1 + 1/n)^n = e", ""),
+    ],
+)
+def test_its_true_neighbour_is_still_upheld(claim, given):
+    assert verify(claim, given).verdict.holds

@@ -58,16 +58,6 @@ class Member:
     def _trees(self) -> dict[Reach, Expr | None]:
         return {}
 
-    def rival_parses(self) -> list[Expr]:
-        """Other trees, where no bracket says how far a logarithm, slash or sum reaches."""
-        rivals = []
-        for reach in (Reach.TIGHT, Reach.WIDE):
-            try:
-                rivals.append(parse_items(self.items, self.span, reach))
-            except Unreadable:
-                continue
-        return [rival for rival in dict.fromkeys(rivals) if rival != self.expr]
-
 
 @dataclass
 class Chain:

@@ -178,9 +178,11 @@ def _doubt(link: Judged, view: View) -> str | None:
         if call.head.name not in _ANY_FUNCTION and not is_statistic(call) and not is_probability(call):
             return f"it is not known what the function ${to_latex(call.head)}$ is"
     try:
-        _ = view.typing
+        sizes = [size for size in view.typing.sizes if isinstance(size, Sym) and size not in symbols]
     except Unsupported as obstacle:
         return str(obstacle)
+    if named_size := min((to_latex(size) for size in sizes if scope.recent(Naming, size.family)), default=None):
+        return f"it may rely on what is given of ${named_size}$, which was not understood"
     return next(
         iter(view.lowering.doubts),
         "it is not known how its conditions change the averages" if view.lowering.chance.is_formal else None,

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..errors import Misfit, Unsupported
 from ..expr.build import INFINITY, MINUS_INFINITY
-from ..expr.nodes import Call, Derivative, Entry, Expr, Operator, Reduce, Rel, Sym, Trait
-from ..expr.walk import is_func
+from ..expr.nodes import Call, Derivative, Entry, Expr, Num, Operator, Pow, Reduce, Rel, Sym, Trait
+from ..expr.walk import is_func, rational, walk
 from .arithmetic import Value, is_number, largest
 
 if TYPE_CHECKING:
@@ -88,6 +88,14 @@ def series(frame: Frame, expr: Reduce) -> Value:
     return np.where(has_settled, np.where(is_lost, 0, terms).sum(axis=0), np.nan)
 
 
+def diverges(frame: Frame, expr: Reduce) -> Value:
+    """In each world, whether the terms of a series grow by a ratio that does not fall."""
+    inner = frame.binding(expr.index, frame.axis(np.array([40.0, 41, 80, 81])), on_new_axis=True)
+    with np.errstate(all="ignore"):
+        first, second, third, fourth = largest(frame.along(inner.value(expr.body), 4))
+        return ((fourth / third >= 1) & (fourth / third >= 0.97 * second / first) & (fourth > 1e-3)).reshape(-1)
+
+
 def limit(frame: Frame, expr: Operator) -> Value:
     """Of a limit, or of the value at a point."""
     match expr.name, expr.under:
@@ -99,6 +107,12 @@ def limit(frame: Frame, expr: Operator) -> Value:
 
 
 def _approached(frame: Frame, variable: Sym, target: Expr, body: Expr) -> Value:
+    numbers = (abs(node.value) for node in walk(body) if isinstance(node, Num))
+    if any(number > 200 or 0 < number < 0.005 or 0 < abs(number - 1) < 0.02 for number in numbers) or any(
+        isinstance(node, Pow) and isinstance(node.base, Num) and abs(rational(node.exponent) or 0) > 2
+        for node in walk(body)
+    ):
+        raise Unsupported("this limit may be approached too slowly to be evaluated")
     distances = frame.axis(_FIRST_DISTANCE / 2.0 ** np.arange(_HALVINGS))
     if target in (INFINITY, MINUS_INFINITY):
         return _side(frame, variable, lambda near: (1 if target == INFINITY else -1) / near, distances, body)
@@ -126,6 +140,9 @@ def _side(frame: Frame, variable: Sym, place: Value, distances: Value, body: Exp
     table, nearest = values_at(distances), values_at(frame.axis(np.array([1.37e-11, 1.37e-13])))
     sizes = abs(frame.arithmetic.floats(table))
     is_growing = (sizes[1] > 1.5 * sizes[0]) & ~(sizes[-1] < 1.5 * sizes[-2])
+    # What is bounded may also grow for a long while.
+    far = abs(frame.arithmetic.floats(nearest))
+    is_growing &= ~(far[1] < 1.01 * far[0]) & ~(far[1] < sizes[-1])
     for order in range(1, _HALVINGS - 1):
         table = (2**order * table[1:] - table[:-1]) / (2**order - 1)
     found = np.where(agree(table), table[1], np.where(agree(nearest), nearest[1], np.nan))

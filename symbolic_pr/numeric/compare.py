@@ -139,12 +139,14 @@ class Witness:
 
     @cached_property
     def gap(self) -> Value:
-        gaps = abs(self.values[0] - self.values[1]).ravel()
+        with np.errstate(all="ignore"):
+            gaps = abs(self.values[0] - self.values[1]).ravel()
         return max(gaps) if all(gap == gap for gap in gaps) else 0
 
     @cached_property
     def scale(self) -> Value:
-        return max(largest(value).item() for value in self.values)
+        with np.errstate(all="ignore"):
+            return max(largest(value).item() for value in self.values)
 
 
 def worlds_for(

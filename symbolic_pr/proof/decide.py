@@ -7,12 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import Misfit, Unsupported
+from ..expr.build import INFINITY
 from ..expr.expectation import as_weighted_sums
-from ..expr.nodes import Derivative, Entry, Expr, Num, Reduce, Rel, Sym, Trait
+from ..expr.nodes import ZERO, Derivative, Entry, Expr, Num, Operator, Reduce, Rel, Sym, Trait
 from ..expr.shapes import UNEQUAL_SHAPES, ShapeError, common_shape
-from ..expr.walk import fresh_index, is_func, map_children, substitute, walk
+from ..expr.walk import free_symbols, fresh_index, is_func, map_children, substitute, walk
 from ..latex.printer import describe_mismatch, to_latex
 from ..numeric.arithmetic import Value
+from ..numeric.calculus import diverges
 from ..numeric.compare import ARITHMETIC_DIGITS, RECHECK_DIGITS, Comparison, Trial, Witness, is_approximated
 from ..numeric.world import Worlds
 from . import samples
@@ -59,6 +61,8 @@ def _decided(left: Expr, right: Expr, premises: Sequence[Rel], seeks_proof: bool
         return Decision(Verdict.PROVED, "equal by exact algebra", residual=residual)
     if not witness and not is_closed:
         witness = _hidden_difference(left, right, premises, tried)
+    if not witness and not is_closed:
+        _require_the_whole_range(left, right, premises, tried)
     if witness:
         simplest = _cross_check(left, right, premises, samples.small(exprs), is_optional=True)[1]
         return Decision(Verdict.REFUTED, "the two sides differ", counterexample_at(simplest or witness))
@@ -137,6 +141,27 @@ def _hidden_difference(left: Expr, right: Expr, premises: Sequence[Rel], tried: 
         first = next(comparison for comparison in tried if comparison.is_valid.any())
         return first.recheck(int(first.is_valid.argmax()), 2 * RECHECK_DIGITS)
     return None
+
+
+def _require_the_whole_range(left: Expr, right: Expr, premises: Sequence[Rel], tried: list[Comparison]) -> None:
+    """A stated range may reach where a series diverges, where a limit jumps, or where floats are saturated."""
+    nodes = walk(left, right)
+    signed = [s for s in dict.fromkeys(free_symbols(left)) if s.traits & {Trait.POSITIVE, Trait.NONNEGATIVE}]
+    is_far_out = any(isinstance(node, Num) and node.value > 15 for node in walk(*(p for p in premises if p.op != "=")))
+    if is_far_out and any(is_func(node, "exp", "tanh", "erf", "Phi") for node in nodes):
+        raise Unsupported("in this range, floats cannot tell its sides apart")
+    for side in (side for side in (left, right) if isinstance(side, Reduce) and (premises or signed)):
+        growing = (diverges(each.trial.frame, side) & each.trial.is_met for each in tried)
+        if side.upper == INFINITY and any(map(np.any, growing)):
+            raise Unsupported("its series diverges in a part of the stated range")
+    if not any(isinstance(node, Operator) and node.name == "lim" for node in nodes):
+        return
+    ends = [Rel("=", premise.left, premise.right) for premise in premises if premise.op in "≤≥"]
+    ends += [Rel("=", symbol, ZERO) for symbol in signed if Trait.POSITIVE not in symbol.traits]
+    for end in (end for end in ends if isinstance(end.left, Sym)):
+        sides = [substitute(side, {end.left: end.right}) for side in (left, right)]
+        if decide(sides[0], sides[1], seeks_proof=False).verdict is Verdict.REFUTED:
+            raise Unsupported(f"it fails at the end of its range, where ${to_latex(end)}$")
 
 
 def _require_every_case(tried: list[Comparison]) -> None:

@@ -9,8 +9,9 @@ import numpy as np
 from ..errors import Unsupported
 from ..expr.build import ln
 from ..expr.expectation import as_weighted_sums
-from ..expr.nodes import ZERO, Expr, Rel
+from ..expr.nodes import ZERO, Call, Expr, Num, Pow, Reduce, Rel, Sym
 from ..expr.shapes import UNEQUAL_SHAPES, ShapeError, common_shape
+from ..expr.walk import free_symbols, is_func, walk
 from ..numeric.compare import RECHECK_DIGITS, Trial, Witness, is_approximated
 from ..numeric.slack import least_slack
 from ..numeric.world import Style, Worlds
@@ -77,8 +78,23 @@ def _bounded(
             least, defined = min(least, room[0]), defined + count
     if strictly and least < _LEAST_ROOM:
         return unchecked("the sides come so close that they may be equal")
+    if not samples.is_closed(*exprs) and _may_outgrow_a_constant(small, large):
+        return unchecked("it holds at the values that were tried, but its constant may be passed further out")
     reason = f"no proof was found, but it holds at {defined} samples and where a search found the least slack"
     return Decision(Verdict.CONFIRMED, reason, residual=0.0)
+
+
+def _may_outgrow_a_constant(*sides: Expr) -> bool:
+    """Samples cannot follow a logarithm, a growing size or a rare outcome far enough."""
+    nodes = walk(*sides)
+    exponents = {id(node.exponent) for node in nodes if isinstance(node, Pow)}
+    has_constant = any(isinstance(node, Num) and node.value > 2 and id(node) not in exponents for node in nodes)
+    return has_constant and any(
+        is_func(node, "ln", "log", "E")
+        or isinstance(node, Reduce | Call)
+        or (isinstance(node, Sym) and any(map(free_symbols, node.shape)))
+        for node in nodes
+    )
 
 
 def _violation(

@@ -3,12 +3,14 @@
 import numpy as np
 
 from ...errors import Unsupported
-from ...expr.nodes import Num, Sym
+from ...expr.nodes import ZERO, Call, Integral, Num, Reduce, Rel, Sym
+from ...expr.walk import walk
 from ...proof.inequality import decide_at_most
 from ...proof.verdict import Decision, definition, unchecked
+from ..model.chance import is_statistic
 from ..model.claim import Claim
 from ..model.conventions import Convention
-from ..model.definitions import keys_in
+from ..model.definitions import is_probability, keys_in
 from ..model.view import View
 from ..prose.mood import Mood
 from .equality import MOST_STRAIN, ranges_of
@@ -40,15 +42,17 @@ def seems_ordered(view: View, *, ascends: bool) -> bool:
 
 
 def decide_order(view: View, *, ascends: bool, strictly: bool) -> Decision:
-    sides = view.typed()
-    return view.qualified(
-        decide_at_most(
-            *(sides if ascends else sides[::-1]),
-            strictly=strictly,
-            premises=view.typed_premises(),
-            seeks_proof=view.is_worth_a_proof,
-        )
-    )
+    small, large = view.typed() if ascends else view.typed()[::-1]
+    premises = view.typed_premises()
+    decision = decide_at_most(small, large, strictly=strictly, premises=premises, seeks_proof=view.is_worth_a_proof)
+    calls = [node for node in walk(*view.plain[:2]) if isinstance(node, Call) and is_probability(node)]
+    if decision.verdict.holds and calls and strictly:
+        return unchecked("a probability may be 0 or 1, and then the sides may be equal")
+    is_total = any(isinstance(node, Reduce | Integral) or is_statistic(node) for node in walk(*view.plain[:2]))
+    may_be_density = any(call.head.name.islower() and not isinstance(call.args[0], Rel) for call in calls)
+    if decision.verdict.holds and may_be_density and not is_total and small != ZERO:
+        return unchecked("it holds for probabilities, but a density may exceed 1")
+    return view.qualified(decision)
 
 
 def judge_bound(claim: Claim) -> Standing:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
-from ...expr.nodes import Call, Const, Derivative, Expr, Integral, Sym, Trait
+from ...expr.nodes import ZERO, Call, Const, Derivative, Expr, Integral, Reduce, Sym, Trait
 from ...expr.walk import free_symbols, is_func, walk
 from ...latex.printer import to_latex
 from ...numeric.compare import is_approximated
+from ...proof.decide import UNDEFINED
 from ...proof.verdict import Verdict, definition, unchecked
 from ...work import affordable
 from ..lexicon import CUES
+from ..model.chance import is_statistic
 from ..model.claim import Claim
 from ..model.conventions import Assumption, Convention
 from ..model.definitions import keys_in
@@ -133,7 +135,9 @@ def _weighed(claim: Claim, view: View) -> Standing | None:
     other_shapes = Standing(unchecked("it holds only for other shapes than the page suggests"), view)
     if Assumption.NUMBERS in assumed:
         shaped = view.but(options=view.options - {Assumption.NUMBERS}).typing
-        if shaped.likeliest.strains and all(strain.cost == ENTRYWISE for strain in shaped.likeliest.strains):
+        # A function of a square matrix is not taken entry by entry.
+        is_entrywise = all(k.shape.is_scalar or k.shape.is_vector for k in shaped.likeliest.chosen.values())
+        if is_entrywise and {strain.cost for strain in shaped.likeliest.strains} == {ENTRYWISE}:
             assumed.remove(Assumption.NUMBERS)
         elif shaped.kinds.surely_has_arrays:
             return other_shapes if shaped.strain >= MOST_STRAIN else None
@@ -157,6 +161,9 @@ def _weighed(claim: Claim, view: View) -> Standing | None:
         return excused(_proviso(view), view)
     if not decision.verdict.holds:
         return Standing(decision, view, is_excused=True)
+    is_negative = any(fact.relation.op in "<≤" and fact.relation.right == ZERO for fact in ranged.premises)
+    if is_negative and ranged.obstacle == UNDEFINED:
+        return Standing(unchecked("it is undefined in the stated range"), view, is_excused=True)
     if held := _held_fixed(claim, view):
         return excused(f"${to_latex(held)}$ is held fixed", view)
     if (
@@ -220,15 +227,27 @@ def _proviso(view: View) -> str:
 
 
 def _held_fixed(claim: Claim, view: View) -> Sym | None:
-    """A symbol under a derivative that the page makes a function of the variable, where that changes the result."""
-    for slope in (
-        node for node in walk(*view.unfolded[:2]) if isinstance(node, Derivative) and isinstance(node.variable, Sym)
-    ):
-        named = {node.args[0] for node in walk(slope.body) if is_func(node, "named")}
-        for symbol in (s for s in dict.fromkeys(free_symbols(slope.body)) if s not in named and s != slope.variable):
-            fact = next(iter(claim.setting.scope.recent(Naming, symbol.family)), None)
-            is_dependent = fact and fact.mood is Mood.ASSUMED and slope.variable in free_symbols(fact.definition.value)
-            if fact and is_dependent and claim.setting.scope.is_live(fact):
+    """A symbol that the page makes a function of what an operator varies, where that changes the result."""
+    scope = claim.setting.scope
+    for node in walk(*view.unfolded[:2]):
+        match node:
+            case Derivative(body, variable) | Reduce(_, variable, body) | Integral(body, variable):
+                varying = {variable}
+            case Call(_, (body, *_)) if is_statistic(node):
+                varying = {s for s in free_symbols(body) if s.family in view.lowering.chance.random}
+            case _:
+                continue
+        named = {part.args[0] for part in walk(body) if is_func(part, "named")} | varying
+        for symbol in (
+            s for s in dict.fromkeys(free_symbols(body)) if s not in named and varying.isdisjoint(s.positions)
+        ):
+            pair = {symbol.family, *(s.family for s in varying if isinstance(s, Sym))}
+            is_implicit = any(pair <= c.keys and c.relation.op == "=" for c in scope.constraints(frozenset(pair)))
+            if is_implicit and isinstance(node, Derivative) and claim.setting.page.is_given:
+                return symbol
+            fact = next(iter(scope.recent(Naming, symbol.family)), None)
+            is_dependent = fact and fact.mood is Mood.ASSUMED and varying & set(free_symbols(fact.definition.value))
+            if fact and is_dependent and scope.is_live(fact):
                 fuller = view.but(names=(*view.names, fact))
                 if not fuller.obstacle and not fuller.seems_to_hold:
                     return symbol

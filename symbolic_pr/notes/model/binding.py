@@ -26,7 +26,7 @@ from ...expr.nodes import (
     Sym,
     Transpose,
 )
-from ...expr.walk import altered, factors_of, free_symbols, is_func, map_children, mentions, walk
+from ...expr.walk import altered, children, factors_of, free_symbols, is_func, map_children, mentions, walk
 from ...latex.parser import UNNAMED_INDEX
 from ...latex.printer import to_latex
 from ...latex.vocabulary import INDICATORS, STATISTICS
@@ -69,6 +69,7 @@ class Binder:
         self.scripted = {node.name for node in walk(*scripts) if isinstance(node, Sym)}
         shifted = {s.name for script in scripts if isinstance(script, Add) for s in free_symbols(script)}
         self.indices = page.index_letters | self.summed | shifted
+        self.partners = _partners(trees)
         self.bare = {(s.name, s.accents, len(s.indices)) for s in symbols if id(s) not in heads}
         self.arrays = {node.arg.name for node in nodes if isinstance(node, Transpose) and isinstance(node.arg, Sym)}
         self.is_plain_arithmetic = not any(symbol.name not in {"e", r"\pi"} for symbol in symbols)
@@ -341,7 +342,10 @@ class Binder:
             ]
             expr = altered(expr, index=next(iter(free or called), UNNAMED_INDEX))
         upper = expr.upper and self.bind(expr.upper)
-        return altered(map_children(expr, self.bind), index=self._named(expr.index), upper=upper)
+        bound = altered(map_children(expr, self.bind), index=self._named(expr.index), upper=upper)
+        if (partner := self.partners.get(expr.span)) is not None:
+            return Reduce(expr.op, self._named(partner), bound, bound.lower, upper, span=expr.span)
+        return bound
 
 
 def product_of(factors: list[Expr]) -> Expr:
@@ -386,3 +390,25 @@ def _with_slopes(factors: list[Expr]) -> list[Expr]:
             case _:
                 found.append(factor)
     return found
+
+
+def _partners(trees: Sequence[Expr]) -> dict[Span | None, Sym]:
+    """A sum over i ≠ j runs over j too, unless j has a value outside it."""
+    found: dict[Span | None, Sym] = {}
+    free: set[Sym] = set()
+
+    def visit(expr: Expr, bound: frozenset[Expr]) -> None:
+        if isinstance(expr, Sym) and expr not in bound:
+            free.add(expr)
+        if isinstance(expr, Reduce):
+            bound |= {expr.index}
+            for other in (side for c in expr.conditions if c.op != "∈" for side in (c.left, c.right)):
+                is_index = isinstance(other, Sym) and other.name in USUAL_INDICES and mentions(expr.body, other)
+                if isinstance(other, Sym) and is_index and other not in bound and expr.span:
+                    found[expr.span], bound = other, bound | {other}
+        for part in children(expr):
+            visit(part, bound)
+
+    for tree in trees if any(isinstance(node, Reduce) and node.conditions for node in walk(*trees)) else ():
+        visit(tree, frozenset())
+    return {span: partner for span, partner in found.items() if partner not in free}

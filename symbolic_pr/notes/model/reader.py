@@ -159,6 +159,8 @@ class _Reader:
             symbol = _generic(spoken[-1])
             yield Drawn(span, lasting, Mood.ASSUMED, symbol, Distribution(None, (mean[1], variance[1])))
             yield Declaration(span, lasting, Mood.ASSUMED, symbol, Description(traits=frozenset({Trait.RANDOM})))
+        elif spoken and (mean or variance):
+            yield Unread(span, lasting, Mood.ASSUMED, frozenset({spoken[-1].name}), '"mean"' if mean else '"variance"')
         for bar in (symbol for symbol in pair("sample_mean") if symbol.accents == ("bar",) and not symbol.positions):
             member, count = altered(bar, accents=(), indices=(Sym("i"),)), self._count(bar.name)
             yield fixed_naming(span, lasting, bar, summation(Sym("i"), member, count) / count)

@@ -32,9 +32,6 @@ class Sentence:
     def number_at(self, place: int) -> int:
         return self.first + self.text.count(INLINE, 0, place) + self.text.count(DISPLAY, 0, place)
 
-    def place_of(self, number: int) -> int:
-        return [mark.start() for mark in re.finditer(f"[{INLINE}{DISPLAY}]", self.text)][number - self.first]
-
 
 class Prose:
     def __init__(self, source: Source) -> None:

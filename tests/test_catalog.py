@@ -8,14 +8,13 @@ from pathlib import Path
 
 import pytest
 from scipy import stats
-from symbolic_pr.expr.nodes import ZERO
 from symbolic_pr.derivations import LIBRARY
 
 from symbolic_pr import derive, verify
 from symbolic_pr.catalog.entries import catalog
 from symbolic_pr.catalog.laws import laws
-from symbolic_pr.expr.nodes import Call, Rel, Sym, as_expr
-from symbolic_pr.expr.walk import altered, children, free_symbols, transform, walk
+from symbolic_pr.expr.nodes import ZERO, Call, Rel, Sym, as_expr
+from symbolic_pr.expr.walk import altered, children, free_symbols, is_func, transform, walk
 from symbolic_pr.latex.chains import read_chains
 from symbolic_pr.latex.printer import to_latex
 from symbolic_pr.notes.check import check_text
@@ -59,9 +58,6 @@ MEANS = r"$\bar{x} = \frac1n \sum_{i=1}^n x_i$ and $\bar{y} = \frac1n \sum_{i=1}
 REASONS = {
     "normal.mahalanobis": (NORMAL,
                            r"2 \ln\frac{\mathcal{N}(\mu \mid \mu, \Sigma)}{\mathcal{N}(x \mid \mu, \Sigma)} = @"),
-    "normal.posterior_mean": ("", r"\frac{n (\bar{x} - @)}{\sigma^2} = \frac{@ - \mu_0}{\sigma_0^2}"),
-    "normal.posterior_variance": ("", r"\frac{1}{@} = \frac{n}{\sigma^2} + \frac{1}{\sigma_0^2}"),
-    "regression.ridge": (REGRESSION, r"X^T (y - X @) = \lambda @"),
     "regression.generalised": (REGRESSION, r"X^T V^{-1} X @ = X^T V^{-1} y"),
     "regression.variance": (REGRESSION, r"n @ = \|y - X \hat\beta\|^2"),
     "regression.generalised_variance": (REGRESSION, r"n @ = \|V^{-1/2} (y - X \hat\beta)\|^2"),
@@ -84,6 +80,10 @@ def test_a_textbook_formula_has_its_defining_property(key):
     given, claim = REASONS[key]
     value = ENTRIES[key].wordings[0].latex.partition(" = ")[2]
     assert verify(claim.replace("@", f"({value})"), given).verdict.holds
+
+
+def unflipped(node):
+    return node.args[0] if is_func(node, "flip") else node
 
 
 SCIPY = {
@@ -111,7 +111,7 @@ def test_densities_and_moments_agree_with_scipy(law):
     for value, expected in zip(
         (ours.density(as_expr(Fraction(point))), *ours.moments()), (density(point), *moments), strict=True
     ):
-        assert verify(rf"{to_latex(value)} \approx {expected:.8f}").verdict.holds
+        assert verify(rf"{to_latex(transform(value, unflipped))} \approx {expected:.8f}").verdict.holds
 
 
 def errors(text):

@@ -20,7 +20,7 @@ from ...latex.printer import to_latex
 from ...proof.derivation import Derivation
 from ...proof.formula import Formula
 from ..model.standard import members
-from .casting import SIGNS, is_label, letter_of, shows_arrays, tree_of
+from .casting import is_label, letter_of, shows_arrays, tree_of
 from .roles import Casts, distinct_roles, is_role, roles_in
 
 _STORED = ("title", "chinese", "topic", "cue", "unless", "scale", "is_ordered")
@@ -56,7 +56,8 @@ def _derived(name: str, key: str, unfolded: list[str]) -> list[str]:
     derivation = _derivation(name)
     result = derivation.results[key]
     chosen = [definition for definition in derivation.definitions if to_latex(definition.name) in unfolded]
-    equations = result.equation, Formula(unfold(result.expr, chosen), result.name, result.relation).equation
+    equations = [result.equation, Formula(unfold(result.expr, chosen), result.name, result.relation).equation]
+    equations = [equation.replace(r"\approx", "=") for equation in equations]
     # The blocks of a matrix have two indices.
     return list(dict.fromkeys(re.sub(r"\\mathrm\{(\d+)\}", r"\1", equation) for equation in equations))
 
@@ -65,8 +66,6 @@ def _wordings(latex: str, *, is_for_rows: bool) -> Iterator[dict[str, Any]]:
     (chain,) = read_chains(latex)
     relation = chain.relations[0].text if chain.relations else ""
     relation = "" if relation == "=" and is_label(members(latex)[0]) else relation
-    if relation and relation not in SIGNS:
-        return
     is_partial = any(isinstance(node, Reduce) and isinstance(node.lower, Add) for node in walk(*members(latex)))
     trees = {tree_of(members(latex), relation, is_loose=is_loose): is_loose for is_loose in (not is_partial, False)}
     for tree, is_loose in trees.items():

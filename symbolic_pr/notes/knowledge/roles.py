@@ -57,7 +57,7 @@ def plain(expr: Expr, given: Collection[Sym] = (), *, is_loose: bool = False) ->
             node = Reduce(node.name, variable, node.body, span=node.span) if variable else node
         if isinstance(node, Call) and node.head == Sym(r"\Phi") and not is_role(node):
             node = Func("Phi", node.args, span=node.span)
-        node = at_a_fraction(node)
+        node = nodes.Transpose(node.args[0]) if is_func(node, "flip") else at_a_fraction(node)
         if is_func(node, "log") and isinstance(node.args[-1], Num):
             node = Func("ln", node.args[:1], span=node.span)
         if not isinstance(node, Reduce):

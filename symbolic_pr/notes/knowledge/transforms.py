@@ -31,18 +31,15 @@ class Transform:
 def _stated(claim: Claim) -> tuple[str, Expr, list[tuple[Sym, Sym]]] | None:
     """The kind, the function, and each of its variables with the one that takes its place."""
     (left, right), setting = claim.sides, claim.setting
-    if (
-        isinstance(left, Mul)
-        and len(left.factors) == 2
-        and (kind := _OPERATORS.get(getattr(left.factors[0], "name", "")))
-    ):
+    operator, *operands = (left.head, *left.args) if isinstance(left, Call) else factors_of(left)
+    if len(operands) == 1 and (kind := _OPERATORS.get(getattr(operator, "name", ""))):
         steps = {node.head for node in walk(left) if isinstance(node, Call)}
-        own, other = set(free_symbols(left.factors[1])) - steps, set(free_symbols(right))
+        own, other = set(free_symbols(operands[0])) - steps, set(free_symbols(right))
         old = [s for s in own - other if s.name in ("nk" if kind == "z" else "tx")]
         new = [s for s in other - own if s.name in _FREQUENCIES[kind]]
         is_named = CUES[f"{kind}_transform"].search(setting.page.prose.text)
         return (
-            (kind, left.factors[1], [(old[0], new[0])])
+            (kind, operands[0], [(old[0], new[0])])
             if is_named and len(own - other) == len(old) == len(new) == 1
             else None
         )

@@ -75,7 +75,9 @@ def distribution_of(call: Expr, skipped: int = 0) -> Distribution | None:
     law = laws().get(call.head.name) if isinstance(call, Call) and not call.head.accents else None
     if law is None or not isinstance(call, Call) or len(call.args) != skipped + len(law.forms[0].parameters):
         return None
-    return Distribution(law, call.args[skipped:])
+    # A beta or a gamma that is given by its mean has other parameters than ours.
+    args, first = call.args[skipped:], law.forms[0].parameters[0]
+    return None if len(args) > 1 and args[0] == Sym(r"\mu") and first == "a" else Distribution(law, args)
 
 
 def standard_definitions(use: Expr) -> list[Definition]:

@@ -12,7 +12,7 @@ from ...errors import Unsupported
 from ...expr.nodes import ZERO, Add, Call, Expr, Neg, Num, Reduce, Sym, Transpose
 from ...expr.walk import free_symbols, walk
 from ...latex.printer import to_latex
-from ...proof.verdict import Verdict
+from ...proof.verdict import Verdict, unchecked
 from ..judging.links import Judged
 from ..knowledge.casting import Match, is_label, letter_of, tree_of
 from ..knowledge.recall import DISTINCTIVE, defined, is_upheld, layout_of
@@ -188,7 +188,10 @@ def _suspicion(
         view = View(claim.setting, match.beside(statement.tree))
         decision = view.decide(seeks_proof=False)
         if decision.verdict is not Verdict.REFUTED:
-            return None
+            if edit:
+                return None
+            # An inner product for an outer one shows in the form, even where a view takes both for numbers.
+            decision = unchecked(slip)
         patch = _patch(statement, view, edit, match) if edit else Patch(balanced(source, span), to_latex(view.sides[0]))
         title = match.entry.title
         return Verified(

@@ -14,11 +14,11 @@ def test_a_finding_looks_like_a_compilers(cli, tmp_path):
     run = cli("check", "a.md")
     assert run.returncode == 1
     assert run.stdout.splitlines() == [
-        "a.md:1:18: error[wrong-number] the numbers do not agree",
+        "a.md:1:18: error[wrong-number] the value is 42, and not 44",
         r"   |  乘积 $6 \times 7 = 44$ $a \oplus b = b + 1$",
         "   |                     ^^",
         "   = counterexample: the left side is 42 and the right side is 44",
-        "   = fix: 42     (with it, the step is proved)",
+        "   = fix: 42     (with it, the step holds)",
         "",
         "1 error · 0 proved · 0 confirmed · 0 definitions · 1 unchecked (--show unchecked)",
     ]

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from symbolic_pr.latex.tokens import tokenize
 from symbolic_pr.notes.check import check_text
+from symbolic_pr.notes.model.page import Page
 from symbolic_pr.notes.source import FORMULA, Source
 from symbolic_pr.notes.source.notebook import read_notebook
 
@@ -169,12 +170,13 @@ def test_macros_in_a_hidden_block(definition):
     ],
 )
 def test_labels_and_citations(display, citation, label):
-    source = Source(f"{display}\n\nBy {citation} and (9), $$f(3)$$")
-    first, last = source.formulas[0], source.formulas[-1]
+    source = Source(f"{display}\n\nBy {citation} and (9),\n\n$$f(3)$$")
+    first = source.formulas[0]
     assert first.labels == (label,)
     assert re.sub(r"\\(begin|end)\{equation\}", "", formulas(source)[0]) == "a"
     assert [cited.label for cited in source.citations] == [label]
-    assert source.cited_by(last) == (first.outer,)
+    page = Page(source)
+    assert page.cited_by(page.passages[-1]) == (first.outer,)
 
 
 @pytest.mark.parametrize(

@@ -116,9 +116,9 @@ def test_workers_and_order_change_nothing(cli, tmp_path, course):
 
 
 def test_a_formula_past_the_limit_of_work_spares_the_rest(monkeypatch):
-    monkeypatch.setattr(work, "MAX_STEPS", 5000)
+    monkeypatch.setattr(work, "MAX_STEPS", 20_000)
     result = check_text("$$" + " = ".join(f"(x + {n})^2 - {2 * n}x - {n * n}" for n in range(30)) + "$$\n\n$$2+2=5$$")
-    assert result.links[-2].reason == "it takes more than 5,000 steps"
+    assert result.links[-2].reason == "it takes more than 20,000 steps"
     assert [finding.line for finding in result.findings] == [3]
 
 

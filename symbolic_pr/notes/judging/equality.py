@@ -262,7 +262,8 @@ def _open(claim: Claim) -> Standing:
         return Standing(definition("it states a condition"))
     view = min(claim.views, key=lambda view: len(view.strangers))
     if view.strangers:
-        return Standing(unchecked(_unrelated(view.strangers)))
+        problem = next((member.problem for member in claim.members if member.problem), None)
+        return Standing(unchecked(str(problem) if problem else _unrelated(view.strangers)))
     if view.obstacle:
         return Standing(unchecked(view.obstacle))
     if doubt := next(iter(view.lowering.doubts), None):

@@ -1,10 +1,27 @@
 """What the rules that look for a near miss have in common: the evidence around an edit, and its verification."""
 
+import re
 from collections.abc import Iterator
 
 from ...expr.build import INFINITY
-from ...expr.nodes import ZERO, Add, Call, Derivative, Expr, Func, Integral, Matrix, Num, Operator, Reduce, Sym
-from ...expr.walk import children, free_symbols, is_func, terms_of, walk
+from ...expr.nodes import (
+    ZERO,
+    Add,
+    Call,
+    Derivative,
+    Div,
+    Expr,
+    Func,
+    Integral,
+    Matrix,
+    Mul,
+    Neg,
+    Num,
+    Operator,
+    Reduce,
+    Sym,
+)
+from ...expr.walk import children, free_symbols, is_func, mentions, terms_of, walk
 from ...proof.verdict import Verdict
 from ..judging.equality import KINKED
 from ..judging.links import EQUALITIES, Judged
@@ -12,7 +29,7 @@ from ..lexicon import CUES
 from ..model.chance import is_statistic
 from ..model.claim import Claim
 from ..model.conventions import OF_LAWS, Assumption
-from ..model.definitions import Definition, key_of, keys_in
+from ..model.definitions import Definition, is_name, key_of, keys_in
 from ..model.facts import Naming, Unread
 from ..model.kinds import valued
 from ..model.setting import Setting
@@ -23,9 +40,11 @@ from ..repair.search import Repair, Test, with_side, written
 from ..repair.spelling import differing_parts
 from ..suspicion import Evidence, Suspicion, Verified
 
+_GAP = re.compile(r"\n|\\[ ;]|\\q?quad|\\\\|~")
 _SHORT, _LONG = 5, 16
 # The slips that a property of one symbol could explain.
 _OF_STRUCTURE = {Slip.ORDER, Slip.POWER, Slip.TRANSPOSE, Slip.INVERSE}
+_OF_SCALE = {Slip.FACTOR, Slip.SIGN, Slip.INVERSE, Slip.NUMBER}
 
 
 def size_of(*exprs: Expr) -> int:
@@ -71,7 +90,8 @@ def context_of(link: Judged, view: View) -> Iterator[Evidence]:
         Evidence.LONG: size >= _LONG,
         Evidence.SHORT: size <= _SHORT and not view.typing.kinds.surely_has_arrays and not is_worked_out,
         Evidence.REDEFINED: any(_may_have_changed(fact, setting) for fact in facts)
-        or (bool(view.options & set(OF_LAWS)) and _speaks_of_another_law(claim)),
+        or (bool(view.options & set(OF_LAWS)) and _speaks_of_another_law(claim))
+        or any(_may_be_two_formulas(setting, member) for member in (claim.first, claim.second)),
         Evidence.FAR_FACT: any(
             page.section_at(fact.span.start) != page.section_at(setting.chain.span.start)
             for fact in facts
@@ -98,6 +118,30 @@ def context_of(link: Judged, view: View) -> Iterator[Evidence]:
         claim.relation == ":=" or CUES["hedge"].search(lead_in) or _may_be_the_authors_own(name, view)
     ):
         yield Evidence.REDEFINED
+
+
+def _may_be_two_formulas(setting: Setting, member: int) -> bool:
+    """In a = 1 b = 2, only a gap ends the first formula."""
+    first, middle = setting.members()[0], setting.chain.members[member].read()
+    if not (0 < member < len(setting.chain.relations) and first and is_name(first) and isinstance(middle, Mul)):
+        return False
+    before, last = middle.factors[-2:]
+    gap = setting.page.source.math[before.span.end : last.span.start] if before.span and last.span else ""
+    return is_name(last) and "&" not in gap and bool(_GAP.search(gap))
+
+
+def _is_degenerate(before: Expr, after: Expr) -> bool:
+    """The edit makes a term vanish, or leaves a sum nothing to run over. An assumption may do the same."""
+
+    def trivial(expr: Expr) -> int:
+        return sum(
+            (isinstance(node, Add) and any(Neg(term) in node.terms for term in node.terms))
+            or (isinstance(node, Div) and node.top == node.bottom)
+            or (isinstance(node, Reduce) and not mentions(node.body, node.index))
+            for node in walk(expr)
+        )
+
+    return trivial(after) > trivial(before)
 
 
 def _may_have_changed(fact: Naming, setting: Setting) -> bool:
@@ -199,7 +243,12 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
         and any(isinstance(n, Call) and edit.old in n.args for n in walk(*claim.sides))
     ):
         found.add(Evidence.RENAMED)
-    if _may_be_a_property(view, repair):
+    if _may_be_a_property(view, repair) or _is_degenerate(view.sides[repair.side], edit.result):
+        found.add(Evidence.RELATED)
+    unread = (member.problem.span for member in claim.members if member.problem)
+    if edit.slip is Slip.SYMBOL and edit.old.span and any(edit.old.span.start == span.start for span in unread):
+        found.add(Evidence.RENAMED)
+    if claim.lone_name is not None and Evidence.ASSUMING in found:
         found.add(Evidence.RELATED)
     if edit.slip is Slip.TERM and not view.options & set(OF_LAWS):
         found.add(Evidence.RENAMED)
@@ -209,16 +258,19 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
 
 
 def _may_be_a_property(view: View, repair: Repair) -> bool:
-    """One branch of a kink, an invariance of an unknown function, or a term that a bare gradient does not touch."""
-    edit, nodes = repair.edit, walk(*view.plain[:2])
-    is_kinked = any(is_func(node, "bars", *KINKED) for node in nodes)
-    if edit.slip is Slip.SIGN and is_kinked and any(isinstance(node, Derivative) for node in nodes):
-        return True
+    """What the edit undoes may be so: of a kink, a label, a condition, a formal limit or an unknown function."""
+    edit, nodes, (left, right) = repair.edit, walk(*view.plain[:2]), view.sides
+    is_kinked = any(is_func(node, "bars", *KINKED) for node in nodes) and any(isinstance(n, Derivative) for n in nodes)
     is_bare = any(isinstance(node, Call) and node.head.name == "∇" for node in nodes)
-    left, right = view.sides
     is_invariance = isinstance(left, Call) and isinstance(right, Call) and key_of(left) == key_of(right)
-    return (is_bare and edit.slip is Slip.NUMBER) or (
-        is_invariance and edit.slip in (Slip.FACTOR, Slip.SIGN) and not is_statistic(left) and not view.names
+    is_label = isinstance(edit.old, Sym) and edit.old.name in "yt" and not edit.old.bold
+    return bool(
+        (edit.slip is Slip.SIGN and is_kinked)
+        or (edit.slip is Slip.NUMBER and is_bare)
+        or (edit.slip is Slip.INVERSE and is_label)
+        or (edit.slip is Slip.ORDER and is_statistic(edit.old))
+        or (ZERO in view.sides and view.lowering.doubts)
+        or (is_invariance and edit.slip in _OF_SCALE and not is_statistic(left) and not view.names)
     )
 
 
@@ -285,7 +337,10 @@ def _is_sound(view: View, repair: Repair) -> bool:
         return False
     decision = mended.decide(seeks_proof=False)
     is_positive_only = not any(is_func(n, "abs", "max", "min", "cases") for n in walk(*mended.typed()))
-    return decision.verdict.holds or (decision.verdict is Verdict.REFUTED and is_positive_only and mended.seems_to_hold)
+    if decision.verdict is not Verdict.REFUTED or not (is_positive_only and mended.seems_to_hold):
+        return decision.verdict.holds
+    # A number that closes the gap may only be the size of the samples.
+    return repair.edit.slip not in (Slip.NUMBER, Slip.FACTOR) or mended.but(variation=1).seems_to_hold
 
 
 def suspicion_of(

@@ -92,7 +92,8 @@ def _mended(link: Judged, view: View, *, must_hold: bool) -> Iterator[Suspicion]
     )
     near = sorted(found, key=lambda repair: repair.edit.old.span not in spans)[:_MOST_TRIED]
     error = _first_error(view)
-    repair = next((repair for repair in near if test(repair.sides)), None) if error else None
+    fitting = (repair for repair in near if error and test(repair.sides))
+    repair = min(fitting, key=lambda repair: _strain(view.but(sides=repair.sides)), default=None)
     if error and (repair or (not must_hold and _is_plainly_wrong(view, error))):
         evidence = set(context_of(link, view)) - {Evidence.SHORT}
         if repair and must_hold and repair.sides[0] == repair.sides[1]:

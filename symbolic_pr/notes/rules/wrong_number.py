@@ -38,7 +38,7 @@ def wrong_number(link: Judged) -> Iterator[Suspicion]:
         claim.relation not in {"=", "≈"}
         or not claim.is_readable
         or link.standing.is_settled
-        or _is_other_arithmetic(claim)
+        or is_other_arithmetic(claim)
     ):
         return
     view = next((view for view in promising(claim) if _is_closed(view)), None)
@@ -87,7 +87,7 @@ def _is_whole(view: View) -> bool:
     )
 
 
-def _is_other_arithmetic(claim: Claim) -> bool:
+def is_other_arithmetic(claim: Claim) -> bool:
     """Also a unit after the formula, a convolution, or a list that a comma may have cut."""
     setting = claim.setting
     prose, number = setting.page.prose, setting.passage.number
@@ -98,7 +98,9 @@ def _is_other_arithmetic(claim: Claim) -> bool:
         isinstance(node, Matrix) for node in walk(*claim.sides)
     )
     return bool(
-        has_unit or is_convolved or CUES["other_arithmetic"].search(prose.lead_in(number) + prose.follow_up(number))
+        has_unit
+        or is_convolved
+        or CUES["other_arithmetic"].search(prose.before(number, 80) + prose.lead_in(number) + prose.follow_up(number))
     )
 
 

@@ -8,7 +8,7 @@ A step that rests on something unsaid is rarely one edit away from an identity. 
 from collections.abc import Iterator
 from itertools import islice
 
-from ...expr.nodes import ZERO, Call, Trait
+from ...expr.nodes import ZERO, Call, Derivative, Integral, Operator, Trait
 from ...expr.walk import free_symbols, walk
 from ...proof.decide import unnamed
 from ...proof.verdict import Verdict
@@ -19,13 +19,14 @@ from ..judging.links import EQUALITIES, Judged
 from ..lexicon import CUES
 from ..model.claim import Claim
 from ..model.conventions import Assumption, Convention
-from ..model.definitions import keys_in
+from ..model.definitions import Definition, keys_in
 from ..model.facts import Unread
 from ..model.view import View
 from ..policy import cost_of
 from ..repair.search import repairs
 from ..suspicion import Evidence, Suspicion, Verified
 from .near_miss import context_of, size_of, suspicion_of, used_facts
+from .wrong_number import is_other_arithmetic
 
 _GROWTH = 2
 _WHOLE = {Trait.COUNT, Trait.INDEX}
@@ -37,6 +38,8 @@ _REVEALING = {Assumption.SYMMETRIC, Assumption.INDEPENDENT, Convention.MEAN_AS_S
 def wrong_step(link: Judged) -> Iterator[Suspicion]:
     claim = link.claim
     if claim.relation not in EQUALITIES or not claim.is_readable or link.standing.view or link.standing.is_excused:
+        return
+    if not any(map(keys_in, claim.sides)) and is_other_arithmetic(claim):
         return
     # A member that agrees with its other neighbour is the less likely to be wrong.
     sides = (
@@ -101,7 +104,10 @@ def _self_contained(link: Judged, views: list[View]) -> Iterator[Suspicion]:
         # An assumption that is left unsaid makes a formula shorter.
         is_expanded = left == right and size_of(claim.sides[1]) >= size_of(claim.sides[0]) + _GROWTH
         is_expanded &= not any(isinstance(node, Call) for node in walk(*view.plain))
-        is_closed = right and (is_expanded or (right <= left and Evidence.WORKED_OUT in evidence))
+        is_worked_out = Evidence.WORKED_OUT in evidence and right <= left
+        is_worked_out &= not any(isinstance(node, Derivative | Integral | Operator) for node in walk(claim.sides[1]))
+        is_clear &= not any(isinstance(name, Definition) for name in view.names)
+        is_closed = right and (is_expanded or is_worked_out)
         if is_clear and is_closed and not _may_be_restricted(claim, view) and not _may_be_another_function(claim):
             yield _unexplained(claim, view, "this does not equal the formula before it", evidence)
 
@@ -158,6 +164,8 @@ def _odd_one_out(link: Judged) -> Iterator[Suspicion]:
     if not keys_in(claim.sides[1]) or not keys_in(view.unfolded[1]) <= keys_in(view.unfolded[0]) | keys_in(
         after.claim.sides[1]
     ):
+        return
+    if any(isinstance(n, Call | Integral) for n in walk(*claim.sides)) or ZERO in claim.setting.members():
         return
     if judge_equality(Claim(claim.setting, claim.first, claim.second + 1, "=")).holds:
         message = "this differs from the formulas before and after it, which equal each other"

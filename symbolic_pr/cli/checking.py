@@ -97,23 +97,25 @@ class _Run:
 
         if self.output_format in {"text", "json"}:
             listed = [verdict for verdict in Verdict if self.shown in {verdict, "all"}]
-            return show(self.output_format, lambda: data.check_data(result), terminal.check_lines(result, listed))
+            lines = terminal.check_lines(result, listed, self.language)
+            return show(self.output_format, lambda: data.check_data(result, self.language), lines)
         from ..report import annotations
 
         if self.output_format == "sarif":
-            return click.echo(json.dumps(annotations.sarif(result), indent=2))
-        return click.echo("\n".join(annotations.github_lines(result)))
+            return click.echo(json.dumps(annotations.sarif(result, self.language), indent=2))
+        return click.echo("\n".join(annotations.github_lines(result, self.language)))
 
     def _print_patch(self, result: "CheckResult") -> None:
         from ..report.patch import patch
+        from ..report.translation import summary, translated
 
         patches = [patch(file) for file in result.files]
         sys.stdout.buffer.write(b"".join(text for text, _ in patches))
         sys.stdout.buffer.flush()
-        click.echo(result.summary, err=True)
+        click.echo(summary(result.summary, self.language), err=True)
         unfixable = sum(finding.severity == "error" and not finding.is_fixable for finding in result.findings)
         if by_hand := unfixable + sum(left for _, left in patches):
-            click.echo(f"{by_hand} of the errors must be mended by hand", err=True)
+            click.echo(translated(f"{by_hand} of the errors must be mended by hand", self.language), err=True)
 
 
 def _watch(run: _Run) -> int:
@@ -143,7 +145,8 @@ def _watch(run: _Run) -> int:
 @click.option("--given", default="", help="Prose that declares the symbols, such as '$A$ is symmetric'.")
 @click.option("--steps", is_flag=True, help="Show why it holds.")
 @format_option
-def verify(claim: str, given: str, steps: bool, output_format: str) -> None:
+@language_option
+def verify(claim: str, given: str, steps: bool, output_format: str, language: Language) -> None:
     """Judge one identity.
 
     CLAIM is in LaTeX, such as '(AB)^T = B^T A^T'.
@@ -155,7 +158,8 @@ def verify(claim: str, given: str, steps: bool, output_format: str) -> None:
     if steps and result.verdict.holds:
         from .deriving import show_with_steps
 
-        show_with_steps(result, claim, given, output_format)
+        show_with_steps(result, claim, given, output_format, language)
     else:
-        show(output_format, lambda: data.verification_data(result), terminal.verification_lines(result))
+        lines = terminal.verification_lines(result, language)
+        show(output_format, lambda: data.verification_data(result, language), lines)
     sys.exit(int(not result.verdict.holds))

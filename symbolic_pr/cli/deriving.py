@@ -76,11 +76,13 @@ def derive(
     sys.exit(int(not all_hold))
 
 
-def show_with_steps(result: "Verification", claim: str, given: str, output_format: str) -> None:
+def show_with_steps(result: "Verification", claim: str, given: str, output_format: str, language: Language) -> None:
     """The verdict of `verify`, and under it the way from one side to the other."""
     from ..notes.questions import explain
     from ..report import data, terminal
 
     found = [explain(claim, given)]
-    lines = chain(terminal.verification_lines(result), [""], terminal.derivation_lines(found, Language.ENGLISH))
-    show(output_format, lambda: data.verification_data(result) | data.derivations_data(found, Language.ENGLISH), lines)
+    lines = chain(terminal.verification_lines(result, language), [""], terminal.derivation_lines(found, language))
+    show(
+        output_format, lambda: data.verification_data(result, language) | data.derivations_data(found, language), lines
+    )

@@ -6,14 +6,18 @@ import signal
 import click
 
 from .. import workers
+from ..proof.words import Language
+from .shared import language_option
 
 
 @click.command()
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False, help="Some editors always pass it.")
-def lsp() -> None:
+@language_option
+def lsp(language: Language) -> None:
     """Check as you type: a language server on standard input and output."""
     from ..editor.server import server
 
+    server.language = language
     workers.allow_forks(False)
     # An editor starts this in any folder that it opens, and a worker must import nothing from there.
     os.environ["PYTHONSAFEPATH"] = "1"

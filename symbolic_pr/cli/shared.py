@@ -29,7 +29,7 @@ language_option = click.option(
     type=click.Choice([language.value for language in Language], case_sensitive=False),
     default=Language.ENGLISH.value,
     callback=lambda _context, _option, word: Language(word),
-    help="Of the report.",
+    help="Of the messages and the report.",
 )
 
 

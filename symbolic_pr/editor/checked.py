@@ -8,8 +8,10 @@ from pygls.workspace import PositionCodec
 
 from ..expr.nodes import Span
 from ..notes.results import FileResult, Finding, Link, Severity
+from ..proof.words import Language
 from ..report.annotations import message_lines
-from ..report.messages import as_sentence, as_text, markdown_text, printable
+from ..report.messages import as_text, markdown_text, printable
+from ..report.translation import sentence, translated
 
 SOURCE = "symbolic-pr"
 _SEVERITIES = {
@@ -20,9 +22,9 @@ _SEVERITIES = {
 
 
 class Checked:
-    def __init__(self, text: str, result: FileResult, codec: PositionCodec) -> None:
+    def __init__(self, text: str, result: FileResult, codec: PositionCodec, language: Language) -> None:
         """`text` is the editor's, with its own line ends. The codec counts characters in the editor's units."""
-        self.text, self._links, self._codec = text, result.links, codec
+        self.text, self._links, self._codec, self._language = text, result.links, codec, language
         # An editor opens many a page that is no lecture.
         self._findings = [finding for finding in result.findings if finding.code != "no-formulas"]
         self._plain = re.sub(r"\r\n?", "\n", text)
@@ -43,7 +45,8 @@ class Checked:
                 and asked.start.line <= place.end.line
             ):
                 edit = types.WorkspaceEdit(changes={uri: [types.TextEdit(place, finding.fix)]})
-                title, kind = f"Write {printable(finding.fix)}", types.CodeActionKind.QuickFix
+                title = translated(f"Write {printable(finding.fix)}", self._language)
+                kind = types.CodeActionKind.QuickFix
                 actions.append(types.CodeAction(title, kind, [self._diagnostic(finding)], is_preferred=True, edit=edit))
         return actions
 
@@ -58,16 +61,17 @@ class Checked:
         return None
 
     def _explained(self, link: Link) -> str:
-        sentences = [as_sentence(as_text(link.reason))]
+        sentences = [as_text(sentence(link.reason, self._language))]
         if link.hint:
-            sentences.append(f"To have it checked: {link.hint}.")
+            sentences.append(sentence(f"to have it checked: {link.hint}", self._language))
         for finding in self._findings:
             if link.verdict == "refuted" and finding.span.start < link.span.end and link.span.start < finding.span.end:
-                sentences += message_lines(finding)[1:]
-        return f"**{link.verdict}**: " + "\n\n".join(markdown_text(printable(sentence)) for sentence in sentences)
+                sentences += message_lines(finding, self._language)[1:]
+        verdict = translated(link.verdict, self._language)
+        return f"**{verdict}**: " + "\n\n".join(markdown_text(printable(each)) for each in sentences)
 
     def _diagnostic(self, finding: Finding) -> types.Diagnostic:
-        message, severity = "\n".join(message_lines(finding)), _SEVERITIES[finding.severity]
+        message, severity = "\n".join(message_lines(finding, self._language)), _SEVERITIES[finding.severity]
         return types.Diagnostic(self._range(finding.span), message, severity, code=finding.code, source=SOURCE)
 
     def _range(self, span: Span) -> types.Range:

@@ -19,6 +19,7 @@ from ..notes.parallel import portable_result
 from ..notes.results import FileResult
 from ..notes.source.course import read_course
 from ..notes.watch import PAUSE_SECONDS, Remembered, Stamps, stamps
+from ..proof.words import Language
 from .checked import SOURCE, Checked
 
 _SUFFIXES = {".md", ".markdown", ".qmd", ".rmd", ".tex", ".txt"}
@@ -46,6 +47,7 @@ class Server(LanguageServer):
     def __init__(self) -> None:
         # Whole texts are sent, since pygls would end a line at a form feed, where editors do not.
         super().__init__(SOURCE, version(SOURCE), text_document_sync_kind=types.TextDocumentSyncKind.Full)
+        self.language = Language.ENGLISH
         self.documents: dict[str, _Document] = {}
         self._remembered, self._changed = Remembered(), asyncio.Event()
         # The last one has changed most recently.
@@ -88,7 +90,7 @@ class Server(LanguageServer):
         checked, failures = None, list[str]()
         try:
             if result := await asyncio.to_thread(self._result, document, unsaved, failures, cancel):
-                checked = Checked(text, result, self.workspace.position_codec)
+                checked = Checked(text, result, self.workspace.position_codec, self.language)
         except workers.Cancelled:
             return
         except InputError as error:

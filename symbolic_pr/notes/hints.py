@@ -2,31 +2,44 @@
 
 import re
 
-_HINTS = [
-    ("internal error", "report it, with the formula"),
-    ("takes more than|nested too deeply", "split it into smaller formulas"),
-    ("the catalog knows|a multiple of", "nothing; compare this one with a textbook"),
+BY_HAND = "nothing; check this one by hand"
+# The first pattern that is found in the reason decides.
+HINTS = [
+    ("^internal error", "report it, with the formula"),
+    ("takes more than|nested|too many symbols|longer than|grows? too large", "split it into smaller formulas"),
+    ("the catalog knows|a multiple of|has the form of|other way round", "nothing; compare this one with a textbook"),
     ("asks to ignore", "remove the comment"),
-    (r"cannot read \\", r"define the command with \newcommand, or name its file under `macros` in symbolic-pr.toml"),
-    ("no partner|never opened|closing brace|do not match", "balance the brackets"),
-    ("differential", "end the integral with its dx"),
-    ("layout leaves open", "begin each row with its = sign, and set remarks apart with \\text"),
-    ("brackets would settle|may be a function|may be a difference", r"write brackets, or \cdot for a product"),
-    ("may be an index", "write an index above as ^{(t)}"),
-    ("what varies|factor of proportion|both sides depend", 'name the variable, as in "as a function of $x$"'),
-    ("holds if|holds only|it follows from line|holds in", "state that assumption in a sentence before the formula"),
-    ("needs to be known|not known how|not stated|unrelated", "define those symbols by a formula before this one"),
-    ("may rely on", r"give what it relies on as `name = formula`, and cite that with \eqref if it is far away"),
-    ("shapes|number has no", r"declare the shapes, as in $x \in \mathbb{R}^d$"),
-    ("as a condition|equation to solve", "nothing, if it is a condition; else make it a step of a chain"),
-    ("rounded", "print more digits"),
-    ("undefined|rechecked|every case|not evaluated", "state the range of its symbols, as in $a > 0$"),
-    ("dots", r"write the terms with \sum or \prod"),
-    ("approximations", "write = where it is exact"),
-    ("more than|too deeply|too large|longer than", "split it into smaller formulas"),
-    ("cannot read|is missing|not understood|not clear", "rewrite that part in plain notation"),
+    ("the formula before it is wrong", "mend the formula before it"),
+    ("code fence|comment that is never", "close it"),
+    ("indented by four", "indent it less"),
+    ("a picture|MathType|pandoc cannot", "type it as a formula"),
+    (
+        "^(nothing relates|it is not known) .*textbackslash",
+        r"define the command with \newcommand, or name its file under `macros` in symbolic-pr.toml",
+    ),
+    ("^an interval", "balance the brackets, unless it is an interval"),
+    ("no partner|never opened|never closed|closing brace|of another kind", "balance the brackets"),
+    ("end in its differential|has no differential", "end the integral with its dx"),
+    ("what this integral runs over", "write the limits of the integral"),
+    ("names no index|range of (a|this) sum", r"write the index and its limits, as in $\sum_{i=1}^n x_i$"),
+    ("not clear what depends on", "write the index on each symbol that depends on it"),
+    ("^holds if only", 'name the variable, as in "as a function of $x$"'),
+    ("^holds if line", 'state that equation in this section, after "let" or "suppose"'),
+    ("suitable range|symbols are positive|^it is undefined", "state the range of its symbols, as in $a > 0$"),
+    (
+        "shapes|(factors|blocks) do not fit|vector or matrix|not square|symbols are numbers|vectors are rows",
+        r"declare the shapes, as in $x \in \mathbb{R}^d$",
+    ),
+    # No sentence on the page settles these.
+    ("laid out|the kernel of|held fixed|any constant|outside an expectation|sizes and ranges", BY_HAND),
+    ("^holds if", "state that assumption in a sentence before the formula"),
+    ("^nothing relates|not known how", "define those symbols by a formula before this one"),
+    ("as a condition", "nothing, if it is a condition; else state what it rests on, as a formula before it"),
+    ("which matrix norm", r"name the norm, as in $\|A\|_F$"),
+    ("dots stand for|^dots are", r"if they stand for a sum or product, write it with \sum or \prod"),
+    ("^something is missing", "write the missing part, unless the formula goes on elsewhere"),
 ]
 
 
 def hint_for(reason: str) -> str:
-    return next((hint for words, hint in _HINTS if re.search(words, reason)), "nothing; check this one by hand")
+    return next((hint for words, hint in HINTS if re.search(words, reason)), BY_HAND)

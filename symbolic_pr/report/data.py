@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ..latex.printer import to_latex
 from ..proof.words import Language, spoken
 from .messages import step_reason
+from .translation import translated
 
 if TYPE_CHECKING:
     from ..notes.results import CheckResult, Finding
@@ -16,34 +17,43 @@ if TYPE_CHECKING:
     from ..proof.verdict import Counterexample
 
 
-def _example(example: Counterexample | None) -> dict[str, Any] | None:
-    return {name: getattr(example, name) for name in ("values", "left", "right", "using")} if example else None
+def _example(example: Counterexample | None, language: Language) -> dict[str, Any] | None:
+    if example is None:
+        return None
+    using = translated(example.using, language)
+    return {"values": example.values, "left": example.left, "right": example.right, "using": using}
 
 
-def _finding(finding: Finding) -> dict[str, Any]:
+def _finding(finding: Finding, language: Language) -> dict[str, Any]:
     fields = {name: getattr(finding, name) for name in ("line", "column", "cell", "severity", "code", "message", "fix")}
-    return fields | {"counterexample": _example(finding.counterexample)}
+    message = translated(finding.message, language)
+    return fields | {"message": message, "counterexample": _example(finding.counterexample, language)}
 
 
-def check_data(result: CheckResult) -> dict[str, Any]:
+def check_data(result: CheckResult, language: Language = Language.ENGLISH) -> dict[str, Any]:
     files = [
         {
             "path": file.path,
             "unit": file.unit,
-            "findings": [_finding(finding) for finding in file.findings],
+            "findings": [_finding(finding, language) for finding in file.findings],
             "links": [
-                {"line": link.line, "verdict": link.verdict, "reason": link.reason, "hint": link.hint}
+                {
+                    "line": link.line,
+                    "verdict": link.verdict,
+                    "reason": translated(link.reason, language),
+                    "hint": link.hint and translated(link.hint, language),
+                }
                 for link in file.links
             ],
         }
         for file in result.files
     ]
-    return {"files": files, "unreadable": result.unreadable}
+    return {"files": files, "unreadable": [translated(failure, language) for failure in result.unreadable]}
 
 
-def verification_data(result: Verification) -> dict[str, Any]:
-    example = _example(result.counterexample)
-    return {"verdict": result.verdict, "reason": result.reason, "counterexample": example, "fix": result.fix}
+def verification_data(result: Verification, language: Language) -> dict[str, Any]:
+    reason, example = translated(result.reason, language), _example(result.counterexample, language)
+    return {"verdict": result.verdict, "reason": reason, "counterexample": example, "fix": result.fix}
 
 
 def derivations_data(derivations: Sequence[Derivation], language: Language) -> dict[str, Any]:

@@ -14,9 +14,9 @@ from markupsafe import Markup
 from ..latex.vocabulary import RELATION_COMMANDS
 from ..proof.figure import Panel, Points
 from ..proof.words import Language, spoken
-from . import phrases, solutions
+from . import phrases, solutions, translation
 from .mathml import typeset
-from .messages import as_sentence, printable, rendered, reprinted, sentence_gap, step_reason
+from .messages import printable, rendered, reprinted, sentence_gap, step_reason
 from .one_line import plain
 
 if TYPE_CHECKING:
@@ -55,6 +55,7 @@ def templates(
         phrases=phrases, space=sentence_gap(language), language=language, colon=spoken(phrases.COLON, language)
     )
     environment.filters.update(
+        translation.filters(language),
         told=lambda text: Markup(solutions.sentence(text, language, words, math)),
         said=lambda text: message(spoken(text, language)),
         plain=lambda text: printable(solutions.sentence(text, language, str, _label)),
@@ -62,7 +63,6 @@ def templates(
         message=message,
         lines=lambda text: spoken(text, language).splitlines(),
         reason=lambda step: step_reason(step, language),
-        sentence=as_sentence,
         link=_link,
         rows=_rows,
         height=_height,

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from ..latex.vocabulary import RELATION_COMMANDS
 from ..proof.words import Language, spoken
 from . import phrases, solutions
-from .messages import as_markdown, as_sentence, markdown_text, sentence_gap, step_reason
+from .messages import as_markdown, markdown_text, sentence_gap, step_reason
+from .translation import example_sentence, label, sentence, summary, translated
 
 if TYPE_CHECKING:
     from ..exam.marking import Marks
@@ -38,36 +39,42 @@ def _relation(left: Side, relation: str, right: Side | None) -> str:
     return f" {markdown_text(relation)} ".join(sides)
 
 
-def _details(counterexample: Counterexample | None, fix: str | None) -> str:
-    parts = [f"Counterexample: {counterexample}." if counterexample else "", f"Fix: ${fix}$" if fix else ""]
+def _details(counterexample: Counterexample | None, fix: str | None, language: Language) -> str:
+    parts = [counterexample and example_sentence(counterexample, language), fix and f"{label('Fix', language)}${fix}$"]
     return "".join(" " + as_markdown(part) for part in parts if part)
 
 
-def _finding(file: FileResult, finding: Finding) -> str:
-    heading = f"**{file.place(finding)}, {finding.severity} ({finding.code}).**"
-    return f"{heading} {as_markdown(as_sentence(finding.message))}{_details(finding.counterexample, finding.fix)}"
+def _finding(file: FileResult, finding: Finding, language: Language) -> str:
+    place, severity = translated(file.place(finding), language), translated(finding.severity, language)
+    heading = f"**{place}{spoken(phrases.COMMA, language)}{severity} ({finding.code}){spoken(phrases.STOP, language)}**"
+    details = _details(finding.counterexample, finding.fix, language)
+    return f"{heading} {as_markdown(sentence(finding.message, language))}{details}"
 
 
 def _link(file: FileResult, link: Link, language: Language) -> str:
     formula = _relation(link.left, link.relation, link.right)
     verdict = spoken(phrases.VERDICTS[link.verdict], language)
-    return f"- {file.unit.capitalize()} {link.line}, **{verdict}**: {formula} ({as_markdown(link.reason)})"
+    place = translated(f"{file.unit.capitalize()} {link.line}", language) + spoken(phrases.COMMA, language)
+    reason = as_markdown(translated(link.reason, language))
+    return f"- {place}**{verdict}**{spoken(phrases.COLON, language)}{formula} ({reason})"
 
 
 def check_report(result: CheckResult, language: Language) -> str:
     from ..notes.source.course import CHECK_REPORT
 
-    blocks = [f"<!-- {CHECK_REPORT} -->", f"**{result.summary}**", *map(markdown_text, result.unreadable)]
+    blocks = [f"<!-- {CHECK_REPORT} -->", f"**{summary(result.summary, language)}**"]
+    blocks += (markdown_text(translated(failure, language)) for failure in result.unreadable)
     for file in result.files:
         blocks.append(f"## {markdown_text(file.path)}")
-        blocks += (_finding(file, finding) for finding in file.findings)
+        blocks += (_finding(file, finding, language) for finding in file.findings)
         blocks.append("\n".join(_link(file, link, language) for link in file.steps))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def verification_report(result: Verification) -> str:
     verdict = f"**{result.verdict}**: {as_markdown(result.reason)}."
-    return f"{_relation(result.left, '=', result.right)}\n\n{verdict}{_details(result.counterexample, result.fix)}\n"
+    details = _details(result.counterexample, result.fix, Language.ENGLISH)
+    return f"{_relation(result.left, '=', result.right)}\n\n{verdict}{details}\n"
 
 
 def derivations_report(derivations: Sequence[Derivation], language: Language) -> str:

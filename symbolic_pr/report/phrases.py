@@ -36,6 +36,9 @@ SOLUTIONS = say("Worked solutions", "参考解答")
 CONVENTIONS = say("Conventions.", "约定：")
 ANSWER = say("Answer", "答案")
 COLON = say(": ", "：")
+COMMA = say(", ", "，")
+SEMICOLON = say("; ", "；")
+STOP = say(".", "。")
 GRADES = {
     "correct": say("correct", "正确"),
     "rounded-early": say("rounded early", "舍入过早"),
@@ -62,5 +65,5 @@ CHECK_KEY = say(
     "Each link is listed under its line number; definitions inside sentences are left out.",
     "标为“已证明”的等式已用精确的代数运算证明，并通过了独立的数值检验。"
     "标为“数值验证”的等式在全部随机样本上成立，或在所印的精度内成立。"
-    "“定义”无需检验，“未检验”的等式可能对也可能错。各等式按行号列出，正文中的定义从略。具体原因用英文给出。",
+    "“定义”无需检验，“未检验”的等式可能对也可能错。各等式按行号列出，正文中的定义从略。",
 )

@@ -11,6 +11,7 @@ from rich.cells import cell_len
 from ..proof.verdict import Verdict
 from ..proof.words import Language, spoken
 from .messages import as_text, plain_math, printable, step_reason
+from .translation import example_text, label, summary, translated
 
 if TYPE_CHECKING:
     from ..notes.results import CheckResult, FileResult, Finding
@@ -24,35 +25,47 @@ _COLOURS = {
 _CONTEXT, _LONGEST_MARK = 24, 110
 
 
-def _label(word: str, suffix: str = "") -> str:
-    return style(word + suffix, fg=_COLOURS[word], bold=True)
+def _label(word: str, suffix: str = "", language: Language = Language.ENGLISH) -> str:
+    return style(translated(word, language) + suffix, fg=_COLOURS[word], bold=True)
 
 
-def check_lines(result: CheckResult, shown: Sequence[Verdict] = ()) -> Iterator[str]:
+def _told(message: str, language: Language) -> str:
+    return printable(as_text(translated(message, language)))
+
+
+def _detail(name: str, text: str, language: Language) -> str:
+    return f"   = {label(name, language)}{text}"
+
+
+def check_lines(
+    result: CheckResult, shown: Sequence[Verdict] = (), language: Language = Language.ENGLISH
+) -> Iterator[str]:
     for file in result.files:
         for finding in file.findings:
-            yield from _finding_lines(file, finding)
+            yield from _finding_lines(file, finding, language)
         links = [link for link in file.links if link.verdict in shown]
         for link in links:
-            yield f"{_place(file, link.line)}: {_label(link.verdict)} {printable(as_text(link.reason))}"
+            verdict = _label(link.verdict, "", language)
+            yield f"{_place(file, link.line, language)}: {verdict} {_told(link.reason, language)}"
             quoted = printable(f"{link.relation} {(link.right or link.left).source}".strip())
             yield f"   |  {quoted[:_LONGEST_MARK]}{'…' * (len(quoted) > _LONGEST_MARK)}"
-            yield from [f"   = to have it checked: {link.hint}"] * bool(link.hint)
+            if link.hint:
+                yield _detail("to have it checked", translated(link.hint, language), language)
         yield from [""] * bool(links)
     has_hidden = Verdict.UNCHECKED not in shown and any(link.verdict is Verdict.UNCHECKED for link in result.links)
-    yield result.summary + " (--show unchecked)" * has_hidden
+    yield summary(result.summary, language) + " (--show unchecked)" * has_hidden
 
 
-def _place(file: FileResult, line: int, column: int | None = None) -> str:
+def _place(file: FileResult, line: int, language: Language, column: int | None = None) -> str:
     if file.unit != "line":
-        return f"{file.path}: {file.unit} {line}"
+        return f"{file.path}: {translated(f'{file.unit} {line}', language)}"
     return f"{file.path}:{line}" if column is None else f"{file.path}:{line}:{column}"
 
 
-def _finding_lines(file: FileResult, finding: Finding) -> Iterator[str]:
-    label = _label(finding.severity, f"[{finding.code}]")
-    cell = "" if finding.cell is None else f" (cell {finding.cell})"
-    yield f"{_place(file, finding.line, finding.column)}:{cell} {label} {printable(as_text(finding.message))}"
+def _finding_lines(file: FileResult, finding: Finding, language: Language) -> Iterator[str]:
+    severity = _label(finding.severity, f"[{finding.code}]", language)
+    cell = "" if finding.cell is None else f" ({translated(f'cell {finding.cell}', language)})"
+    yield f"{_place(file, finding.line, language, finding.column)}:{cell} {severity} {_told(finding.message, language)}"
     if length := min(finding.span.end - finding.span.start, _LONGEST_MARK):
         skipped = max(finding.column - 1 - 3 * _CONTEXT, 0)
         line, start = printable(finding.excerpt[skipped : skipped + 400]), finding.column - 1 - skipped
@@ -61,18 +74,19 @@ def _finding_lines(file: FileResult, finding: Finding) -> Iterator[str]:
         yield "   |  " + before + marked + (after if len(after) <= 2 * _CONTEXT else after[:_CONTEXT] + "…")
         yield "   |  " + " " * cell_len(before) + style("^" * cell_len(marked), fg=_COLOURS[finding.severity])
     if finding.counterexample and finding.code != "inverted-ratio":
-        yield f"   = counterexample: {as_text(str(finding.counterexample))}"
+        yield _detail("counterexample", as_text(example_text(finding.counterexample, language)), language)
     if finding.fix:
-        yield f"   = fix: {style(printable(finding.fix), fg='green')}     ({finding.fix_reason})"
+        reason = f"     ({translated(finding.fix_reason, language)})" if finding.fix_reason else ""
+        yield _detail("fix", style(printable(finding.fix), fg="green") + reason, language)
     yield ""
 
 
-def verification_lines(result: Verification) -> Iterator[str]:
-    yield f"{_label(result.verdict, ':')} {printable(as_text(result.reason))}"
+def verification_lines(result: Verification, language: Language) -> Iterator[str]:
+    yield f"{_label(result.verdict, ':', language)} {_told(result.reason, language)}"
     if result.counterexample:
-        yield f"   = counterexample: {as_text(str(result.counterexample))}"
+        yield _detail("counterexample", as_text(example_text(result.counterexample, language)), language)
     if result.fix:
-        yield f"   = fix: {style(result.fix, fg='green')}"
+        yield _detail("fix", style(result.fix, fg="green"), language)
 
 
 def derivation_lines(derivations: Sequence[Derivation], language: Language) -> Iterator[str]:

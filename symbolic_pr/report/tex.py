@@ -14,8 +14,8 @@ from ..latex.printer import HAN, escape
 from ..latex.vocabulary import RELATION_COMMANDS
 from ..proof.figure import Points
 from ..proof.words import Language, say, spoken
-from . import phrases, solutions
-from .messages import as_latex, as_sentence, plain_math, sentence_gap, step_reason
+from . import phrases, solutions, translation
+from .messages import as_latex, plain_math, sentence_gap, step_reason
 
 if TYPE_CHECKING:
     from ..exam.marking import Marks
@@ -56,6 +56,7 @@ def _templates(language: Language) -> Environment:
         phrases=phrases, space=sentence_gap(language), language=language, colon=spoken(phrases.COLON, language)
     )
     environment.filters.update(
+        translation.filters(language),
         said=lambda text: as_latex(spoken(text, language)),
         told=lambda text: solutions.sentence(text, language, escape, lambda latex: f"${breakable(latex)}$"),
         lines=lambda text: spoken(text, language).splitlines(),
@@ -63,7 +64,6 @@ def _templates(language: Language) -> Environment:
         marks=lambda n: f"{n:g} " + spoken(say("mark" + "s" * (n != 1), "分"), language),
         text=escape,
         message=as_latex,
-        sentence=as_sentence,
         breakable=breakable,
         link=_link,
         quote=_quote,

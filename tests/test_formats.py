@@ -29,7 +29,7 @@ def course(tmp_path):
 def test_inputs_are_checked_with_the_macros_of_their_course(course):
     main, one, two = symbolic_pr.check(course / "main.tex").files
     assert [(f.line, f.severity) for f in main.findings if f.code == "missing-input"] == [(2, "note")]
-    assert [(f.line, f.column, f.fix) for f in one.findings] == [(3, WRONG_SQUARE.index("ab") + 1, "2 a b")]
+    assert [(f.line, f.column, f.fix) for f in one.findings] == [(3, WRONG_SQUARE.index("ab") + 1, "2 ab")]
     assert [link.verdict for link in two.links] == ["proved"]
 
 
@@ -62,7 +62,7 @@ def test_a_finding_in_a_notebook_has_its_cell_and_its_line_in_the_file(tmp_path,
     saved = json.dumps({"cells": cells, "nbformat": 4}, indent=1)
     (tmp_path / "n.ipynb").write_text(saved)
     (finding,) = symbolic_pr.check(tmp_path / "n.ipynb").findings
-    assert (finding.cell, finding.fix) == (3, "2 a b")
+    assert (finding.cell, finding.fix) == (3, "2 ab")
     assert "ab + b^2" in saved.splitlines()[finding.line - 1]
 
 

@@ -53,7 +53,7 @@ def reprinted(source: str) -> str | None:
         if len(exprs) < len(signs) or chain.listed_before or chain.listed_after:
             return None
         printed.append(" ".join(f"{sign} {_inline(expr)}" for sign, expr in zip(signs, exprs, strict=True)).strip())
-    return ", ".join(printed) or None
+    return "+ " * source.lstrip().startswith("+") + ", ".join(printed) if printed else None
 
 
 def _inline(expr: Expr) -> str:

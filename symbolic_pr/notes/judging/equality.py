@@ -130,6 +130,8 @@ def premises_for(claim: Claim, view: View) -> tuple[Constraint, ...]:
 
 def _weighed(claim: Claim, view: View) -> Standing | None:
     """A view that passed the screen gives a verdict, or an excuse."""
+    if view.sense and not view.sense.varying:
+        return None
     scope = claim.setting.scope
     assumed = [option for option in view.options if isinstance(option, Assumption)]
     other_shapes = Standing(unchecked("it holds only for other shapes than the page suggests"), view)

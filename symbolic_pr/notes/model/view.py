@@ -25,6 +25,7 @@ from .strangers import exclusive, strangers
 
 SCREENED, _STEPS_TO_REBUILD = 7, 200
 _MOST_IDENTIFICATIONS, _LONGEST_PROVED = 30, 150
+_ASSUMED = {assumption.value for assumption in Assumption}
 Sides = tuple[Expr, Expr]
 
 
@@ -188,7 +189,7 @@ class View:
         parts = [f"{self.sense.upto.value} in {_listed(self.sense.varying)}" if self.sense else decision.reason]
         parts += [f"with {', '.join(dict.fromkeys(names))} put in"] if names else []
         parts += [f"given {', '.join(stated)}"] if stated else []
-        return decision.saying(", ".join([*parts, *(f"with {reading}" for reading in readings)]))
+        return decision.saying(", ".join([*parts, *(f"with {each}" for each in readings if each not in _ASSUMED)]))
 
     def _identified(self) -> Typing:
         sides = self.typed()

@@ -31,6 +31,9 @@ def free_index(page: Page, passage: Passage) -> Iterator[Suspicion]:
             counts = Counter(use.letter.text for use in own)
             lost = free[0] & _INDICES - counts.keys() if _spells_out(own, members[0], uses[0]) else set()
             strays = _INDICES.difference(named, *free[:number], *free[number + 1 :])
+            # Row sums may be set beside column sums.
+            if free[0] & summed and any(use.sums for use in uses[0]) and len(own) == len(uses[0]):
+                continue
             for use in (use for use in own if use.letter.text in strays):
                 if not use.owner or not _is_unbound(use, use.owner) or not _is_plain(members[number]):
                     continue

@@ -50,7 +50,8 @@ def _idle_sums(member: Row, uses: list[Use]) -> Iterator[tuple[Glyph, Glyph, lis
             reached[binder].append(use)
     for total in (glyph for glyph in glyphs if glyph.kind in SUMS and glyph.span > hidden):
         index = index_of(total)
-        if index and not index.below and not any(_is_index(use, total, index) for use in reached[total]):
+        is_set = index and index.text.isupper() and "=" not in spelled(total.below)
+        if index and not index.below and not is_set and not any(_is_index(use, total, index) for use in reached[total]):
             term = (use for use in reached[total] if total in use.binders and not use.is_bound_by(use.binders))
             yield total, index, [use for use in term if use.letter not in within([total])]
 

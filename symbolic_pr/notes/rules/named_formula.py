@@ -42,7 +42,9 @@ _KIN = [
 
 
 def named_formula(link: Judged) -> Iterator[Suspicion]:
-    if not link.standing.is_settled and not link.standing.view:
+    # What the chain goes on to simplify is a step, and no statement of a formula.
+    is_step = link.after and link.after.standing.holds
+    if not link.standing.is_settled and not link.standing.view and not is_step:
         yield from _misstated(link.claim)
 
 
@@ -164,7 +166,9 @@ def _misplaced_transpose(statement: Statement, matches: list[Match]) -> Iterator
             yield _suspicion(statement, match, str(edit.slip), edit)
             return
     has_transpose = any(isinstance(node, Transpose) for node in walk(statement.tree))
-    for match in matches if layout and has_transpose else ():
+    views = (View(statement.claim.setting, match.beside(statement.tree)) for match in matches)
+    is_right = any(is_upheld(view) and view.typing.has_arrays for view in views)
+    for match in matches if layout and has_transpose and not is_right else ():
         if any(w.is_for_rows for w in match.entry.wordings) and match.wording.is_for_rows == (layout == "rows"):
             yield _suspicion(statement, match, f"the vectors are {layout}, so a transpose is in the wrong place")
             return

@@ -13,6 +13,7 @@ from ...proof.decide import mismatched
 from ...proof.verdict import Decision
 from ..judging.equality import MOST_STRAIN, nearest_views, promising
 from ..judging.links import EQUALITIES, Judged
+from ..model.chance import is_statistic
 from ..model.conventions import Assumption
 from ..model.kinds import valued
 from ..model.view import Sides, View
@@ -36,7 +37,9 @@ def misfit(link: Judged) -> Iterator[Suspicion]:
         for n in walk(*claim.sides)
     )
     plain = claim.view() if is_declared and len(walk(*claim.sides)) > 3 else None
-    if plain and _strain(plain) >= MOST_STRAIN and _is_declared(plain):
+    # A letter that was declared as data may be a random vector here.
+    is_clear = not any(map(is_statistic, walk(*claim.sides))) and not any(member.problem for member in claim.members)
+    if plain and is_clear and _strain(plain) >= MOST_STRAIN and _is_declared(plain):
         yield from _mended(link, plain, must_hold=False)
 
 

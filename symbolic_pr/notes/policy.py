@@ -42,9 +42,11 @@ COSTS: dict[Slip | Evidence | None, float] = {
     Evidence.SHORT: 1,
     Evidence.FAR_FACT: 0.5,
     Evidence.ASSUMING: 1,
-    Evidence.SCALED: 0.5,
+    Evidence.SCALED: 1.5,
+    Evidence.UNKNOWN_PARTS: 1.5,
+    Evidence.BREAKS: 2.5,
     Evidence.RESTATED: 3,
-    Evidence.APPROXIMATE: 2,
+    Evidence.APPROXIMATE: 4,
     Evidence.NO_EDIT: 2,
     Evidence.RENAMED: 3,
     Evidence.RELATED: 3,
@@ -53,6 +55,7 @@ COSTS: dict[Slip | Evidence | None, float] = {
     Evidence.REDEFINED: 4,
     Evidence.MAY_BE_SCALED: 4,
     Evidence.GUESSED_SHAPE: 5,
+    Evidence.DEGENERATE: 9,
 }
 _REMARKS = {"rounding": Severity.WARNING, "convention": Severity.NOTE}
 _AROUND_A_FORMULA = re.compile(

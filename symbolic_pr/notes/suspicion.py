@@ -35,6 +35,12 @@ class Evidence(Enum):
     SCALED = auto()
     """The edit only scales or negates a whole side."""
     MAY_BE_SCALED = auto()
+    UNKNOWN_PARTS = auto()
+    """The link has a function or a mark whose properties are not known."""
+    BREAKS = auto()
+    """The edit breaks a neighbouring link that held."""
+    DEGENERATE = auto()
+    """The edit makes a term vanish, or leaves a sum nothing to run over, as an assumption may."""
     GUESSED_SHAPE = auto()
     RENAMED = auto()
     """The edit undoes what may be a substitution of one symbol for another."""

@@ -107,7 +107,7 @@ def limit(frame: Frame, expr: Operator) -> Value:
 
 
 def _approached(frame: Frame, variable: Sym, target: Expr, body: Expr) -> Value:
-    numbers = (abs(node.value) for node in walk(body) if isinstance(node, Num))
+    numbers = (abs(float(node.value)) for node in walk(body) if isinstance(node, Num))
     if any(number > 200 or 0 < number < 0.005 or 0 < abs(number - 1) < 0.02 for number in numbers) or any(
         isinstance(node, Pow) and isinstance(node.base, Num) and abs(rational(node.exponent) or 0) > 2
         for node in walk(body)

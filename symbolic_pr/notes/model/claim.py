@@ -14,7 +14,7 @@ from .dots import cut_alike
 from .facts import Naming
 from .senses import Sense, Upto, variable_of
 from .setting import Setting
-from .standard import standard_definitions
+from .standard import as_mean, standard_definitions
 from .view import Sides, View
 
 _MOST_VALUES, _MOST_STATES, _MOST_UNFOLDINGS, _DEEPEST = 4, 60, 4, 5
@@ -214,6 +214,7 @@ def unfoldings(setting: Setting, sides: Sequence[Expr], *, may_look_ahead: bool 
             values[key] = [
                 *list(distinct.values())[::-1][:_MOST_VALUES],
                 *(standard_definitions(here[0]) if here else []),
+                *(as_mean(here[0], sides) if here and not facts else []),
             ]
             for name in values[key]:
                 notice(definition_of(name).value)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from ...catalog.laws import Form, Law, laws, standard_functions
-from ...expr.nodes import Call, Expr, Func, Sym, Transpose
-from ...expr.walk import altered, substitute, transform
+from ...expr.nodes import ONE, Call, Expr, Func, Reduce, Sym, Transpose
+from ...expr.walk import altered, substitute, transform, walk
 from ...latex.chains import read_chains
 from ..source import Source
 from .binding import Binder
@@ -107,3 +107,14 @@ def _functions() -> dict[Hashable, list[Definition]]:
         definition = Definition.of(*members(latex))
         found.setdefault(definition.key, []).append(definition)
     return found
+
+
+def as_mean(use: Expr, sides: Sequence[Expr]) -> list[Definition]:
+    """A bar that nothing defines is the mean of the members that the link sums over."""
+    if not isinstance(use, Sym) or use.accents != ("bar",) or use.positions:
+        return []
+    for node in (node for node in walk(*sides) if isinstance(node, Reduce) and node.op == "sum"):
+        member = altered(use, accents=(), indices=(*use.indices, node.index))
+        if node.upper and node.lower == ONE and not node.conditions and member in walk(node.body):
+            return [Definition(use, altered(node, body=member) / node.upper, frozenset())]
+    return []

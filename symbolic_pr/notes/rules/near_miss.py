@@ -18,7 +18,9 @@ from ...expr.nodes import (
     Neg,
     Num,
     Operator,
+    Pow,
     Reduce,
+    Rel,
     Sym,
 )
 from ...expr.walk import children, free_symbols, is_func, mentions, terms_of, walk
@@ -29,7 +31,7 @@ from ..lexicon import CUES
 from ..model.chance import is_statistic
 from ..model.claim import Claim
 from ..model.conventions import OF_LAWS, Assumption
-from ..model.definitions import Definition, is_name, key_of, keys_in
+from ..model.definitions import Definition, is_name, is_probability, key_of, keys_in
 from ..model.facts import Naming, Unread
 from ..model.kinds import valued
 from ..model.setting import Setting
@@ -66,7 +68,7 @@ def effect_on_neighbour(link: Judged, repair: Repair) -> int:
     if other.standing.is_settled:
         view = other.standing.view
         return 0 if view is None or view.options or view.seems_to_hold_for(sides) or not view.seems_to_hold else -1
-    if sides[0] == sides[1]:
+    if sides[0] == sides[1] or ZERO in sides:
         return 0
     views = [view for view in other.claim.views[:3] if len(view.strangers) <= 2 and not view.obstacle]
     return int(any(view.seems_to_hold_for(sides) for view in views))
@@ -109,7 +111,7 @@ def context_of(link: Judged, view: View) -> Iterator[Evidence]:
     if is_restated:
         yield (
             Evidence.REDEFINED
-            if is_redefined
+            if is_redefined or (found[Evidence.FAR_FACT] and isinstance(name, Derivative))
             else Evidence.CONCLUDED
             if CUES["substitution"].search(lead_in)
             else Evidence.RESTATED
@@ -130,9 +132,18 @@ def _may_be_two_formulas(setting: Setting, member: int) -> bool:
     return is_name(last) and "&" not in gap and bool(_GAP.search(gap))
 
 
-def _is_degenerate(before: Expr, after: Expr) -> bool:
-    """The edit makes a term vanish, or leaves a sum nothing to run over. An assumption may do the same."""
+def _is_unknown(node: Expr) -> bool:
+    if isinstance(node, Call):
+        return not is_statistic(node) and not is_probability(node)
+    return is_func(node, "opaque", "conj", "prime")
 
+
+def _is_words(expr: Expr) -> bool:
+    """A remark, or a command that was not understood."""
+    return is_func(expr, "opaque") or (isinstance(expr, Sym) and (" " in expr.name.strip() or len(expr.name) > 14))
+
+
+def _is_degenerate(before: Expr, after: Expr) -> bool:
     def trivial(expr: Expr) -> int:
         return sum(
             (isinstance(node, Add) and any(Neg(term) in node.terms for term in node.terms))
@@ -208,8 +219,12 @@ def _is_to_work_out(side: Expr) -> bool:
 def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]:
     claim, edit, setting = link.claim, repair.edit, link.claim.setting
     found = set(context_of(link, view))
-    if effect_on_neighbour(link, repair) > 0:
-        found.add(Evidence.MENDS_BOTH)
+    if effect := effect_on_neighbour(link, repair):
+        found.add(Evidence.MENDS_BOTH if effect > 0 else Evidence.BREAKS)
+    if any(map(_is_unknown, walk(*view.plain[:2]))):
+        found.add(Evidence.UNKNOWN_PARTS)
+    if _is_degenerate(view.sides[repair.side], edit.result) or _is_words(edit.old):
+        found.add(Evidence.DEGENERATE)
     if repair.sides[0] == repair.sides[1]:
         found.add(Evidence.SAME_SIDES)
     if edit.is_whole:
@@ -243,7 +258,7 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
         and any(isinstance(n, Call) and edit.old in n.args for n in walk(*claim.sides))
     ):
         found.add(Evidence.RENAMED)
-    if _may_be_a_property(view, repair) or _is_degenerate(view.sides[repair.side], edit.result):
+    if _may_be_a_property(view, repair):
         found.add(Evidence.RELATED)
     unread = (member.problem.span for member in claim.members if member.problem)
     if edit.slip is Slip.SYMBOL and edit.old.span and any(edit.old.span.start == span.start for span in unread):
@@ -264,9 +279,16 @@ def _may_be_a_property(view: View, repair: Repair) -> bool:
     is_bare = any(isinstance(node, Call) and node.head.name == "∇" for node in nodes)
     is_invariance = isinstance(left, Call) and isinstance(right, Call) and key_of(left) == key_of(right)
     is_label = isinstance(edit.old, Sym) and edit.old.name in "yt" and not edit.old.bold
+    is_event = isinstance(edit.old, Call) and is_probability(edit.old) and isinstance(edit.old.args[0], Rel)
+    is_step = isinstance(edit.old, Pow) and isinstance(edit.old.base, Sym) and mentions(edit.old.exponent, Sym("t"))
+    is_at_a_point = any(isinstance(node, Derivative) and node.variable == edit.new for node in nodes)
+    ranges = {node.under for node in nodes if isinstance(node, Operator)}
     return bool(
         (edit.slip is Slip.SIGN and is_kinked)
         or (edit.slip is Slip.NUMBER and is_bare)
+        or (edit.slip is Slip.POWER and (is_event or is_step))
+        or (edit.slip is Slip.SYMBOL and is_at_a_point)
+        or (len(ranges) > 1 and isinstance(edit.old, Operator))
         or (edit.slip is Slip.INVERSE and is_label)
         or (edit.slip is Slip.ORDER and is_statistic(edit.old))
         or (ZERO in view.sides and view.lowering.doubts)
@@ -340,7 +362,9 @@ def _is_sound(view: View, repair: Repair) -> bool:
     if decision.verdict is not Verdict.REFUTED or not (is_positive_only and mended.seems_to_hold):
         return decision.verdict.holds
     # A number that closes the gap may only be the size of the samples.
-    return repair.edit.slip not in (Slip.NUMBER, Slip.FACTOR) or mended.but(variation=1).seems_to_hold
+    return repair.edit.slip not in (Slip.NUMBER, Slip.FACTOR) or all(
+        mended.but(variation=n).seems_to_hold for n in (1, 3)
+    )
 
 
 def suspicion_of(
@@ -360,11 +384,14 @@ def suspicion_of(
             return None
         holds = test or view.seems_to_hold_for
         effect = effect_on_neighbour(link, repair)
-        patch = written(claim, view, repair, holds) if effect >= 0 else None
+        patch = written(claim, view, repair, holds)
+        # An edit that cannot be written in the author's text was hardly the author's slip.
+        if patch is None and effect <= 0:
+            return None
         reason = f"with it, {'both neighbouring steps hold' if effect > 0 else 'the step holds'}"
         return Verified(
             decision.saying(f"{message}: {repair.edit.slip}" if not decision.mismatch else decision.reason),
-            patch,
+            patch if effect >= 0 else None,
             reason,
         )
 

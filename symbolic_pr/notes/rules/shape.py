@@ -6,7 +6,7 @@ x^T A μ = μ A^T x
 from collections.abc import Iterator
 
 from ...errors import Unsupported
-from ...expr.nodes import Add, Call, Expr, Matrix, Num, Pow, Sym
+from ...expr.nodes import Add, Call, Expr, Matrix, Num, Pow, Sym, Transpose
 from ...expr.shapes import ShapeError
 from ...expr.walk import walk
 from ...proof.decide import mismatched
@@ -30,15 +30,16 @@ def misfit(link: Judged) -> Iterator[Suspicion]:
     if claim.relation not in EQUALITIES or not claim.is_readable or link.standing.is_settled:
         return
     views = promising(claim)
+    # A letter that was declared as data may be a random variable here.
+    is_clear = not any(map(is_statistic, walk(*claim.sides))) and not any(member.problem for member in claim.members)
     for view in (view for view in nearest_views(views) if not view.strangers and _strain(view) >= MOST_STRAIN):
-        yield from _mended(link, view, must_hold=True)
+        if not view.lowering.doubts and (is_clear or any(isinstance(n, Transpose) for n in walk(*claim.sides))):
+            yield from _mended(link, view, must_hold=True)
     is_declared = any(
         claim.setting.scope.description(n).shape if isinstance(n, Sym) else isinstance(n, Matrix)
         for n in walk(*claim.sides)
     )
     plain = claim.view() if is_declared and len(walk(*claim.sides)) > 3 else None
-    # A letter that was declared as data may be a random vector here.
-    is_clear = not any(map(is_statistic, walk(*claim.sides))) and not any(member.problem for member in claim.members)
     if plain and is_clear and _strain(plain) >= MOST_STRAIN and _is_declared(plain):
         yield from _mended(link, plain, must_hold=False)
 

@@ -10,8 +10,8 @@ from itertools import islice
 import numpy as np
 
 from ...errors import Unsupported
-from ...expr.nodes import Expr, Matrix, Sym
-from ...expr.walk import free_symbols, is_func, walk
+from ...expr.nodes import Const, Expr, Matrix, Pow, Sym
+from ...expr.walk import free_symbols, is_func, rational, walk
 from ...numeric.arithmetic import Value
 from ...proof.counterexample import show
 from ...proof.decide import unnamed
@@ -43,6 +43,11 @@ def wrong_number(link: Judged) -> Iterator[Suspicion]:
         return
     view = next((view for view in promising(claim) if _is_closed(view)), None)
     if view is None or (isinstance(claim.sides[0], Sym) and view.names):
+        return
+    # The letters e and π are also variables.
+    left = claim.sides[0]
+    is_letter = isinstance(left.base if isinstance(left, Pow) and rational(left.exponent) in {0, 1} else left, Const)
+    if is_letter and view.comparison.residual.max() > _ROUGH:
         return
     # One digit, as in 0.2, is taken to be exact.
     numbers = [number for side in claim.sides for number in literals(side) if number.value * 10**number.places > 9]

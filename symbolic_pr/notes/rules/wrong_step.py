@@ -106,6 +106,7 @@ def _self_contained(link: Judged, views: list[View]) -> Iterator[Suspicion]:
         is_expanded &= not any(isinstance(node, Call) for node in walk(*view.plain))
         is_worked_out = Evidence.WORKED_OUT in evidence and right <= left
         is_worked_out &= not any(isinstance(node, Derivative | Integral | Operator) for node in walk(claim.sides[1]))
+        is_worked_out &= bool(view.names) or not any(isinstance(node, Call) for node in walk(claim.sides[1]))
         is_clear &= not any(isinstance(name, Definition) for name in view.names)
         is_closed = right and (is_expanded or is_worked_out)
         if is_clear and is_closed and not _may_be_restricted(claim, view) and not _may_be_another_function(claim):
@@ -118,7 +119,7 @@ def _may_be_restricted(claim: Claim, view: View) -> bool:
     return bool(
         ZERO in setting.members()
         or (scope.constraints(frozenset(s.family for s in symbols)) and not view.premises)
-        or any(scope.description(s).is_unread for s in symbols)
+        or any(scope.description(s).is_unread or "bar" in s.accents for s in symbols)
         or any(fact.words[0] == "$" for s in symbols for fact in scope.recent(Unread, s.name))
         or CUES["up_to_constant"].search(setting.page.prose.lead_in(number) + setting.page.prose.follow_up(number))
     )

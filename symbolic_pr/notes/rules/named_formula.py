@@ -80,9 +80,9 @@ def _misstated(claim: Claim) -> Iterator[Suspicion]:
 
 def _asserted(statement: Statement) -> list[Entry]:
     """The page says what a formula is by two of these: the words before it, its letter, and its length."""
-    is_long = len(statement.uses) >= DISTINCTIVE and (
-        statement.sides[0] is NAMELESS or is_label(statement.claim.sides[0])
-    )
+    is_lone_bound = statement.relation in {"≤", "≥"} and len(statement.claim.setting.chain.relations) == 1
+    is_headed = is_lone_bound or statement.sides[0] is NAMELESS or is_label(statement.claim.sides[0])
+    is_long = is_headed and len(statement.uses) >= DISTINCTIVE
     return [
         entry
         for entry in statement.named

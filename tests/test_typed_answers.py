@@ -144,6 +144,7 @@ CASES = [
             "unreadable": [
                 r"e^{999999999 \ln 3}",
                 "999999999!",
+                f"sin({'10^8000*' * 200}1)",
                 "10^{10^{10}}",
                 r"\Gamma(10^9)",
                 "1/0",
@@ -376,6 +377,7 @@ def test_a_sum_of_decimals_is_correct_only_if_its_value_is(terms):
         (r"\frac{\ln 9}{\ln 3}", 2),
         (r"2\Phi(0)", 1),
         ("3²", 9),
+        (r"\log_2 8", 3),
     ],
 )
 def test_a_problem_file_is_read_by_the_same_reader(formula, value):
@@ -384,7 +386,7 @@ def test_a_problem_file_is_read_by_the_same_reader(formula, value):
     ].value == pytest.approx([value])
 
 
-@pytest.mark.parametrize("formula", [r"\ln{9}/2", r"3\frac14", "3{,}142", r"e^{999999999 \ln 3}"])
+@pytest.mark.parametrize("formula", [r"\ln{9}/2", r"3\frac14", "1 1/2", "3{,}142", r"e^{999999999 \ln 3}"])
 def test_a_formula_with_two_readings_or_a_huge_value_is_refused_in_a_problem_file(formula):
-    with pytest.raises(InputError, match=r"two ways|mixed number|decimal point|too large"):
+    with pytest.raises(InputError, match=r"two ways|side by side|mixed number|decimal point|too large"):
         solve({"kind": "gaussian", "mean": formula, "covariance": 1})

@@ -18,7 +18,7 @@ _PLAIN = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?|[-+]?\d+/\d
 # Both readers might agree on these, and still not read what was meant.
 _AMBIGUOUS = {
     r"\^\{?(?:T|\\top)": "a transpose has no meaning here",
-    r"\d\s+\d|\d,\d|(?<![\d.])[1-9]\d{0,2}\{,\}\d{3}(?![\d.{])": "write it without spaces, with a decimal point",
+    r"\d,\d|(?<![\d.])[1-9]\d{0,2}\{,\}\d{3}(?![\d.{])": "write a decimal point, and no comma",
     r"(?<![\^_a-z])\d\s*(?:\\[dt]?frac\{?\d+\}?\{?\d|[¼-¾⅐-⅞])": "a mixed number or a product? Write + or \\cdot",
     r"(?<![\^_\d.])\d+/\d+\s*(?:\(|\\?(?:ln|log|exp))": "it is not clear where the fraction ends; write \\frac or *",
 }

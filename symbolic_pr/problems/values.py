@@ -16,6 +16,7 @@ Exact = Any
 
 # The digits that an exact power may have, and the natural logarithm of the largest float.
 _MOST_DIGITS, _LARGEST_LOG = 600, 20_000
+_LARGEST = sympy.exp(sympy.Float(_LARGEST_LOG))
 _MOST_TERMS = 200
 _PLAIN = ("exp", "sin", "cos", "tan", "cot", "sec", "sinh", "cosh", "tanh", "sqrt", "erf", "erfc", "erfinv")
 _FUNCTIONS: dict[str, Callable[..., Exact]] = {
@@ -47,7 +48,10 @@ class Values:
         value = self._of(tree)
         if value.has(sympy.nan, sympy.zoo, sympy.I, sympy.AccumBounds):
             raise ValueError("it is not a real number")
-        return value.evalf(self.digits) if self.digits and not value.is_Float else value
+        value = value.evalf(self.digits) if self.digits and not value.is_Float else value
+        if value.is_Float and abs(value) > _LARGEST:
+            raise ValueError(_TOO_LARGE)
+        return value
 
     def _of(self, tree: Expr) -> Exact:
         match tree:

@@ -141,6 +141,12 @@ def _solve(problem: Hierarchical, sheet: Sheet) -> None:
         "heights", "Distances of the merges", "各次合并的距离", heights[0], form=Unordered(rivals=others(heights))
     )
     if problem.clusters:
+        sheet.convention(
+            "labels",
+            "by appearance",
+            "Clusters are numbered as their samples first appear.",
+            "各类按其样本首次出现的次序编号。",
+        )
         groups = ([k for k, label in enumerate(labels[0]) if label == n + 1] for n in range(problem.clusters))
         sheet.step(
             f"Stop at {problem.clusters} clusters.",

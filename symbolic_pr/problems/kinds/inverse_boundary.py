@@ -24,7 +24,7 @@ from ..solution import Sheet
 from ..tidy import tidy
 from ..values import Exact
 from ..variation.dice import Dice
-from ..variation.draft import Draft
+from ..variation.draft import Draft, as_written
 from ..variation.moving import move
 from ..variation.redraw import redraw_decisions
 from ..working.quadric import log_odds, loss_weights
@@ -203,7 +203,7 @@ def _redraw(problem: InverseBoundary, draft: Draft, dice: Dice) -> None:
         draft.put([e if is_free[k] else motion.place(e, k) for k, e in enumerate(mean)], "class", n, "normal", "mean")
     constant, rest = sympy.expand(motion.formula(problem.boundary)).primitive()[1].as_coeff_Add()
     constant, rest = (-constant, -rest) if rest.could_extract_minus_sign() else (constant, rest)
-    draft.data["boundary"] = f"{sympy.latex(rest, ln_notation=True)} = {sympy.latex(-constant)}"
+    draft.data["boundary"] = f"{as_written(rest, '')} = {as_written(-constant, '')}"
 
 
 KIND = Kind(

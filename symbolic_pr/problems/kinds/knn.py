@@ -11,7 +11,7 @@ from pydantic import Field
 from ...errors import InputError
 from ...proof.figure import Figure, Mark, points
 from ...proof.words import say
-from .. import drawings
+from .. import drawings, library
 from ..checks import models
 from ..checks.compare import Expected
 from ..classes import X, names_of, observation, refuse_priors, require_at_most, state_classes
@@ -122,12 +122,13 @@ def _density(problem: Knn, sheet: Sheet, radius: Exact, count: int) -> None:
         "chebyshev": sympy.Integer(2**size),
     }[problem.metric]
     volume = tidy(unit * radius**size)
-    density = tidy(problem.k / (count * volume)) if volume != 0 else sympy.oo
+    values = {"k": problem.k, "n": count, "V": volume}
+    density = tidy(library.apply("knn-density", "density", values)) if volume != 0 else sympy.oo
     sheet.step(
         f"The ball that just holds the neighbours has the radius $r = {show(radius)}$.",
         f"恰好包含这些近邻的球的半径为 $r = {show(radius)}$。",
         f"V = {show(unit * r**size)} {show.equals(volume)}",
-        rf"\hat{{p}}({X}) = \frac{{k}}{{N V}} = \frac{{{problem.k}}}{{{show.product(count, volume)}}} "
+        rf"{library.formula('knn-density', 'density')} = \frac{{{problem.k}}}{{{show.product(count, volume)}}} "
         rf"{show.equals(density)}",
     )
     sheet.answer("density", "Density", "概率密度", density, needs=["distances"])

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 import sympy
 
+from ...latex.printer import to_latex
+from ..trees import Arrangement
 from ..values import Exact
 
 Data = dict[str, Any]
@@ -42,7 +44,7 @@ def as_written(value: Exact, like: str) -> int | Decimal | str:
     if value.is_infinite:
         return "inf" if value > 0 else "-inf"
     if not value.is_Rational:
-        return str(sympy.latex(value, ln_notation=True, mul_symbol="dot" if value.has(sympy.exp) else None))
+        return to_latex(Arrangement(prefers_decimals=False).tree(value))
     if "%" in like and 10**6 % value.q == 0:
         return f"{Decimal(100 * value.p) / value.q:f}%"
     if value.is_Integer:

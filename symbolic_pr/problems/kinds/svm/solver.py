@@ -11,7 +11,7 @@ from pydantic import Field
 from ....errors import InputError
 from ....proof.figure import Figure, Mark, ellipse, points
 from ....proof.words import say
-from ... import drawings
+from ... import drawings, library
 from ...classes import X, refuse_priors, require_at_most, require_numbers, same_dimension, state_classes
 from ...display import MAX_ROWS, side_by_side
 from ...forms import Form, between
@@ -179,7 +179,9 @@ def _discriminant(problem: Svm, sheet: Sheet, signed: Exact, biases: tuple[Exact
         )
         return sheet.step("The discriminant.", "判别函数。", rf"g({X}) = \sum_i \alpha_i y_i K({X}_i, {X}) + b{whole}")
     state_bias(sheet)
-    normal = list(tidy(problem.points.T * signed))
+    values = {"N": len(signed), **library.numbered("x_{}", map(sympy.Matrix, problem.points.tolist()))}
+    values |= library.numbered("alpha_{}", map(abs, signed)) | library.numbered("t_{}", problem.labels)
+    normal = list(tidy(library.as_matrix(library.apply("svm", "weights", values))))
     sheet.step(
         "The weights and the discriminant.",
         "权向量与判别函数。",

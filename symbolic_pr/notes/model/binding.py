@@ -313,7 +313,7 @@ class Binder:
         if bound.name in {"log", "lg"} and len(bound.args) == 1:
             if self.choose(Convention.BITS):
                 return Func("log", (*bound.args, Num(Fraction(2))))
-            is_decimal = bound.name == "lg" or (self.is_plain_arithmetic and self.choose(Convention.DECIMAL_LOGARITHMS))
+            is_decimal = bound.name == "lg" or (not free_symbols(bound) and self.choose(Convention.DECIMAL_LOGARITHMS))
             return Func("log", (*bound.args, Num(Fraction(10)))) if is_decimal else Func("ln", bound.args)
         if bound.name.removeprefix("arc") in _ANGLES and self.is_plain_arithmetic and self.choose(Convention.DEGREES):
             return Func(bound.name, (bound.args[0] * PI / 180,)) if bound.name in _ANGLES else bound * 180 / PI

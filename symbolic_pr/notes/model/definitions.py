@@ -6,7 +6,18 @@ from functools import cached_property, partial
 from operator import is_
 
 from ...expr.nodes import Call, Derivative, Expr, Func, Label, Num, Operator, Pow, Reduce, Rel, Sym
-from ...expr.walk import bound_by, children, free_symbols, is_func, map_children, rational, substitute, walk
+from ...expr.walk import (
+    altered,
+    bound_by,
+    children,
+    free_symbols,
+    is_func,
+    map_children,
+    rational,
+    substitute,
+    transform,
+    walk,
+)
 from ...latex.vocabulary import STATISTICS
 
 PROBABILITIES = frozenset({"p", "P", "Pr", r"\mathbb{P}", "q", "Q", "Prob"})
@@ -107,7 +118,7 @@ class Definition:
         """The value that `use` stands for, if this defines it."""
         found: dict[Expr, Expr] = {}
         if self._matches(self.name, use, found):
-            return substitute(self.value, {old: new for old, new in found.items() if old != new})
+            return self._at({old: new for old, new in found.items() if old != new})
         match self.name:
             case Pow(base, exponent) if self._matches(base, use, found):
                 value = substitute(self.value, found)
@@ -120,6 +131,23 @@ class Definition:
                 # J stands for J(w).
                 return self.value
         return None
+
+    def _at(self, values: dict[Expr, Expr]) -> Expr | None:
+        """A parameter that the value has only by its entries takes those with it."""
+        used = free_symbols(self.value)
+        wholes = {
+            old.name: new
+            for old, new in values.items()
+            if isinstance(old, Sym) and old not in used and any(s.name == old.name and s.positions for s in used)
+        }
+        if any(not isinstance(new, Sym) or new.indices for new in wholes.values()):
+            return None
+
+        def renamed(node: Expr) -> Expr:
+            whole = wholes.get(node.name) if isinstance(node, Sym) and node.positions else None
+            return altered(whole, indices=node.indices) if isinstance(whole, Sym) and isinstance(node, Sym) else node
+
+        return substitute(transform(self.value, renamed) if wholes else self.value, values)
 
     def _matches(self, pattern: Expr, use: Expr, found: dict[Expr, Expr], *, is_index: bool = False) -> bool:
         if pattern in self.parameters:

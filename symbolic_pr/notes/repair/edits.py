@@ -169,9 +169,8 @@ def _raised(expr: Expr, material: Material) -> Iterator[Change]:
         or expr in (ZERO, ONE)
     ):
         return
-    yield from (
-        (Slip.POWER, Pow(expr, power)) for power in (TWO, *(() if isinstance(expr, Mul | Num) else material.exponents))
-    )
+    powers = () if isinstance(expr, Num) else (TWO, *(() if isinstance(expr, Mul) else material.exponents))
+    yield from ((Slip.POWER, Pow(expr, power)) for power in powers)
     if material.is_array(expr):
         yield Slip.TRANSPOSE, Transpose(expr)
     if not isinstance(expr, Div | Num):

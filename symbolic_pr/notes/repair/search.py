@@ -23,6 +23,7 @@ from ..model.view import Sides, View
 from .edits import Edit, Slip, edits, material_of
 from .spelling import Patch, patches, widened
 
+_SHORT = 15
 MAX_EDITS, _STEPS_FOR_A_SIDE = 250, 90_000
 Test = Callable[[Sides], bool]
 
@@ -62,7 +63,7 @@ def repairs(view: View, sides: Sides, side: int, test: Test | None = None) -> It
     test = test or view.seems_to_hold_for
     own = [] if test != view.seems_to_hold_for or view.sense or view.strangers else _rescaled(view, side)
     found: Iterator[Repair] = chain(candidates(view, sides, side), own)
-    if sides is view.sides and view.exclusive[1 - side]:
+    if sides is view.sides and view.exclusive[1 - side] and (view.strangers or len(walk(sides[side])) > _SHORT):
         # What only the other side has must cancel there, unless it is missing here.
         found = (
             repair

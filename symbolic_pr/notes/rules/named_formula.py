@@ -10,7 +10,7 @@ from itertools import chain, combinations, islice
 from ...catalog.entries import Entry
 from ...errors import Unsupported
 from ...expr.nodes import ZERO, Add, Call, Expr, Neg, Num, Reduce, Sym, Transpose
-from ...expr.walk import free_symbols, walk
+from ...expr.walk import free_symbols, terms_of, walk
 from ...latex.printer import to_latex
 from ...proof.verdict import Verdict, unchecked
 from ..judging.links import Judged
@@ -126,6 +126,10 @@ def _may_be_a_convention(statement: Statement, edit: Edit, match: Match) -> bool
     changed, entry = set(free_symbols(edit.old)), match.entry
     if edit.slip is Slip.INDEX or any(s.positions and s not in changed for s in free_symbols(edit.new)):
         return False
+    terms = (term.arg if isinstance(term, Neg) else term for term in terms_of(statement.sides[1]))
+    if edit.slip is Slip.SIGN and all(isinstance(term, Sym) for term in terms):
+        # It may have been solved for another of its terms.
+        return True
     is_mean = edit.is_whole and len(match.players) > len(statement.casts.roles) and bool(entry.scale)
     is_deviation = isinstance(name := statement.sides[0], Sym) and (name.name == r"\sigma" or name == Sym("s"))
     has_number_for_role = edit.slip is Slip.TERM and len(match.players) < len(entry.wordings[0].arities)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ...expr.build import INFINITY
 from ...expr.nodes import (
+    ONE,
     ZERO,
     Add,
     Call,
@@ -24,6 +25,7 @@ from ...expr.nodes import (
     Sym,
 )
 from ...expr.walk import children, free_symbols, is_func, mentions, terms_of, walk
+from ...numeric.world import POSITIVE_WORLDS
 from ...proof.verdict import Verdict
 from ..judging.equality import KINKED
 from ..judging.links import EQUALITIES, Judged
@@ -43,7 +45,7 @@ from ..repair.spelling import differing_parts
 from ..suspicion import Evidence, Suspicion, Verified
 
 _GAP = re.compile(r"\n|\\[ ;]|\\q?quad|\\\\|~")
-_SHORT, _LONG = 5, 16
+_SHORT, _LONG, _FAINTEST = 5, 16, 1e-10
 # The slips that a property of one symbol could explain.
 _OF_STRUCTURE = {Slip.ORDER, Slip.POWER, Slip.TRANSPOSE, Slip.INVERSE}
 _OF_SCALE = {Slip.FACTOR, Slip.SIGN, Slip.INVERSE, Slip.NUMBER}
@@ -117,7 +119,7 @@ def context_of(link: Judged, view: View) -> Iterator[Evidence]:
             else Evidence.RESTATED
         )
     elif not link.before and (
-        claim.relation == ":=" or CUES["hedge"].search(lead_in) or _may_be_the_authors_own(name, view)
+        claim.relation == ":=" or CUES["hedge"].search(lead_in) or may_be_the_authors_own(name, view)
     ):
         yield Evidence.REDEFINED
 
@@ -197,7 +199,7 @@ def _is_set_to_a_constant(link: Judged, view: View) -> bool:
     return sum(is_constant) == 1 and (is_stationary or not is_evaluated)
 
 
-def _may_be_the_authors_own(name: Expr, view: View) -> bool:
+def may_be_the_authors_own(name: Expr, view: View) -> bool:
     """A plain letter that has a standard meaning here may as well be defined anew."""
     is_standard = any(isinstance(each, Definition) and each.key == key_of(name) for each in view.names)
     return (
@@ -260,8 +262,9 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
         found.add(Evidence.RENAMED)
     if _may_be_a_property(view, repair):
         found.add(Evidence.RELATED)
-    unread = (member.problem.span for member in claim.members if member.problem)
-    if edit.slip is Slip.SYMBOL and edit.old.span and any(edit.old.span.start == span.start for span in unread):
+    text = setting.page.source.math
+    unread = tuple(text[slice(*member.problem.span)] for member in claim.members if member.problem)
+    if edit.old.span and setting.text(edit.old.span).lstrip("- ").startswith(unread):
         found.add(Evidence.RENAMED)
     if claim.lone_name is not None and Evidence.ASSUMING in found:
         found.add(Evidence.RELATED)
@@ -286,6 +289,8 @@ def _may_be_a_property(view: View, repair: Repair) -> bool:
     return bool(
         (edit.slip is Slip.SIGN and is_kinked)
         or (edit.slip is Slip.NUMBER and is_bare)
+        # Nobody raises to the first power, so these superscripts count something.
+        or (edit.slip in (Slip.NUMBER, Slip.POWER) and any(isinstance(n, Pow) and n.exponent == ONE for n in nodes))
         or (edit.slip is Slip.POWER and (is_event or is_step))
         or (edit.slip is Slip.SYMBOL and is_at_a_point)
         or (len(ranges) > 1 and isinstance(edit.old, Operator))
@@ -331,7 +336,10 @@ def _substituted(claim: Claim, repair: Repair) -> Iterator[Evidence]:
     is_bound = any(
         isinstance(node, Reduce) and node.index == now for node in own for _, now in differing_parts(old, new)
     )
-    if not (is_stray or is_bound) and not any(letter in elsewhere for letter in letters):
+    is_shifted = any(isinstance(letter, Num | Neg) for letter in letters) and new in other
+    if not (is_stray or is_bound or (is_shifted and any(isinstance(n, Add) for n in walk(old)))) and not any(
+        letter in elsewhere for letter in letters
+    ):
         yield Evidence.RENAMED
     pair = keys_in(old) | keys_in(new)
     names = {symbol.name for symbol in (*free_symbols(old)[:1], *free_symbols(new)[:1])}
@@ -350,20 +358,21 @@ def _substituted(claim: Claim, repair: Repair) -> Iterator[Evidence]:
 
 
 def _is_sound(view: View, repair: Repair) -> bool:
-    """The mended link holds at all sizes, and not only because both its sides have come to vanish."""
+    """The mended link holds at all sizes, and not only because its sides have come to vanish."""
     mended = view.but(sides=repair.sides)
-    if mended.obstacle or (
-        ZERO not in repair.sides
-        and all(abs(mended.trial.frame.evaluate(side)).max() < 1e-12 for side in mended.typed())
-    ):
+    if mended.obstacle:
+        return False
+    sizes = abs(mended.trial.frame.evaluate(mended.typed()[0])).max(axis=(-2, -1)).reshape(-1)
+    is_visible = mended.comparison.is_valid & (sizes > _FAINTEST)
+    if ZERO not in repair.sides and 2 * is_visible.sum() <= mended.comparison.is_valid.sum():
         return False
     decision = mended.decide(seeks_proof=False)
-    is_positive_only = not any(is_func(n, "abs", "max", "min", "cases") for n in walk(*mended.typed()))
-    if decision.verdict is not Verdict.REFUTED or not (is_positive_only and mended.seems_to_hold):
+    if decision.verdict is not Verdict.REFUTED:
         return decision.verdict.holds
-    # A number that closes the gap may only be the size of the samples.
-    return repair.edit.slip not in (Slip.NUMBER, Slip.FACTOR) or all(
-        mended.but(variation=n).seems_to_hold for n in (1, 3)
+    # It may hold where symbols are positive, but a number that closes the gap may only be the size of the samples.
+    trials = (mended.but(variation=n) for n in ((0, 1, 3) if repair.edit.slip in _OF_SCALE else (0,)))
+    return not any(is_func(n, *KINKED) for n in walk(*mended.typed())) and all(
+        each.seems_to_hold and not each.comparison.differs[:POSITIVE_WORLDS].any() for each in trials
     )
 
 
@@ -376,7 +385,7 @@ def suspicion_of(
     test: Test | None = None,
     extra: frozenset[Evidence] = frozenset(),
 ) -> Suspicion:
-    claim = link.claim
+    claim, evidence = link.claim, evidence_of(link, view, repair) | extra
 
     def verify() -> Verified | None:
         decision = view.decide(seeks_proof=False)
@@ -386,7 +395,7 @@ def suspicion_of(
         effect = effect_on_neighbour(link, repair)
         patch = written(claim, view, repair, holds)
         # An edit that cannot be written in the author's text was hardly the author's slip.
-        if patch is None and effect <= 0:
+        if patch is None and effect <= 0 and evidence != {Evidence.LONG, Evidence.IN_CHAIN}:
             return None
         reason = f"with it, {'both neighbouring steps hold' if effect > 0 else 'the step holds'}"
         return Verified(
@@ -398,4 +407,4 @@ def suspicion_of(
     span = repair.edit.old.span or claim.members[repair.side].span
     rests_on = (*(fact.span for fact in used_facts(view)), *(premise.span for premise in view.premises))
     member = (claim.first, claim.second)[repair.side]
-    return Suspicion(code, span, verify, evidence_of(link, view, repair) | extra, repair.edit.slip, member, rests_on)
+    return Suspicion(code, span, verify, evidence, repair.edit.slip, member, rests_on)

@@ -22,7 +22,7 @@ from ..repair.search import Repair, candidates, written
 from ..suspicion import Evidence, Suspicion, Verified
 from .near_miss import context_of, is_surely_array
 
-_MOST_TRIED = 10
+_MOST_TRIED = 14
 
 
 def misfit(link: Judged) -> Iterator[Suspicion]:
@@ -32,16 +32,27 @@ def misfit(link: Judged) -> Iterator[Suspicion]:
     views = promising(claim)
     # A letter that was declared as data may be a random variable here.
     is_clear = not any(map(is_statistic, walk(*claim.sides))) and not any(member.problem for member in claim.members)
-    for view in (view for view in nearest_views(views) if not view.strangers and _strain(view) >= MOST_STRAIN):
-        if not view.lowering.doubts and (is_clear or any(isinstance(n, Transpose) for n in walk(*claim.sides))):
+    # An author who writes no transpose at all means an inner product by two vectors side by side.
+    has_transpose = any(isinstance(node, Transpose) for node in walk(*filter(None, claim.setting.members())))
+    near = nearest_views(views)
+    # It may hold as numbers only under another reading of its brackets.
+    if (held := link.standing.view) and held.options - {Assumption.NUMBERS}:
+        near.append(held.but(options=held.options - {Assumption.NUMBERS}))
+    for view in (view for view in near if not view.strangers and _strain(view) >= MOST_STRAIN):
+        if not view.lowering.doubts and (has_transpose or (is_clear and _has_matrix(view))):
             yield from _mended(link, view, must_hold=True)
     is_declared = any(
         claim.setting.scope.description(n).shape if isinstance(n, Sym) else isinstance(n, Matrix)
         for n in walk(*claim.sides)
     )
     plain = claim.view() if is_declared and len(walk(*claim.sides)) > 3 else None
-    if plain and is_clear and _strain(plain) >= MOST_STRAIN and _is_declared(plain):
+    if plain and is_clear and _strain(plain) >= MOST_STRAIN and _is_declared(plain) and _has_matrix(plain):
         yield from _mended(link, plain, must_hold=False)
+
+
+def _has_matrix(view: View) -> bool:
+    error = _first_error(view)
+    return bool(error and any(not shape.is_vector and not shape.is_scalar for shape in error.shapes))
 
 
 def _strain(view: View) -> float:
@@ -86,15 +97,17 @@ def _mended(link: Judged, view: View, *, must_hold: bool) -> Iterator[Suspicion]
             isinstance(expr, Matrix) or is_surely_array(claim, view, expr, Slip.TRANSPOSE)
         )
 
-    culprits = {id(node) for strain in view.typing.likeliest.strains for node in walk(*strain.culprits)}
-    spans = {node.span for node in walk(*view.typing.exprs[:2]) if id(node) in culprits}
+    culprits = {node for strain in view.typing.likeliest.strains for node in walk(*strain.culprits)}
+    spans = {node.span for node in walk(*view.typing.exprs[:2]) if node in culprits}
     found = (
         r
         for side in (1, 0)
         for r in candidates(view, view.sides, side, may_be_array)
         if r.edit.slip in (Slip.TRANSPOSE, Slip.ORDER)
     )
-    near = sorted(found, key=lambda repair: repair.edit.old.span not in spans)[:_MOST_TRIED]
+    near = sorted(found, key=lambda repair: (repair.edit.old.span not in spans, repair.edit.slip is Slip.ORDER))[
+        :_MOST_TRIED
+    ]
     error = _first_error(view)
     fitting = (repair for repair in near if error and test(repair.sides))
     repair = min(fitting, key=lambda repair: _strain(view.but(sides=repair.sides)), default=None)
@@ -102,6 +115,8 @@ def _mended(link: Judged, view: View, *, must_hold: bool) -> Iterator[Suspicion]
         evidence = set(context_of(link, view)) - {Evidence.SHORT}
         if repair and must_hold and repair.sides[0] == repair.sides[1]:
             evidence.add(Evidence.SAME_SIDES)
+        if Evidence.FAR_FACT in evidence and repair and repair.edit.slip is Slip.ORDER:
+            evidence.add(Evidence.GUESSED_SHAPE)
         if all(isinstance(culprit, Matrix) for culprit in error.culprits) and all(
             shape.is_vector for shape in error.shapes
         ):

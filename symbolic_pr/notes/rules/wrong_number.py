@@ -26,7 +26,7 @@ from ..prose.mood import Mood
 from ..repair.search import repairs, written
 from ..repair.spelling import Patch, balanced
 from ..suspicion import Evidence, Suspicion, Verified
-from .near_miss import context_of, effect_on_neighbour, used_facts
+from .near_miss import context_of, effect_on_neighbour, may_be_the_authors_own, used_facts
 
 # The relative difference that ≈ allows for.
 _ROUGH = 0.03
@@ -111,7 +111,9 @@ def is_other_arithmetic(claim: Claim) -> bool:
 
 def _evidence(link: Judged, view: View) -> Iterator[Evidence]:
     setting, facts = link.claim.setting, used_facts(view)
-    if not facts:
+    if may_be_the_authors_own(link.claim.sides[0], view):
+        yield Evidence.REDEFINED
+    elif not facts:
         yield Evidence.MAY_BE_SCALED if _is_percentage(view) else Evidence.PLAIN
         return
     context = set(context_of(link, view))

@@ -135,7 +135,9 @@ class Match:
         """If μ_i and μ_j are played by m_1 and m_2, then P_i is not played by P_2, nor Σ by S_1."""
         scripts = [(_scripts(role), _scripts(player)) for role, player in self.players.items()]
         taken = {theirs for ours, theirs in _paired(scripts) if not isinstance(ours, Label)}
-        pairs = _paired([*scripts, (_scripts(members(self.wording.latex)[0]), _scripts(name))])
+        # The indices of y_nk and of P(w_k | w_n) are in different orders.
+        own = members(self.wording.latex)[0]
+        pairs = _paired([*scripts, (_scripts(own), _scripts(name))] if type(own) is type(name) else scripts)
         return not any(not ours and taken.intersection(theirs) for ours, theirs in scripts) and not any(
             {(a, d), (c, b)} & pairs if a != c and b != d else a == c and isinstance(b, Sym) and isinstance(d, Sym)
             for (a, b), (c, d) in combinations(pairs, 2)

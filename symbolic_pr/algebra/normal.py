@@ -41,7 +41,7 @@ from ..latex.printer import to_latex
 from ..work import spend
 from . import bases, integrals, ranges, sums, units, words
 from .derivative import gradient, is_euclidean
-from .scalars import CONSTANTS, Scalar, Scalars, assumptions, summands, times
+from .scalars import CONSTANTS, NOUGHT, Scalar, Scalars, assumptions, sum_of, summands, times
 from .words import Letter, Word
 
 Form = dict[Word, Scalar]
@@ -54,11 +54,11 @@ def added(forms: Iterable[Form]) -> Form:
     for form in forms:
         for word, coefficient in form.items():
             collected.setdefault(word, []).append(coefficient)
-    return {word: value for word, parts in collected.items() if (value := sympy.Add(*parts)) != 0}
+    return {word: value for word, parts in collected.items() if (value := sum_of(parts)) is not NOUGHT}
 
 
 def scaled(form: Form, factor: Scalar) -> Form:
-    return {word: value for word, coefficient in form.items() if (value := times(coefficient, factor)) != 0}
+    return {word: value for word, coefficient in form.items() if (value := times(coefficient, factor)) is not NOUGHT}
 
 
 class Algebra:
@@ -101,7 +101,7 @@ class Algebra:
 
     def monomials(self, form: Form) -> Iterator[tuple[Scalar, Word]]:
         for word in sorted(form, key=words.order):
-            yield from ((term, word) for term in summands(sympy.Add(*map(self.scalars.reopened, summands(form[word])))))
+            yield from ((term, word) for term in summands(sum_of([*map(self.scalars.reopened, summands(form[word]))])))
 
     def tree(self, form: Form, shape: Shape) -> Expr:
         return total(self.term_tree(form[word], word, shape) for word in sorted(form, key=words.order))

@@ -1,6 +1,6 @@
 """The scalar part, which SymPy does. An inner product, a trace or a sum is one symbol to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -18,6 +18,8 @@ Scalar = Any
 MAX_TERMS = 4000
 MAX_EXPONENT = 2000
 _MAX_BITS = 100_000
+# They are singletons, and `is` spares the conversion that `== 0` makes each time.
+NOUGHT, UNIT = sympy.S.Zero, sympy.S.One
 CONSTANTS = {"pi": sympy.pi, "e": sympy.E, "i": sympy.I, "infinity": sympy.oo}
 FUNCTIONS = {
     "exp": sympy.exp, "ln": sympy.log, "abs": sympy.Abs, "sin": sympy.sin, "cos": sympy.cos, "tan": sympy.tan,
@@ -44,7 +46,11 @@ def assumptions(symbol: Sym) -> dict[str, bool]:
 
 
 def summands(value: Scalar) -> tuple[Scalar, ...]:
-    return () if value == 0 else tuple(sympy.Add.make_args(value))
+    return () if value is NOUGHT else tuple(sympy.Add.make_args(value))
+
+
+def sum_of(parts: Sequence[Scalar]) -> Scalar:
+    return parts[0] if len(parts) == 1 else sympy.Add(*parts)
 
 
 def times(left: Scalar, right: Scalar) -> Scalar:
@@ -52,7 +58,7 @@ def times(left: Scalar, right: Scalar) -> Scalar:
     lefts, rights = summands(left), summands(right)
     if len(lefts) * len(rights) > MAX_TERMS:
         raise Unsupported("the expansion is too long")
-    return sympy.Add(*(a * b for a in lefts for b in rights))
+    return sum_of([b if a is UNIT else a if b is UNIT else a * b for a in lefts for b in rights])
 
 
 class Scalars:
@@ -62,12 +68,14 @@ class Scalars:
         self.symbols: dict[Expr, Scalar] = {}
         self.trees: dict[Scalar, Expr] = {}
         self.brackets: dict[Scalar, Scalar] = {}
+        self._names: set[str] = set()
 
     def atom(self, tree: Expr, **known: bool) -> Scalar:
         if tree not in self.symbols:
             name = to_latex(tree)
-            while any(symbol.name == name for symbol in self.trees):
+            while name in self._names:
                 name += " "
+            self._names.add(name)
             self.symbols[tree] = sympy.Symbol(name, **(known or {"real": True}))
             self.trees[self.symbols[tree]] = tree
         return self.symbols[tree]

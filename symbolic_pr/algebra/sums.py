@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import count, permutations
 from typing import TYPE_CHECKING
 
@@ -177,12 +177,15 @@ def _simplest_order(algebra: Algebra, binders: list[Reduce], term: Scalar, word:
         raise Unsupported("sums are nested too deeply")
     if (collapsed := _collapsed(algebra, binders, term, word, shape)) is not None:
         return algebra.form(collapsed)
-    forms = []
+    # Many orders pass through the same inner sums.
+    forms, bind = [], cache(partial(_bind, algebra))
     for order in _orders(binders):
         form = {word: term}
         for binder in reversed(order):
-            form = normal.added(_bind(algebra, binder, *monomial, shape) for monomial in algebra.monomials(form))
+            form = normal.added(bind(binder, *monomial, shape) for monomial in algebra.monomials(form))
         forms.append(form)
+    if all(form == forms[0] for form in forms):
+        return forms[0]
     return min(forms, key=lambda form: (len(text := to_latex(algebra.tree(form, shape))), text))
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
-from .jupyter import Shown
+from .jupyter import Shown, Typeset
 
 if TYPE_CHECKING:
     from .exam.marking import Marks
@@ -106,4 +106,11 @@ def _as_markdown(result: Shown) -> str:
     return shown(result)
 
 
+def _as_latex(formula: Any) -> str:
+    from .latex.printer import to_latex
+
+    return to_latex(formula)
+
+
 Shown.as_markdown = _as_markdown
+Typeset.as_latex = _as_latex

@@ -1,4 +1,4 @@
-"""How a result shows in Jupyter without importing `report`, which lies above it."""
+"""How results and formulas show themselves without importing `report` or `latex`, which lie above them."""
 
 from collections.abc import Callable
 from typing import Any, ClassVar
@@ -11,3 +11,18 @@ class Shown:
 
     def _repr_markdown_(self) -> str:
         return Shown.as_markdown(self)
+
+
+class Typeset:
+    """A formula prints as LaTeX, and shows as mathematics in Jupyter. `repr` stays the tree, which is used as a key."""
+
+    as_latex: ClassVar[Callable[[Any], str]]
+
+    def __str__(self) -> str:
+        return Typeset.as_latex(self)
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self}$"
+
+    def _repr_pretty_(self, printer: Any, _is_cycle: bool) -> None:
+        printer.text(str(self))

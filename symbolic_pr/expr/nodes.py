@@ -10,6 +10,8 @@ from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, dataclass_transform
 
+from ..jupyter import Typeset
+
 Node = TypeVar("Node", bound="Expr")
 
 
@@ -84,7 +86,7 @@ def node(kind: type[Node]) -> type[Node]:
 
 
 @node
-class Expr:
+class Expr(Typeset):
     """A formula. `*` is the product as written on the page, so it keeps the order of its factors."""
 
     span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)

@@ -58,7 +58,8 @@ def main(scratch: Path) -> None:
         report(f"check {path.name}", ["check", path], 3)
         (tenfold := scratch / path.name).write_bytes((path.read_bytes() + b"\n\n") * 10)
         report("  ten times over, against once", ["check", tenfold], 10, [TOOL, "check", str(path)], runs=3)
-    report("derive --all", ["derive", "--all"], 40, runs=3)
+    report("derive --formula", ["derive", "--formula", r"\nabla_w \|Xw - y\|^2"], 2)
+    report("derive --all", ["derive", "--all"], 20, runs=3)
     exam = ["exam", EXAMPLES / "exam/midterm.toml", "--variants", 20, "--force", "-o", scratch / "exam"]
     report("exam, 20 variants", exam, 60, runs=3)
     for path in sorted(EXAMPLES.glob("problems/*.toml")):

@@ -44,6 +44,17 @@ def test_latex_and_python_formulas_mix():
         fitted.restate(r"\|X w\|^2 - \|y\|^2", why="")
 
 
+def test_a_formula_shows_as_mathematics():
+    half = scalar("a") / 2
+    assert (f"{half}", half._repr_latex_()) == (r"\frac{a}{2}", r"$\displaystyle \frac{a}{2}$")
+
+
+def test_only_what_no_step_bears_out_is_labelled_a_definition():
+    named = Derivation("t").define("f", "(x + 1)^2", why="w").result("stated")
+    results = named.restate("x^2 + 2x + 1", why="w").result("shown").results
+    assert {key: result.is_definition for key, result in results.items()} == {"stated": True, "shown": False}
+
+
 def test_a_hessian_is_folded_back_into_names():
     w, sample, y, t = vector("w", d), vector("x", d)[n], scalar("y")[n], scalar("t")[n]
     model = Derivation("").given(y, 1 / (1 + exp(-w.T * sample)), why="")

@@ -481,17 +481,23 @@ class Derivation(Context):
     def result(self, key: str, *names: Written, case: str = "") -> Derivation:
         """Keep the line as a result, or the value of the first name with the others put in."""
         formula = Formula(self.value, self.subject, self.relation, case)
+        is_definition = self._only_names(formula)
         if names:
             first = self.read(names[0])
             formula = Formula(self.unfolded(first, *names), first, case=case)
-        return replace(self, results={**self.results, key: replace(formula, is_definition=self._only_names(formula))})
+            is_definition = self._only_names(Formula(self.unfolded(first, first), first))
+        return replace(self, results={**self.results, key: replace(formula, is_definition=is_definition)})
 
     def _only_names(self, formula: Formula) -> bool:
         """Whether it was stated, and no judged step has found its value or made use of it."""
         judged = [step for step in self.steps if step.judge is not None]
-        return any(
-            (step.subject, step.value) == (formula.name, formula.expr) for step in self.steps if step.judge is None
-        ) and not any(step.value == formula.expr or formula.name in walk(step.value) for step in judged)
+        return (
+            formula.relation == "="
+            and any(
+                (step.subject, step.value) == (formula.name, formula.expr) for step in self.steps if step.judge is None
+            )
+            and not any(step.value == formula.expr or formula.name in walk(step.value) for step in judged)
+        )
 
     def result_is_zero(self, key: str) -> Derivation:
         """Keep as a result the equation that the line vanishes."""

@@ -10,12 +10,12 @@ from ...algebra.calculus import inner, slope
 from ...algebra.derivative import gradient
 from ...algebra.habits import length
 from ...errors import Unsupported
-from ...expr.build import total
+from ...expr.build import product, total
 from ...expr.nodes import ZERO, Call, Derivative, Div, Entry, Expr, Func, Matrix, Operator, Pow, Rel, Sym, as_expr
 from ...expr.shapes import shape_of
 from ...expr.slopes import sloped_call
 from ...expr.templates import rewritten, template
-from ...expr.walk import children, free_symbols, rational, substitute, walk
+from ...expr.walk import children, factors_of, free_symbols, rational, substitute, transform, walk
 from ...latex.printer import to_latex
 from ..words import say
 from .stuck import after
@@ -65,7 +65,7 @@ def _in_steps(derivation: Derivation, task: Derivative, *, is_asked: bool = Fals
     derivation = derivation.on(subject, task)
     with after(derivation):
         if equations:
-            chained = derivation.tidied(raw)
+            chained = transform(derivation.tidied(raw), _with_links_last)
             derivation = derivation.restate(chained, why=say("The chain rule.", "由链式法则。"))
             return _with_what_is_stated(
                 derivation.restate(
@@ -84,6 +84,14 @@ def _in_steps(derivation: Derivation, task: Derivative, *, is_asked: bool = Fals
         derivation = derivation.restate(first, why=_rule(subject, body, variable))
         derivation = derivation.then(plain, why=_TIDIED) if plain == neat else derivation.then(neat, why=_FOLDED)
         return _with_what_is_stated(derivation)
+
+
+def _with_links_last(node: Expr) -> Expr:
+    """A derivative is a fraction itself, and does not go into a numerator."""
+    if not isinstance(node, Div) or not (links := [f for f in factors_of(node.top) if isinstance(f, Derivative)]):
+        return node
+    others = [factor for factor in factors_of(node.top) if factor not in links]
+    return product([Div(product(others), node.bottom), *links]) if shape_of(node).is_scalar else node
 
 
 def _term_by_term(derivation: Derivation, body: Expr, variable: Expr) -> Expr:

@@ -166,7 +166,8 @@ def _misplaced_transpose(statement: Statement, matches: list[Match]) -> Iterator
             yield _suspicion(statement, match, str(edit.slip), edit)
             return
     has_transpose = any(isinstance(node, Transpose) for node in walk(statement.tree))
-    views = (View(statement.claim.setting, match.beside(statement.tree)) for match in matches)
+    fitting = (match for match in matches if match.wording.is_for_rows == (layout == "rows"))
+    views = (View(statement.claim.setting, match.beside(statement.tree)) for match in fitting)
     is_right = any(is_upheld(view) and view.typing.has_arrays for view in views)
     for match in matches if layout and has_transpose and not is_right else ():
         if any(w.is_for_rows for w in match.entry.wordings) and match.wording.is_for_rows == (layout == "rows"):

@@ -14,7 +14,7 @@ HINTS = [
     ("indented by four", "indent it less"),
     ("a picture|MathType|pandoc cannot", "type it as a formula"),
     (
-        "^(nothing relates|it is not known) .*textbackslash",
+        r"^cannot read \\[A-Za-z]|^(nothing relates|it is not known) .*textbackslash",
         r"define the command with \newcommand, or name its file under `macros` in symbolic-pr.toml",
     ),
     ("^an interval", "balance the brackets, unless it is an interval"),

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import chain, islice
 
 from ..errors import InputError, Unsupported
-from ..expr.nodes import Call, Sym
+from ..expr.nodes import Call, Derivative, Sym
 from ..expr.walk import free_symbols, is_func, walk
 from ..jupyter import Shown
 from ..latex.printer import to_latex
@@ -19,7 +19,7 @@ from .judging.equality import MOST_STRAIN
 from .judging.links import EQUALITIES, Judge, Judged
 from .model.chance import is_statistic
 from .model.conventions import Assumption
-from .model.definitions import is_probability
+from .model.definitions import is_probability, keys_in
 from .model.facts import Constraint, Drawn, Naming, Unread
 from .model.fitting import NEEDLESS
 from .model.page import Page
@@ -99,7 +99,8 @@ def read_claim(claim: str, given: str) -> Setting:
 def _decided(link: Judged) -> Decision:
     """Nothing but what is given can excuse a claim, so one that does not hold is refuted if it was understood."""
     claim, standing = link.claim, link.standing
-    if standing.holds:
+    has_slope = standing.holds and any(isinstance(node, Derivative) for node in walk(*claim.sides))
+    if standing.holds and not (has_slope and _is_implicit(_fullest(link))):
         return standing.decision
     if claim.relation not in EQUALITIES | ORDER:
         return unchecked("only equations and inequalities between two formulas are checked")
@@ -162,6 +163,11 @@ def _fullest(link: Judged) -> View:
     )
 
 
+def _is_implicit(view: View) -> bool:
+    varying = (keys_in(node.variable) for node in walk(*view.sides) if isinstance(node, Derivative))
+    return any(fact.relation.op == "=" and keys < fact.keys for keys in varying for fact in view.premises)
+
+
 def _doubt(link: Judged, view: View) -> str | None:
     """Why a difference may not be real."""
     scope, nodes = link.claim.setting.scope, walk(*view.unfolded)
@@ -173,6 +179,8 @@ def _doubt(link: Judged, view: View) -> str | None:
             return f"it may rely on what is given of ${to_latex(symbol)}$, which was not understood"
         if scope.recent(Drawn, symbol.family) and any(map(is_statistic, nodes)):
             return f"it may rely on the distribution of ${to_latex(symbol)}$"
+    if _is_implicit(view):
+        return "what is given may make its other symbols depend on the variable"
     named = {id(node.args[0]) for node in nodes if is_func(node, "named")}
     for call in (node for node in nodes if isinstance(node, Call) and id(node) not in named):
         if call.head.name not in _ANY_FUNCTION and not is_statistic(call) and not is_probability(call):

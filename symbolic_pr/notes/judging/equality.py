@@ -26,6 +26,7 @@ from .standing import Standing, excused
 # Shapes that go against the page by this much are no ground for a verdict.
 MOST_STRAIN = 2.5
 KINKED = ("abs", "max", "min", "cases", "sign", "floor", "ceiling")
+_MIRRORED = {Trait.SYMMETRIC, Trait.DEFINITE}
 _MOST_RIVALLED, _MOST_PREMISES, _STEPS_FOR_A_LINK = 2, 4, 400_000
 # The readings under which a link may need an assumption that it did not seem to before.
 _OPENING = {Convention.PRIME_TRANSPOSES, Convention.MEAN_AS_SUM, Convention.LAWS}
@@ -180,7 +181,7 @@ def _weighed(claim: Claim, view: View) -> Standing | None:
 
 def _spoken(assumption: Assumption, view: View) -> str:
     symbols = (node for node in walk(*view.typed()) if isinstance(node, Sym) and not node.shape.is_scalar)
-    names = list(dict.fromkeys(f"${to_latex(symbol)}$" for symbol in symbols if Trait.SYMMETRIC in symbol.traits))
+    names = list(dict.fromkeys(f"${to_latex(symbol)}$" for symbol in symbols if symbol.traits & _MIRRORED))
     if assumption is Assumption.SYMMETRIC and names:
         return f"{' and '.join(names)} {'are' if names[1:] else 'is'} symmetric"
     return assumption.value
@@ -243,10 +244,6 @@ def _held_fixed(claim: Claim, view: View) -> Sym | None:
         for symbol in (
             s for s in dict.fromkeys(free_symbols(body)) if s not in named and varying.isdisjoint(s.positions)
         ):
-            pair = {symbol.family, *(s.family for s in varying if isinstance(s, Sym))}
-            is_implicit = any(pair <= c.keys and c.relation.op == "=" for c in scope.constraints(frozenset(pair)))
-            if is_implicit and isinstance(node, Derivative) and claim.setting.page.is_given:
-                return symbol
             fact = next(iter(scope.recent(Naming, symbol.family)), None)
             is_dependent = fact and fact.mood is Mood.ASSUMED and varying & set(free_symbols(fact.definition.value))
             if fact and is_dependent and scope.is_live(fact):

@@ -135,8 +135,8 @@ class Claim:
             last in _CONSTANTS and sum(node == last for node in walk(*self.sides)) <= len(lasts) for last in lasts
         )
         return (
-            [None, Sense(Upto.CONSTANT, self.varying - _CONSTANTS)]
-            if has_letter and self.varying - _CONSTANTS
+            [None, Sense(Upto.CONSTANT, varying)]
+            if has_letter and (varying := self.varying - _CONSTANTS.intersection(lasts))
             else [None]
         )
 

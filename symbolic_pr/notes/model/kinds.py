@@ -45,7 +45,10 @@ _BY_FONT = {
     "unknown": (0, 0.2, 1, 0.2),
 }
 _TRANSPOSED_ON_PAGE, _TRANSPOSED_HERE, _AGAINST_LIVE, _AGAINST_STALE, _LOOSENED = 0.9, 1.5, 3.5, 1.2, 2.55
-_USUALLY_NUMBERS = {*"nNmkdT", *(rf"\{name}" for name in ("sigma", "lambda", "eta", "gamma", "tau", "rho", "nu", "pi"))}
+_USUALLY_NUMBERS = {
+    *"nNmkdT",
+    *(rf"\{name}" for name in ("sigma", "lambda", "eta", "gamma", "tau", "rho", "nu", "pi", "delta")),
+}
 _OF_ARRAYS = ("tr", "det", "norm", "inner", "diag", "hadamard", "kronecker", "component", IDENTITY)
 
 

@@ -290,7 +290,7 @@ def material_of(
         list(dict.fromkeys(limit for limit in limits if isinstance(limit, Sym) and not limit.positions))[:1],
         is_array,
         any(is_func(node, "ln", "log") for node in nodes),
-        list(dict.fromkeys(exponent for exponent in exponents if exponent not in (TWO, MINUS_ONE)))[:1],
+        list(dict.fromkeys(exponent for exponent in exponents if exponent not in (ZERO, ONE, TWO, MINUS_ONE)))[:1],
         [symbol for symbol in symbols if symbol not in counts][:2],
         frozenset(
             part

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ...expr.build import INFINITY
 from ...expr.nodes import (
@@ -140,6 +141,14 @@ def _is_unknown(node: Expr) -> bool:
     return is_func(node, "opaque", "conj", "prime")
 
 
+def _is_differential(node: Expr) -> bool:
+    """The d of dA or d(xy), outside an integral, was read as a factor or a function."""
+    if isinstance(node, Call):
+        return node.head == Sym("d") and len(node.args) == 1
+    pairs = pairwise(node.factors) if isinstance(node, Mul) else ()
+    return any(first == Sym("d") and not is_func(second, "ln", "log") for first, second in pairs)
+
+
 def _is_words(expr: Expr) -> bool:
     """A remark, or a command that was not understood."""
     return is_func(expr, "opaque") or (isinstance(expr, Sym) and (" " in expr.name.strip() or len(expr.name) > 14))
@@ -225,7 +234,8 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
         found.add(Evidence.MENDS_BOTH if effect > 0 else Evidence.BREAKS)
     if any(map(_is_unknown, walk(*view.plain[:2]))):
         found.add(Evidence.UNKNOWN_PARTS)
-    if _is_degenerate(view.sides[repair.side], edit.result) or _is_words(edit.old):
+    has_differentials = all(any(map(_is_differential, walk(side))) for side in view.sides)
+    if has_differentials or _is_degenerate(view.sides[repair.side], edit.result) or _is_words(edit.old):
         found.add(Evidence.DEGENERATE)
     if repair.sides[0] == repair.sides[1]:
         found.add(Evidence.SAME_SIDES)

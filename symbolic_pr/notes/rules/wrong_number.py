@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from ...errors import Unsupported
-from ...expr.nodes import Const, Expr, Matrix, Pow, Sym
+from ...expr.nodes import ZERO, Const, Expr, Matrix, Pow, Sym
 from ...expr.walk import free_symbols, is_func, rational, walk
 from ...numeric.arithmetic import Value
 from ...proof.counterexample import show
@@ -47,6 +47,8 @@ def wrong_number(link: Judged) -> Iterator[Suspicion]:
     # The letters e and π are also variables.
     left = claim.sides[0]
     is_letter = isinstance(left.base if isinstance(left, Pow) and rational(left.exponent) in {0, 1} else left, Const)
+    if left == Pow(ZERO, ZERO) or (is_func(left, "bars") and view.names):
+        return
     if is_letter and view.comparison.residual.max() > _ROUGH:
         return
     # One digit, as in 0.2, is taken to be exact.
@@ -180,7 +182,7 @@ def retyped(claim: Claim, values: Value) -> Patch | None:
     span = balanced(source, claim.members[1].span)
     text = source[slice(*span)]
     for entry, value in reversed(list(zip(entries, values, strict=False))):
-        if entry.span is None or np.iscomplexobj(value) or entry.span.end > span.end:
+        if entry.span is None or np.iscomplexobj(value) or not np.isfinite(value) or entry.span.end > span.end:
             return None
         is_percent = "%" in source[slice(*entry.span)]
         text = (

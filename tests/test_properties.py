@@ -11,8 +11,8 @@ from symbolic_pr.algebra.prove import proves_equal
 from symbolic_pr.errors import Unsupported
 from symbolic_pr.expr.build import delta, summation
 from symbolic_pr.expr.nodes import ONE, Derivative, Mul, Span
-from symbolic_pr.expr.walk import map_children
 from symbolic_pr.expr.shapes import ShapeError, common_shape
+from symbolic_pr.expr.walk import map_children
 from symbolic_pr.latex.printer import to_latex
 from symbolic_pr.notes.check import check_text
 from symbolic_pr.notes.repair.edits import edits, material_of

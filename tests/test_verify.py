@@ -33,7 +33,10 @@ def test_verdicts(claim, given, expected):
 @pytest.mark.parametrize(
     ("claim", "given"),
     [
-        (r"U^T (U \Lambda U^T)^{-1/2} U = \Lambda^{-1/2}", r"$U$ is orthogonal and $\Lambda$ is diagonal and positive definite."),
+        (
+            r"U^T (U \Lambda U^T)^{-1/2} U = \Lambda^{-1/2}",
+            r"$U$ is orthogonal and $\Lambda$ is diagonal and positive definite.",
+        ),
         (r"|U S U^T| = |S|", "$U$ 是正交矩阵，$S$ 是对称矩阵。"),
         (r"\nabla_x x^T A x = 2Ax", "$A$ is symmetric."),
         (r"\|Wx\|^2 = x^T x", "$W$ has orthonormal columns."),

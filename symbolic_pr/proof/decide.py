@@ -161,7 +161,7 @@ def _require_the_whole_range(left: Expr, right: Expr, premises: Sequence[Rel], t
     for end in (end for end in ends if isinstance(end.left, Sym)):
         sides = [substitute(side, {end.left: end.right}) for side in (left, right)]
         if decide(sides[0], sides[1], seeks_proof=False).verdict is Verdict.REFUTED:
-            raise Unsupported(f"it fails at the end of its range, where ${to_latex(end)}$")
+            raise Unsupported(f"it fails at ${to_latex(end)}$, the end of its range")
 
 
 def _require_every_case(tried: list[Comparison]) -> None:

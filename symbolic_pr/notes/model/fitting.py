@@ -132,9 +132,10 @@ class Fit:
         first, second = self.shape(left), self.shape(right)
         if ZERO in (left, right):
             return
-        if may_turn and first.is_vector and second.is_vector and (first.rows == ONE) != (second.rows == ONE):
-            self.is_turned, second = True, second.transposed
-        elif any(map(self._is_jacobian, (left, right))) and self._is_transpose_of(first, second):
+        is_other_way = first.is_vector and second.is_vector and (first.rows == ONE) != (second.rows == ONE)
+        if (may_turn and is_other_way) or (
+            self._is_transpose_of(first, second) and any(map(self._is_jacobian, (left, right)))
+        ):
             self.is_turned, second = True, second.transposed
         self._alike(first, second, UNEQUAL_SHAPES, left, right)
 

@@ -46,6 +46,10 @@ def patches(edit: Edit, source: str, member: Expr) -> Iterator[Patch]:
         yield Patch(span, "+" + old[1:] if is_later_term else old[1:].lstrip())
     for text in (*_in_tokens(edit, old, source), _Speller(edit.old, source).spelled(edit.new)):
         yield Patch(span, text)
+        if old.startswith("{") and old.endswith("}"):
+            # The braces may be those of a fraction or a script.
+            yield Patch(span, "{" + text.replace(old, old[1:-1]) + "}")
+            yield Patch(span, "{" + text + "}")
         yield Patch(span, f"({text})")
 
 

@@ -141,6 +141,10 @@ def _is_unknown(node: Expr) -> bool:
     return is_func(node, "opaque", "conj", "prime")
 
 
+def has_differentials(view: View) -> bool:
+    return all(any(map(_is_differential, walk(side))) for side in view.sides)
+
+
 def _is_differential(node: Expr) -> bool:
     """The d of dA or d(xy), outside an integral, was read as a factor or a function."""
     if isinstance(node, Call):
@@ -234,8 +238,7 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
         found.add(Evidence.MENDS_BOTH if effect > 0 else Evidence.BREAKS)
     if any(map(_is_unknown, walk(*view.plain[:2]))):
         found.add(Evidence.UNKNOWN_PARTS)
-    has_differentials = all(any(map(_is_differential, walk(side))) for side in view.sides)
-    if has_differentials or _is_degenerate(view.sides[repair.side], edit.result) or _is_words(edit.old):
+    if has_differentials(view) or _is_degenerate(view.sides[repair.side], edit.result) or _is_words(edit.old):
         found.add(Evidence.DEGENERATE)
     if repair.sides[0] == repair.sides[1]:
         found.add(Evidence.SAME_SIDES)
@@ -346,6 +349,7 @@ def _substituted(claim: Claim, repair: Repair) -> Iterator[Evidence]:
     is_bound = any(
         isinstance(node, Reduce) and node.index == now for node in own for _, now in differing_parts(old, new)
     )
+    is_bound |= all(isinstance(letter, Num) for letter in letters) and any(isinstance(n, Reduce) for n in other)
     is_shifted = any(isinstance(letter, Num | Neg) for letter in letters) and new in other
     if not (is_stray or is_bound or (is_shifted and any(isinstance(n, Add) for n in walk(old)))) and not any(
         letter in elsewhere for letter in letters
@@ -368,7 +372,7 @@ def _substituted(claim: Claim, repair: Repair) -> Iterator[Evidence]:
 
 
 def _is_sound(view: View, repair: Repair) -> bool:
-    """The mended link holds at all sizes, and not only because its sides have come to vanish."""
+    """The mended link holds, at least where symbols are positive, and not only because its sides have come to vanish."""
     mended = view.but(sides=repair.sides)
     if mended.obstacle:
         return False
@@ -379,11 +383,8 @@ def _is_sound(view: View, repair: Repair) -> bool:
     decision = mended.decide(seeks_proof=False)
     if decision.verdict is not Verdict.REFUTED:
         return decision.verdict.holds
-    # It may hold where symbols are positive, but a number that closes the gap may only be the size of the samples.
-    trials = (mended.but(variation=n) for n in ((0, 1, 3) if repair.edit.slip in _OF_SCALE else (0,)))
-    return not any(is_func(n, *KINKED) for n in walk(*mended.typed())) and all(
-        each.seems_to_hold and not each.comparison.differs[:POSITIVE_WORLDS].any() for each in trials
-    )
+    is_smooth = not any(is_func(node, *KINKED) for node in walk(*mended.typed()))
+    return is_smooth and mended.seems_to_hold and not mended.comparison.differs[:POSITIVE_WORLDS].any()
 
 
 def suspicion_of(

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ...errors import Unsupported
 from ...expr.nodes import Add, Call, Expr, Matrix, Num, Pow, Sym, Transpose
 from ...expr.shapes import ShapeError
-from ...expr.walk import walk
+from ...expr.walk import is_func, walk
 from ...proof.decide import mismatched
 from ...proof.verdict import Decision
 from ..judging.equality import MOST_STRAIN, nearest_views, promising
@@ -46,13 +46,19 @@ def misfit(link: Judged) -> Iterator[Suspicion]:
         for n in walk(*claim.sides)
     )
     plain = claim.view() if is_declared and len(walk(*claim.sides)) > 3 else None
-    if plain and is_clear and _strain(plain) >= MOST_STRAIN and _is_declared(plain) and _has_matrix(plain):
-        yield from _mended(link, plain, must_hold=False)
+    if plain and _strain(plain) >= MOST_STRAIN and _is_declared(plain) and _has_matrix(plain):
+        error = _first_error(plain)
+        if is_clear or (error and _is_plainly_wrong(plain, error) and all(map(_is_declared_term, error.culprits))):
+            yield from _mended(link, plain, must_hold=False)
 
 
 def _has_matrix(view: View) -> bool:
     error = _first_error(view)
     return bool(error and any(not shape.is_vector and not shape.is_scalar for shape in error.shapes))
+
+
+def _is_declared_term(term: Expr) -> bool:
+    return not any(isinstance(node, Call) or is_func(node, "E") for node in walk(term))
 
 
 def _strain(view: View) -> float:

@@ -23,9 +23,10 @@ from ..model.definitions import Definition, keys_in
 from ..model.facts import Unread
 from ..model.view import View
 from ..policy import cost_of
-from ..repair.search import repairs
+from ..repair.edits import Slip
+from ..repair.search import Repair, repairs
 from ..suspicion import Evidence, Suspicion, Verified
-from .near_miss import context_of, size_of, suspicion_of, used_facts
+from .near_miss import context_of, has_differentials, size_of, suspicion_of, used_facts
 from .wrong_number import is_other_arithmetic
 
 _GROWTH = 2
@@ -50,7 +51,8 @@ def wrong_step(link: Judged) -> Iterator[Suspicion]:
     views = list(islice(affordable(_searched(claim), _STEPS_FOR_A_LINK), _MOST_VIEWS))
     for view in affordable(views, _STEPS_FOR_A_LINK):
         for side in (side for side in sides if side != claim.lone_name or link.before):
-            found = list(islice(repairs(view, view.sides, side), _MOST_REPAIRS))
+            lasting = (repair for repair in repairs(view, view.sides, side) if _holds_at_other_sizes(view, repair))
+            found = list(islice(lasting, _MOST_REPAIRS))
             suspicions = [suspicion_of(link, view, repair, "wrong-step", _MESSAGES[side]) for repair in found]
             yield from sorted(suspicions, key=cost_of)
     yield from _odd_one_out(link)
@@ -58,6 +60,12 @@ def wrong_step(link: Judged) -> Iterator[Suspicion]:
 
 
 _MESSAGES = ("this does not equal the formula after it", "this does not equal the formula before it")
+
+
+def _holds_at_other_sizes(view: View, repair: Repair) -> bool:
+    """A number that closes the gap may only be the size of the samples."""
+    others = (view.but(variation=n) for n in (1, 3) if repair.edit.slip in (Slip.FACTOR, Slip.NUMBER))
+    return all(other.obstacle or other.seems_to_hold_for(repair.sides) for other in others)
 
 
 def _is_usable(view: View) -> bool:
@@ -118,6 +126,7 @@ def _may_be_restricted(claim: Claim, view: View) -> bool:
     scope, number = setting.scope, setting.passage.number
     return bool(
         ZERO in setting.members()
+        or has_differentials(view)
         or (scope.constraints(frozenset(s.family for s in symbols)) and not view.premises)
         or any(scope.description(s).is_unread or "bar" in s.accents for s in symbols)
         or any(fact.words[0] == "$" for s in symbols for fact in scope.recent(Unread, s.name))

@@ -25,19 +25,10 @@ from symbolic_pr.notes.repair.edits import Slip, edits, material_of
 
 ENTRIES = {entry.key: entry for entry in catalog()}
 
-# Derivations and results that library.toml does not name yet.
-UNNAMED = {
-    "bayesian-estimation", "parzen", "knn-density", "linear-machine", "logistic-regression", "ridge-regression",
-    "svm", "backpropagation", "kmeans", "em", "hmm", "neyman-pearson.rule", "sequential-test.upper_condition",
-    "sequential-test.lower_condition", "gaussian-properties.uncorrelated", "gaussian-properties.maximum_entropy",
-    "error-bounds.bhattacharyya_bound", "fisher-lda.axes", "kl-divergence.nonnegative", "wavelet.transform",
-    "gabor.frequency", "gabor.orientation",
-}  # fmt: skip
-
 
 def test_every_result_of_the_library_has_names_in_both_languages():
-    for name in LIBRARY.keys() - UNNAMED:
-        for key in (key for key in derive(name).results if f"{name}.{key}" not in UNNAMED):
+    for name in LIBRARY:
+        for key in derive(name).results:
             entry = ENTRIES[f"{name}.{key}"]
             assert entry.title and entry.chinese, entry.key
 

@@ -23,11 +23,13 @@ def notes():
         yield pytest.param(text, heading.split()[0], id=heading)
 
 
-@pytest.mark.parametrize(("text", "expected"), list(notes()))
-def test_notes(text, expected):
+@pytest.mark.parametrize(("marked", "expected"), list(notes()))
+def test_notes(marked, expected):
+    text = marked.replace("«", "").replace("»", "")
     result, found = check_text(text), errors(text)
     assert not [link.reason for link in result.links if "internal error" in link.reason]
-    assert len(found) == (expected == "one-error")
+    place = (marked.find("«"), marked.find("»") - 1)
+    assert [(f.code, f.span) for f in found] == ([(expected, place)] if "«" in marked else [])
     if expected in {"holds", "not-confirmed"}:
         assert any(link.verdict.holds for link in result.links) == (expected == "holds")
     if found and found[0].fix:

@@ -126,7 +126,8 @@ def premises_for(claim: Claim, view: View) -> tuple[Constraint, ...]:
         or (fact.relation.op == "=" and claim.setting.scope.span.start - fact.span.end < 3000)
     )
     distinct = {fact.relation: fact for fact in reversed(list(live))}
-    return tuple(sorted(list(distinct.values())[::-1], key=lambda fact: not scope.is_cited(fact))[:_MOST_PREMISES])
+    latest = list(distinct.values())[::-1]
+    return tuple(sorted(latest, key=lambda fact: not scope.is_cited(fact))[:_MOST_PREMISES])
 
 
 def _weighed(claim: Claim, view: View) -> Standing | None:

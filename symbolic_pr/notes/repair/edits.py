@@ -173,7 +173,7 @@ def _raised(expr: Expr, material: Material) -> Iterator[Change]:
     yield from ((Slip.POWER, Pow(expr, power)) for power in powers)
     if material.is_array(expr):
         yield Slip.TRANSPOSE, Transpose(expr)
-    if not isinstance(expr, Div | Num):
+    if not isinstance(expr, Div | Num) and not is_func(expr, "exp"):
         yield Slip.INVERSE, Pow(expr, MINUS_ONE)
 
 

@@ -26,7 +26,8 @@ from ..prose.mood import Mood
 from ..repair.search import repairs, written
 from ..repair.spelling import Patch, balanced
 from ..suspicion import Evidence, Suspicion, Verified
-from .near_miss import context_of, effect_on_neighbour, may_be_the_authors_own, used_facts
+from .excuses import may_be_the_authors_own
+from .near_miss import context_of, effect_on_neighbour, used_facts
 
 # The relative difference that ≈ allows for.
 _ROUGH = 0.03

@@ -26,7 +26,8 @@ from ..policy import cost_of
 from ..repair.edits import Slip
 from ..repair.search import Repair, repairs
 from ..suspicion import Evidence, Suspicion, Verified
-from .near_miss import context_of, has_differentials, size_of, suspicion_of, used_facts
+from .excuses import has_differentials
+from .near_miss import context_of, size_of, suspicion_of, used_facts
 from .wrong_number import is_other_arithmetic
 
 _GROWTH = 2

@@ -1,0 +1,163 @@
+"""Signs that a difference which one edit would mend was meant by the author."""
+
+import re
+from itertools import pairwise
+
+from ...expr.nodes import (
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    Derivative,
+    Div,
+    Expr,
+    Func,
+    Integral,
+    Matrix,
+    Mul,
+    Neg,
+    Operator,
+    Pow,
+    Reduce,
+    Rel,
+    Sym,
+)
+from ...expr.walk import free_symbols, is_func, mentions, terms_of, walk
+from ..judging.equality import KINKED
+from ..judging.links import Judged
+from ..lexicon import CUES
+from ..model.chance import is_statistic
+from ..model.claim import Claim
+from ..model.definitions import Definition, is_name, is_probability, key_of, keys_in
+from ..model.facts import Naming
+from ..model.setting import Setting
+from ..model.view import View
+from ..repair.edits import Slip
+from ..repair.search import Repair
+
+_GAP = re.compile(r"\n|\\[ ;]|\\q?quad|\\\\|~")
+_OF_SCALE = {Slip.FACTOR, Slip.SIGN, Slip.INVERSE, Slip.NUMBER}
+
+
+def may_be_two_formulas(setting: Setting, member: int) -> bool:
+    """In a = 1 b = 2, only a gap ends the first formula."""
+    first, middle = setting.members()[0], setting.chain.members[member].read()
+    if not (0 < member < len(setting.chain.relations) and first and is_name(first) and isinstance(middle, Mul)):
+        return False
+    before, last = middle.factors[-2:]
+    gap = setting.page.source.math[before.span.end : last.span.start] if before.span and last.span else ""
+    return is_name(last) and "&" not in gap and bool(_GAP.search(gap))
+
+
+def is_unknown(node: Expr) -> bool:
+    if isinstance(node, Call):
+        return not is_statistic(node) and not is_probability(node)
+    return is_func(node, "opaque", "conj", "prime")
+
+
+def has_differentials(view: View) -> bool:
+    return all(any(map(_is_differential, walk(side))) for side in view.sides)
+
+
+def _is_differential(node: Expr) -> bool:
+    """The d of dA or d(xy), outside an integral, was read as a factor or a function."""
+    if isinstance(node, Call):
+        return node.head == Sym("d") and len(node.args) == 1
+    pairs = pairwise(node.factors) if isinstance(node, Mul) else ()
+    return any(first == Sym("d") and not is_func(second, "ln", "log") for first, second in pairs)
+
+
+def is_words(expr: Expr) -> bool:
+    """A remark, or a command that was not understood."""
+    return is_func(expr, "opaque") or (isinstance(expr, Sym) and (" " in expr.name.strip() or len(expr.name) > 14))
+
+
+def is_degenerate(before: Expr, after: Expr) -> bool:
+    def trivial(expr: Expr) -> int:
+        return sum(
+            (isinstance(node, Add) and any(Neg(term) in node.terms for term in node.terms))
+            or (isinstance(node, Div) and node.top == node.bottom)
+            or (isinstance(node, Reduce) and not mentions(node.body, node.index))
+            for node in walk(expr)
+        )
+
+    return trivial(after) > trivial(before)
+
+
+def may_have_changed(fact: Naming, setting: Setting) -> bool:
+    """A letter takes other numbers as an example goes on, where a table or a function stays."""
+    start = setting.page.source.formulas[setting.page.prose.sentence(setting.passage.number).first].outer.start
+    return (
+        fact.is_number
+        and fact.span.start < start
+        and not any(isinstance(node, Matrix) for node in walk(fact.definition.value))
+    )
+
+
+def speaks_of_another_law(claim: Claim) -> bool:
+    scope, page = claim.setting.scope, claim.setting.page
+    ends = [fact.span.end for side in claim.sides for s in free_symbols(side) if (fact := scope.distribution(s))]
+    return bool(CUES["another_law"].search(page.source.prose, max(ends, default=scope.span.start), scope.span.start))
+
+
+def is_set_to_a_constant(link: Judged, view: View) -> bool:
+    """An equation with 0, 1 or I on a side is a condition, unless it is the sum of what definitions give."""
+    is_constant = [
+        not keys_in(side) and not any(isinstance(n, Integral | Reduce) for n in walk(side)) for side in link.claim.sides
+    ]
+    chain = [member for member in link.claim.setting.members() if member is not None]
+    is_stationary = ZERO in link.claim.sides and any(isinstance(node, Derivative) for node in walk(*chain))
+    is_evaluated = (
+        link.before
+        or view.names
+        or any(isinstance(node, Integral | Reduce) for node in walk(*link.claim.sides))
+        or (ZERO not in link.claim.sides and any(isinstance(node, Operator) for node in walk(*link.claim.sides)))
+    )
+    return sum(is_constant) == 1 and (is_stationary or not is_evaluated)
+
+
+def may_be_the_authors_own(name: Expr, view: View) -> bool:
+    """A plain letter that has a standard meaning here may as well be defined anew."""
+    is_standard = any(isinstance(each, Definition) and each.key == key_of(name) for each in view.names)
+    return (
+        is_standard
+        and isinstance(name, Call)
+        and len(name.args) < 3
+        and name.head.name in {r"\phi", r"\varphi", r"\psi", "B", "U", "N"}
+    )
+
+
+def may_be_a_property(view: View, repair: Repair) -> bool:
+    """What the edit undoes may be so: of a kink, a label, a condition, a formal limit or an unknown function."""
+    edit, nodes, (left, right) = repair.edit, walk(*view.plain[:2]), view.sides
+    is_kinked = any(is_func(node, "bars", *KINKED) for node in nodes) and any(isinstance(n, Derivative) for n in nodes)
+    is_bare = any(isinstance(node, Call) and node.head.name == "∇" for node in nodes)
+    is_invariance = isinstance(left, Call) and isinstance(right, Call) and key_of(left) == key_of(right)
+    is_label = isinstance(edit.old, Sym) and edit.old.name in "yt" and not edit.old.bold
+    is_event = isinstance(edit.old, Call) and is_probability(edit.old) and isinstance(edit.old.args[0], Rel)
+    is_step = isinstance(edit.old, Pow) and isinstance(edit.old.base, Sym) and mentions(edit.old.exponent, Sym("t"))
+    is_at_a_point = any(isinstance(node, Derivative) and node.variable == edit.new for node in nodes)
+    ranges = {node.under for node in nodes if isinstance(node, Operator)}
+    return bool(
+        (edit.slip is Slip.SIGN and is_kinked)
+        or (edit.slip is Slip.NUMBER and is_bare)
+        # Nobody raises to the first power, so these superscripts count something.
+        or (edit.slip in (Slip.NUMBER, Slip.POWER) and any(isinstance(n, Pow) and n.exponent == ONE for n in nodes))
+        or (edit.slip is Slip.POWER and (is_event or is_step))
+        or (edit.slip is Slip.SYMBOL and is_at_a_point)
+        or (len(ranges) > 1 and isinstance(edit.old, Operator))
+        or (edit.slip is Slip.INVERSE and is_label)
+        or (edit.slip is Slip.ORDER and is_statistic(edit.old))
+        or (ZERO in view.sides and view.lowering.doubts)
+        or (is_invariance and edit.slip in _OF_SCALE and not is_statistic(left) and not view.names)
+    )
+
+
+def may_sum_to_one(expr: Expr) -> bool:
+    terms = terms_of(expr.body if isinstance(expr, Reduce) else expr)
+    heads = {getattr(term.head if isinstance(term, Call) else term, "name", None) for term in terms}
+    return (
+        isinstance(expr, Add | Reduce)
+        and heads <= {"p", "q", "P", "w", r"\pi", r"\alpha", r"\gamma"}
+        and not any(isinstance(t, Func) for t in terms)
+    )

@@ -100,7 +100,7 @@ def test_watch_checks_again_and_ends_with_the_last_status(tmp_path):
 
 @pytest.fixture(scope="module")
 def course():
-    texts = [case.values[0] for case in notes()][::6]
+    texts = [re.sub("[«»]", "", case.values[0]) for case in notes()][::6]
     return [f"# Part {n}\n\n{text}\n\n" for n, text in enumerate(texts)]
 
 

@@ -108,10 +108,9 @@ def limit(frame: Frame, expr: Operator) -> Value:
 
 def _approached(frame: Frame, variable: Sym, target: Expr, body: Expr) -> Value:
     numbers = (abs(float(node.value)) for node in walk(body) if isinstance(node, Num))
-    if any(number > 200 or 0 < number < 0.005 or 0 < abs(number - 1) < 0.02 for number in numbers) or any(
-        isinstance(node, Pow) and isinstance(node.base, Num) and abs(rational(node.exponent) or 0) > 2
-        for node in walk(body)
-    ):
+    is_extreme = any(number > 200 or 0 < number < 0.005 or 0 < abs(number - 1) < 0.02 for number in numbers)
+    powers = (rational(node.exponent) for node in walk(body) if isinstance(node, Pow) and isinstance(node.base, Num))
+    if is_extreme or any(power and abs(float(power)) > 2 for power in powers):
         raise Unsupported("this limit may be approached too slowly to be evaluated")
     distances = frame.axis(_FIRST_DISTANCE / 2.0 ** np.arange(_HALVINGS))
     if target in (INFINITY, MINUS_INFINITY):

@@ -40,6 +40,7 @@ def test_the_example_has_its_two_planted_errors_and_their_fixes_mend_it(root):
     text = (root / "examples/lecture.md").read_text(encoding="utf-8")
     transpose, ratio = errors(text)
     assert (transpose.line, transpose.column, transpose.code) == (14, 4, "shape")
+    assert [link.verdict for link in check_text(text).links if link.line in {14, 15}] == ["refuted", "unchecked"]
     assert transpose.fix == r"\mu_i^T \Sigma^{-1} x"
     assert (ratio.code, ratio.fix) == ("inverted-ratio", r"\sum_{i \ne j} p_{ij} \log \frac{p_{ij}}{q_{ij}}")
     assert not errors(mended(mended(text, ratio), transpose))
@@ -124,8 +125,10 @@ def test_a_comment_silences_only_the_next_formula():
         "(" * 3000 + "x" + ")" * 3000 + " = x + 0",
         "9^{9^{9^9}} = 1 + 1",
         r"\sum_{k=1}^{10^{12}} \sin k^2 = 1 + 0",
+        "a/" * 3000 + "a = a + 0",
+        "a" + "!" * 2000 + " = a + 0",
     ],
-    ids=["brace", "command", "nesting", "tower", "sum"],
+    ids=["brace", "command", "nesting", "tower", "sum", "slashes", "factorials"],
 )
 def test_a_bad_formula_is_unchecked_and_the_rest_is_checked(formula):
     result = check_text(f"$${formula}$$\n\n{WRONG}")

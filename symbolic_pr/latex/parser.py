@@ -4,6 +4,7 @@ The tree is untyped. What only shapes can settle stays open for `reading`: `A(x+
 `a \\cdot b` are the functions `bars` and `dot`.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 from enum import Enum, auto
 from fractions import Fraction
@@ -700,6 +701,14 @@ def _is_mark(item: Item) -> bool:
     return _MARKS.get(item.kind) in {"*", "'"} or (item.kind in {"()", "[]"} and _is_tag(item))
 
 
+def _letter(items: Items) -> Expr:
+    """With its subscript, if that can be read."""
+    for count in (len(items), 1):
+        with suppress(Unreadable):
+            return parse_items(items[:count], items[0].span)
+    return Label(items[0].text)
+
+
 def opaque(items: Items, problem: str) -> Func:
     """What is left of unreadable items: their spelling with a gap for each letter, the problem, and the letters."""
     letters: list[Expr] = []
@@ -710,7 +719,7 @@ def opaque(items: Items, problem: str) -> Func:
             item, length = part[position], 1
             if item.kind == "letter":
                 length += [following.kind for following in part[position + 1 : position + 2]] == ["_"]
-                letters.append(parse_items(part[position : position + length], item.span, keeps_going=True))
+                letters.append(_letter(part[position : position + length]))
             pieces.append("□" if item.kind == "letter" else f"{item.kind}{item.text}{list(map(spelled, item.parts))}")
             position += length
         return " ".join(pieces)

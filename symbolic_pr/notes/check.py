@@ -128,6 +128,10 @@ class _Checker:
             ):
                 decision = found[1]
                 blamed.add(found[0].member)
+                if decision.mismatch and claim.first in blamed and link.before and not link.before.standing.holds:
+                    # The step that leads to a misshapen member is the wrong one.
+                    self.links[-1] = replace(self.links[-1], verdict=decision.verdict, reason=decision.reason)
+                    decision = unchecked("the formula before it is wrong")
             elif link.standing.holds:
                 self.policy.weigh((suspicion for rule in REMARK_RULES for suspicion in rule(link)), is_quoted=False)
             self._link(

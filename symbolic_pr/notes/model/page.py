@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ...expr.nodes import Call, Derivative, Expr, Family, Num, Pow, Reduce, Span, Sym, Transpose
-from ...expr.walk import walk
+from ...expr.walk import children, walk
 from ...latex.chains import Chain, read_chains
 from ...latex.tokens import Unreadable
 from ...latex.vocabulary import EXPECTATION
@@ -17,7 +17,7 @@ from ..prose.sentences import Prose
 from ..source import Formula, Source
 from .glyphs import Glyph, Row, glyphs_of, rows_in, spelled
 
-_FARTHEST_CITATION = 300
+_FARTHEST_CITATION, _DEEPEST = 300, 100
 USUAL_INDICES = frozenset("ijklmnt")
 _ACRONYMS = frozenset({"KL", "LL", "TP", "FP", "TN", "FN", "SS", "CE", "MI"})
 _LETTER_RUN = re.compile(r"(?<![A-Za-z\\])[A-Za-z]{2,}(?![A-Za-z])")
@@ -180,7 +180,12 @@ class Page:
     def _passage(self, number: int, formula: Formula) -> Passage:
         try:
             macros = self.source.macros_at(formula.span.start)
-            return Passage(number, formula, read_chains(self.source.math, formula.span, macros, self.words))
+            passage = Passage(number, formula, read_chains(self.source.math, formula.span, macros, self.words))
+            level = passage.trees
+            for _ in range(_DEEPEST):
+                if not (level := [part for node in level for part in children(node)]):
+                    return passage
+            raise RecursionError
         except Unreadable as problem:
             return Passage(number, formula, [], problem)
         except RecursionError:

@@ -28,7 +28,7 @@ from ...expr.nodes import (
     Transpose,
     as_expr,
 )
-from ...expr.walk import altered, free_symbols, is_func, map_children, mentions, rational, substitute, walk
+from ...expr.walk import altered, free_symbols, is_complex, is_func, map_children, mentions, rational, substitute, walk
 from ...latex.printer import to_latex
 from .chance import Chance, is_statistic
 from .conventions import Choices, Convention
@@ -72,7 +72,7 @@ class Lowering:
         match expr:
             case Sym(accents=("bar",)) if self._is_complex(plain := altered(expr, accents=())):
                 return Func("conj", (self(plain),))
-            case Func("overline", (arg,)) if any(map(self._is_complex, free_symbols(arg))):
+            case Func("overline", (arg,)) if is_complex(arg) or any(map(self._is_complex, free_symbols(arg))):
                 return Func("conj", (self(arg),))
             case Sym():
                 return self._dependent(expr)

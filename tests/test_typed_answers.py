@@ -390,3 +390,18 @@ def test_a_problem_file_is_read_by_the_same_reader(formula, value):
 def test_a_formula_with_two_readings_or_a_huge_value_is_refused_in_a_problem_file(formula):
     with pytest.raises(InputError, match=r"two ways|side by side|mixed number|decimal point|too large"):
         solve({"kind": "gaussian", "mean": formula, "covariance": 1})
+
+
+@pytest.mark.parametrize(
+    ("problem", "key", "typed", "is_right"),
+    [
+        ("bayes", "boundaries", r"5.5 - \frac13\ln(4/3)", True),
+        ("bayes", "boundaries", r"5.5 - \frac13\log_2(4/3)", False),
+        ("bayes", "boundaries", r"5.5 - 0.1\cdot 1.4", False),
+        ("svm", "weights", "b = -7/3, w = (1, 1/3)", True),
+        ("svm", "weights", "b = 1, w = (1/3, -7/3)", False),
+    ],
+)
+def test_a_half_is_exact_and_a_named_bias_may_come_first(root, problem, key, typed, is_right):
+    mark = Examiner(root / f"examples/problems/{problem}.toml").mark_one(key, typed)
+    assert (mark.verdict == "correct") == is_right

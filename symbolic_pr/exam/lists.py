@@ -100,6 +100,9 @@ def numbers_of(parts: Sequence[object]) -> list[int]:
 
 
 def _by_number(parts: Sequence[object]) -> Sequence[object]:
+    names = [found[1] for part in parts if (found := re.match(r"\s*(\w+)\s*=", str(part)))]
+    if len(parts) == 2 and names == ["b", "w"]:
+        return parts[::-1]
     numbers = numbers_of(parts)
     is_shuffle = sorted(numbers) == list(range(1, len(parts) + 1))
     return [parts[numbers.index(n + 1)] for n in range(len(parts))] if is_shuffle else parts

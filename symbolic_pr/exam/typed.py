@@ -40,10 +40,11 @@ class Typed:
 
     @cached_property
     def decimals(self) -> list[tuple[Num, Fraction]]:
-        """Each with half a unit of its last place. One with a single significant digit counts as exact."""
+        """Each with half a unit of its last place. A single digit is exact, and so is the 5.5 of a formula."""
         alone = self.tree.arg if isinstance(self.tree, Neg) else self.tree
         literals = (node for node in walk(self.tree) if isinstance(node, Num) and (node.places or node is alone))
-        return [(n, Fraction(10) ** -n.places / 2) for n in literals if n.value * Fraction(10) ** n.places >= 10]
+        inexact = (n for n in literals if n is alone or (n.places, n.value.denominator) != (1, 2))
+        return [(n, Fraction(10) ** -n.places / 2) for n in inexact if n.value * Fraction(10) ** n.places >= 10]
 
     @property
     def is_short(self) -> bool:

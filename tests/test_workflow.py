@@ -122,19 +122,23 @@ def test_a_formula_past_the_limit_of_work_spares_the_rest(monkeypatch):
     assert [finding.line for finding in result.findings] == [3]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        r"\newcommand{\eqn}[2]{y = #1 = #2} \[ \eqn{(u+v)^2}{u^2 - 2uv + v^2} \]",
-        r"\begin{align} y = (a-b)^2 &= a^2 - 2ab \label{q} \\ & - b^2 \end{align}",
-        r"\[ y = (c+d)^2 = \underbrace{c^2}_{\text{first}} - 2cd + d^2 \]",
-    ],
-)
-def test_no_patch_removes_more_than_the_slip(cli, tmp_path, text):
-    (tmp_path / "notes.tex").write_text(text)
+def test_a_slip_inside_a_macro_call_is_left_to_the_author(cli, tmp_path):
+    (tmp_path / "notes.tex").write_text(r"\newcommand{\eqn}[2]{y = #1 = #2} \[ \eqn{(u+v)^2}{u^2 - 2uv + v^2} \]")
     done = cli("check", "notes.tex", "--diff")
     assert done.stdout == ""
     assert "1 of the errors must be mended by hand" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\begin{align} y = (a-b)^2 &= a^2 - 2ab \label{q} \\ & SIGN b^2 \end{align}",
+        r"\[ y = (c+d)^2 = \underbrace{c^2}_{\text{first}} SIGN 2cd + d^2 \]",
+    ],
+)
+def test_no_patch_removes_more_than_the_slip(cli, tmp_path, text):
+    (tmp_path / "notes.tex").write_text(text.replace("SIGN", "-"))
+    assert "+" + text.replace("SIGN", "+") in cli("check", "notes.tex", "--diff").stdout.splitlines()
 
 
 def test_a_name_that_the_system_refuses_is_no_traceback(cli):

@@ -8,12 +8,12 @@ from ...expr.walk import altered, free_symbols, mentions, substitute, transform,
 from ...proof.verdict import Decision
 from ...work import affordable
 from ..model.claim import Claim, twins_of, unfoldings
-from ..model.definitions import keys_in
+from ..model.definitions import key_of, keys_in
 from ..model.facts import Constraint, Naming
 from ..model.view import Sides, View
 from ..prose.mood import Mood
 from .rounding import literals, within_rounding
-from .standing import Standing
+from .standing import Standing, excused
 
 _STEPS_FOR_AN_EQUATION = 80_000
 
@@ -59,10 +59,15 @@ def _is_unrolled(claim: Claim, source: Claim) -> bool:
         for side in (source.sides[1], value)
     )
     limits = [node.upper for node in walk(value) if isinstance(node, Reduce) and node.upper]
-    # The formula may have lost the value that the sequence starts from.
-    starts = (fact for fact in claim.setting.scope.recent(Naming, name.family) if fact.is_number)
-    is_lost = any(fact.definition.value != ZERO and fact.definition.name not in walk(value) for fact in starts)
-    return bool(earlier) and not left and not is_lost and any(mentions(limit, name.positions[0]) for limit in limits)
+    return bool(earlier) and not left and any(mentions(limit, name.positions[0]) for limit in limits)
+
+
+def _has_its_start(claim: Claim) -> bool:
+    """Any multiple of the free solution can be added to an unrolled recurrence, so the start must be known."""
+    name, value = claim.sides
+    family = key_of(name)
+    starts = [fact.definition.value for fact in claim.setting.scope.recent(Naming, family) if fact.is_number]
+    return family in keys_in(value) or set(starts) == {ZERO}
 
 
 def _unrolled(claim: Claim, source: Claim) -> Inference:
@@ -116,6 +121,8 @@ def followed(claim: Claim, found: Sequence[Inference]) -> Standing | None:
         if decision is None and (numbers := [number for side in claim.sides for number in literals(side)]):
             decision = within_rounding(view, numbers, translate=inference.translate, sides=claim.sides)
         if decision and decision.verdict.holds:
+            if inference.is_recurrence and not _has_its_start(claim):
+                return excused("the sequence starts from a suitable value", view)
             line = claim.setting.page.source.line_of(inference.earlier.members[1].span.start)
             verb = "follows from" if view.premises else "solves"
             return Standing(decision.saying(f"it {verb} the equation in line {line}").assuming(f"line {line}"), view)

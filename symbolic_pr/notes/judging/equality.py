@@ -1,8 +1,9 @@
 """Whether an equation holds: as written, with definitions put in, under another reading, or given what is stated."""
 
+import re
 from collections.abc import Iterator
 
-from ...expr.nodes import ONE, ZERO, Call, Const, Derivative, Expr, Integral, Reduce, Sym, Trait
+from ...expr.nodes import ONE, ZERO, Call, Const, Derivative, Expr, Integral, Mul, Reduce, Sym, Trait
 from ...expr.walk import free_symbols, is_func, structure, walk
 from ...latex.printer import to_latex
 from ...latex.vocabulary import IDENTITY
@@ -11,6 +12,7 @@ from ...numeric.compare import is_approximated
 from ...proof.decide import UNDEFINED
 from ...proof.verdict import Verdict, definition, unchecked
 from ...work import affordable
+from ..lexicon import CUES
 from ..model.chance import is_statistic
 from ..model.claim import Claim
 from ..model.conventions import Assumption, Convention, Option
@@ -28,6 +30,7 @@ from .standing import Standing, excused
 # Shapes that go against the page by this much are no ground for a verdict.
 MOST_STRAIN = 2.5
 KINKED = ("abs", "max", "min", "cases", "sign", "floor", "ceiling")
+_STAR, _SIGNALS = re.compile(r"(?<![\^{])(?:\*|\\ast)"), set("fghuvwxyz")
 _MIRRORED = {Trait.SYMMETRIC, Trait.DEFINITE}
 _MOST_RIVALLED, _MOST_PREMISES, _STEPS_FOR_A_LINK = 2, 4, 400_000
 # The readings under which a link may need an assumption that it did not seem to before.
@@ -195,6 +198,8 @@ def _weighed(claim: Claim, view: View) -> Standing | None:
         return Standing(unchecked("it is undefined in the stated range"), view, is_excused=True)
     if joins_ranges(claim, view):
         return excused("its sizes and ranges are all the same", view)
+    if _mixes_a_convolution(claim):
+        return excused("its star is a product", view)
     if held := _held_fixed(claim, view):
         return excused(f"${to_latex(held)}$ is held fixed", view)
     if (
@@ -228,6 +233,21 @@ def _hides_a_change(view: View) -> bool:
             if is_left_standing and not without.seems_to_hold:
                 return True
     return False
+
+
+def _mixes_a_convolution(claim: Claim) -> bool:
+    """A convolution is run as a product, so it cannot be told from a product of two signals beside it."""
+    nodes, setting = walk(*claim.sides), claim.setting
+    is_convolved = Sym("*") in nodes or (
+        any(_STAR.search(setting.text(member.span)) for member in claim.members)
+        and CUES["convolution"].search(setting.words)
+    )
+    products = (node.factors for node in nodes if isinstance(node, Mul))
+    return bool(is_convolved) and any(sum(map(_has_a_signal, factors)) > 1 for factors in products)
+
+
+def _has_a_signal(factor: Expr) -> bool:
+    return any(isinstance(node, Call) or getattr(node, "name", "") in _SIGNALS for node in walk(factor))
 
 
 def _mirrors_a_vector(view: View) -> bool:

@@ -45,7 +45,7 @@ from ...latex.parser import UNNAMED_INDEX
 from ...latex.printer import to_latex
 from ...latex.vocabulary import IDENTITY, INDICATORS, ONES, STATISTICS
 from ...notation.symbols import is_capital
-from .conventions import Choices, Convention
+from .conventions import Assumption, Choices, Convention
 from .dots import without_dots
 from .page import Page, Passage, has_arguments
 
@@ -213,7 +213,7 @@ class Binder:
         if (
             is_plain
             and is_sized
-            and (name in {"I", r"\mathbb{I}", "1", r"\mathbb{1}"} or (name == "E" and self.page.has_identity_e))
+            and (name in {"I", r"\mathbb{I}", "1", r"\mathbb{1}"} or (name == "E" and self._is_identity_e()))
             and not self.choose(Convention.PLAIN_LETTERS)
         ):
             # Each has a size of its own, so each is a symbol of its own.
@@ -229,6 +229,10 @@ class Binder:
                 span=symbol.span,
             )
         return self._named(symbol)
+
+    def _is_identity_e(self) -> bool:
+        is_among_matrices = {("A", (), 0), ("E", (), 0)} <= self.bare
+        return self.page.has_identity_e or (is_among_matrices and self.choose(Assumption.IDENTITY))
 
     def _power(self, base: Expr, exponent: Expr) -> Expr:
         if isinstance(exponent, Sym) and exponent == Sym(exponent.name) and not isinstance(base, Num):
@@ -341,6 +345,7 @@ class Binder:
             (len(name) > 1 and name.isalpha())
             or name in STATISTICS
             or (name == "E" and name in self.page.statistics and not head.bold)
+            or (name == "D" and not self.arrays and _may_be_a_variance(call, self.page))
             or name in {"∇", r"\Gamma"}
         ):
             return False
@@ -459,6 +464,11 @@ def _looks_random(factor: Expr) -> bool:
     letter = _base(factor) or factor
     is_usual = isinstance(letter, Sym) and (letter.name in {*"XYZ", r"\xi", r"\eta"} or "hat" in letter.accents)
     return is_usual and not isinstance(factor, Transpose)
+
+
+def _may_be_a_variance(call: Call, page: Page) -> bool:
+    is_plain = call.head == Sym("D") and not call.head.bold
+    return is_plain and any(map(_looks_random, free_symbols(call.args[0]))) and not page.speaks_of("matrices")
 
 
 def _is_a_pair(row: Matrix) -> bool:

@@ -44,6 +44,7 @@ class Assumption(Enum):
     INDEPENDENT = "its random variables are independent"
     CONSTANT_OUTSIDE = "what stands outside an expectation is not random"
     TWO_VALUES = "its variable takes only the two values that are shown"
+    IDENTITY = "$E$ is the identity matrix"
     NUMBERS = "its symbols are numbers"
     LAYOUT = "a derivative by a matrix is laid out as the transpose"
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Hashable, Sequence
 
-from ...expr.nodes import ONE, ZERO, Call, Derivative, Expr, Neg, Pow, Reduce, Sym, Transpose
+from ...expr.nodes import ONE, ZERO, Call, Derivative, Expr, Label, Neg, Pow, Reduce, Sym, Transpose
 from ...expr.walk import free_symbols, is_func, rational, structure, walk
 from .chance import is_statistic
 from .definitions import keys_in
-from .facts import Naming, Scope
+from .facts import Naming, Scope, Unread
 
 # What a bare ∇ is taken by.
 PARAMETERS = Sym("?θ")
@@ -33,6 +33,9 @@ def dependencies_in(nodes: Sequence[Expr], scope: Scope) -> dict[Hashable, list[
             found.setdefault(subject_of(body), set()).add(variable)
             if any(place in summed and place not in free_symbols(body) for place in getattr(variable, "positions", ())):
                 found[subject_of(body)].add(ZERO)
+    for body, variable in pairs:
+        for call in (node for node in walk(body) if isinstance(node, Call) and _is_labelled(node, variable)):
+            found.setdefault(subject_of(call), set()).add(variable)
     # L depends on w through z, if the link has the derivative of z by w.
     direct = {key: variables - _further(variables, found) for key, variables in found.items()}
     chosen = {
@@ -42,10 +45,21 @@ def dependencies_in(nodes: Sequence[Expr], scope: Scope) -> dict[Hashable, list[
     return {key: variable for key, variable in chosen.items() if not _leads_back(key, chosen)}
 
 
+def _is_labelled(call: Call, variable: Expr) -> bool:
+    """The θ of q_θ(z) is one of its arguments."""
+    name = getattr(variable, "name", None)
+    is_named = any(isinstance(index, Label) and index.text == name for index in call.head.indices)
+    return is_named and not is_statistic(call) and not depends_on(call, variable)
+
+
 def _are_apart(variables: set[Expr], scope: Scope) -> bool:
     """None is a function of another, as the page may say, or as members of one sequence may be."""
     subjects = set(map(subject_of, variables))
     if ZERO in variables or len(subjects) < len(variables):
+        return False
+    names = {getattr(variable, "name", None) for variable in variables}
+    # As x → h → y says.
+    if any(fact.is_formula and len(names & fact.names) > 1 for name in names for fact in scope.recent(Unread, name)):
         return False
     facts = ((subject, fact) for subject in subjects if len(subjects) > 1 for fact in scope.recent(Naming, subject))
     return all(keys_in(fact.definition.value).isdisjoint(subjects - {subject}) for subject, fact in facts)

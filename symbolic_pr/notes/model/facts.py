@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from ...expr.nodes import Integral, Num, Operator, Rel, Span, Sym
+from ...expr.nodes import Expr, Integral, Num, Operator, Rel, Span, Sym
 from ...expr.walk import free_symbols, structure, walk
 from ...memory import cached_property, remembered
 from ..lexicon import Description
@@ -80,6 +80,13 @@ class Independence(Fact):
     """The symbols of these names are mutually independent, and so are the members of their families."""
 
     names: frozenset[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Dimension(Fact):
+    """That of the space, as in "in three dimensions"."""
+
+    size: Expr
 
 
 @dataclass(frozen=True, eq=False)

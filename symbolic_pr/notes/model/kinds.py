@@ -65,6 +65,7 @@ _USUALLY_NUMBERS = {
     *"nNmkdT",
     *(rf"\{name}" for name in ("sigma", "lambda", "eta", "gamma", "tau", "rho", "nu", "pi", "delta")),
 }
+_OF_MATRICES = set("ABC")
 _OF_ARRAYS = ("tr", "det", "norm", "inner", "diag", "hadamard", "kronecker", "component", IDENTITY, UNIT)
 
 
@@ -249,7 +250,8 @@ class Kinds:
         """As numbers, the factors of AB would commute."""
         if self.page.is_given:
             return symbol.name in "AB" and {"A", "B"} <= {other.name for other in self.symbols.values()}
-        if not self.page.speaks_of("matrices"):
+        is_all_capitals = all(other.name in _OF_MATRICES for other in self.symbols.values())
+        if not (is_all_capitals or self.page.speaks_of("matrices")):
             return False
         pairs = adjacent_factors(self.nodes)
         terms = ([term for factor in pair for term in _plain_terms(factor)] for pair in pairs)

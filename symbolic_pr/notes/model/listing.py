@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from ...expr.nodes import ONE, Call, Expr, Func, Label, Matrix, Num, Sym, Trait, Transpose, as_expr
 from ...expr.walk import adjacent_factors, altered, walk
 from ...notation.symbols import is_capital
-from .facts import Declaration, Naming, Scope, Unread
+from ..lexicon import CUES
+from .facts import Declaration, Dimension, Naming, Scope, Unread
 
 _MOST_ENTRIES = 6
 _DIAGONAL = {r"\Lambda", r"\Sigma", *"DWSR"}
@@ -36,6 +37,7 @@ def _may_have(whole: Sym, count: int, scope: Scope) -> bool:
     values = (fact.definition.value for fact in scope.recent(Naming, whole.family)[:1])
     sizes = [as_expr(len(node.entries)) for node in walk(*values) if isinstance(node, Matrix)]
     sizes += scope.description(whole).shape or ()
+    sizes += [fact.size for fact in scope.recent(Dimension, Dimension)[:1] if scope.is_live(fact)]
     return all(size in (ONE, as_expr(count)) or getattr(size, "name", " ")[0] == "?" for size in sizes)
 
 
@@ -43,6 +45,7 @@ def _is_unexplained(whole: Sym, scope: Scope) -> bool:
     """The page says nothing of it, or that it is diagonal."""
     is_described = any(scope.recent(kind, key) for kind, key in ((Declaration, whole.family), (Unread, whole.name)))
     is_diagonal = Trait.DIAGONAL in scope.description(whole).traits
+    is_diagonal &= not any(CUES["derived"].search(fact.words) for fact in scope.recent(Unread, whole.name))
     return not scope.recent(Naming, whole.family) and (is_diagonal or not is_described)
 
 

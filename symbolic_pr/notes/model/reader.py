@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 
 from ...expr.build import summation
-from ...expr.nodes import ORTHOGONAL, SCALAR, ZERO, Expr, Func, Num, Rel, Shape, Span, Sym, Trait
+from ...expr.nodes import ORTHOGONAL, SCALAR, ZERO, Expr, Func, Num, Rel, Shape, Span, Sym, Trait, as_expr
 from ...expr.walk import altered, free_symbols, is_func, substitute
 from ...latex.vocabulary import EXPECTATION
 from ...notation.symbols import is_capital
@@ -13,7 +14,7 @@ from ..prose.descriptions import read_sentence
 from ..prose.mood import Mood
 from ..prose.sentences import DISPLAY, INLINE, Sentence
 from .dots import DOTS
-from .facts import Constraint, Declaration, Drawn, Fact, Facts, Independence, Unread
+from .facts import Constraint, Declaration, Dimension, Drawn, Fact, Facts, Independence, Unread
 from .page import Page
 from .setting import Setting
 from .standard import Distribution, members
@@ -50,6 +51,10 @@ class _Reader:
                 for setting in [] if self.page.passages[number].formula.is_ignored else self.settings[number]:
                     for fact in Statement(setting, *self._reaches(sentence, number, setting.chain.span.end)).facts():
                         file_fact(self.facts, fact)
+            if (said := CUES["dimension"].search(sentence.text)) and said.lastindex:
+                first = self.page.source.formulas[sentence.first].outer
+                _, reach = self._reaches(sentence, sentence.first, first.start)
+                file_fact(self.facts, Dimension(first, reach, Mood.ASSUMED, as_expr(said.lastindex + 1)))
             if any(map(self._subjects, sentence.formulas)):
                 for fact in self._said(sentence):
                     file_fact(self.facts, fact)
@@ -141,8 +146,13 @@ class _Reader:
         if len(vectors := pair("perpendicular")) == 2 and not any(map(is_capital, vectors)):
             yield from (Declaration(span, lasting, Mood.ASSUMED, vector, Description(COLUMN)) for vector in vectors)
             yield Constraint(span, local, Mood.ASSUMED, Rel("=", Func("inner", tuple(vectors)), ZERO))
-        if len(symbols := pair("depends")) > 1:
+        if len(symbols := pair("depends")) > 1 and not CUES["through"].search(text):
             yield fixed_naming(span, local, symbols[0], altered(symbols[0], mark="?")(*symbols[1:]))
+        for path in CUES["through"].finditer(text):
+            between = range(sentence.number_at(path.start("between")), sentence.number_at(path.end()))
+            links = [symbol for number in between for symbol in self._subjects(number)]
+            for step in product(self._subjects(sentence.number_at(path.start())), links):
+                yield Unread(span, local, Mood.ASSUMED, frozenset(s.name for s in step), '"through"', is_formula=True)
         for cue, statistic in (("mean_of", EXPECTATION), ("variance_of", "Var")):
             if len(symbols := pair(cue)) == 2:
                 yield fixed_naming(span, lasting, symbols[0], Sym(statistic)(symbols[1]))

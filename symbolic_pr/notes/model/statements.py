@@ -37,7 +37,7 @@ from .conventions import Options
 from .definitions import Definition, is_a_limit_in, is_name, key_of, keys_in
 from .dots import DOTS
 from .dotted_arrays import as_sum
-from .facts import Constraint, Declaration, Drawn, Fact, Facts, Independence, Naming, Unread
+from .facts import Constraint, Declaration, Dimension, Drawn, Fact, Facts, Independence, Naming, Unread
 from .setting import Setting
 from .standard import Distribution, distribution_of
 
@@ -54,6 +54,8 @@ def file_fact(facts: Facts, fact: Fact) -> None:
             facts.add(fact, fact.definition.key, *([name.head.family] if isinstance(name, Call) else []))
         case Constraint():
             facts.add(fact, *fact.keys)
+        case Dimension():
+            facts.add(fact, Dimension)
         case Independence() | Unread():
             facts.add(fact, *fact.names)
 

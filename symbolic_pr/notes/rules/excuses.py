@@ -242,6 +242,8 @@ def may_be_a_property(view: View, repair: Repair) -> bool:
         or (edit.slip is Slip.SYMBOL and (is_at_a_point or may_be_a_moment or _names_the_law(edit)))
         or (edit.slip is Slip.INDEX and (is_permuted or _may_be_a_column(view, edit)))
         or (edit.slip is Slip.SIGN and edit.is_whole and _only_reorders(*repair.sides))
+        # max f = min -f says that the two problems are the same.
+        or (edit.slip is Slip.SIGN and {getattr(side, "name", "") for side in view.sides} == {"max", "min"})
         or (edit.slip is Slip.TRANSPOSE and repair.sides[0] == repair.sides[1])
         or (len(ranges) > 1 and isinstance(edit.old, Operator))
         # An orthogonal matrix has its transpose for an inverse, and an unknown function may be symmetric.
@@ -294,11 +296,13 @@ def _may_be_symmetric(view: View, call: Expr) -> bool:
 
 
 def _may_be_a_column(view: View, edit: Edit) -> bool:
-    """The entries of a_i may be a_ki as well as a_ik."""
+    """The entries of a_i may be a_ki as well as a_ik, and a table that stands nowhere whole may be symmetric."""
     old, new = edit.old, edit.new
     if not (isinstance(old, Sym) and isinstance(new, Sym) and old.indices[1:] and old.indices == new.indices[::-1]):
         return False
-    return any(isinstance(node, Sym) and node.name == old.name and len(node.indices) == 1 for node in walk(*view.sides))
+    namesakes = (node for node in walk(*view.sides) if isinstance(node, Sym) and node.name.lower() == old.name.lower())
+    ranks = {len(symbol.indices) for symbol in namesakes}
+    return 1 in ranks or 0 not in ranks
 
 
 def _only_reorders(left: Expr, right: Expr) -> bool:

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from ...errors import Unsupported
 from ...expr.nodes import ZERO, Add, Call, Derivative, Expr, Matrix, Mul, Num, Pow, Sym, Transpose
 from ...expr.shapes import UNEQUAL_SHAPES, ShapeError
-from ...expr.walk import adjacent_factors, is_func, walk
+from ...expr.walk import adjacent_factors, free_symbols, is_func, walk
+from ...notation.symbols import is_capital
 from ...proof.decide import mismatched
 from ...proof.verdict import Decision
 from ..judging.equality import MOST_STRAIN, nearest_views, promising
@@ -229,9 +230,14 @@ def _may_be_laid_out_otherwise(claim: Claim, error: ShapeError) -> bool:
         and "," in claim.setting.text(member.span)
         for side, member in zip(claim.sides, claim.members, strict=True)
     )
-    return (
-        is_a_list or is_of_tuples or has_slope or is_of_slope or any(is_func(side, "component") for side in claim.sides)
-    )
+    is_of_slope |= has_slope
+    is_a_list |= any(map(_lists_blocks, walk(*claim.sides)))
+    return is_a_list or is_of_tuples or is_of_slope or any(is_func(side, "component") for side in claim.sides)
+
+
+def _lists_blocks(node: Expr) -> bool:
+    """Capitals before dots may be matrices, whose sizes are not kept."""
+    return isinstance(node, Matrix) and DOTS in node.entries and any(map(is_capital, free_symbols(node.entries[0])))
 
 
 def _is_plainly_wrong(view: View, error: ShapeError) -> bool:

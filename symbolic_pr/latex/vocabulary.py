@@ -180,7 +180,7 @@ INVISIBLE = _commands(
     "space negthinspace scriptscriptstyle qedhere centering"
 ) | {"\\ ", "\\\n", "~"}
 INVISIBLE_WITH_ARGUMENT = _commands(
-    "vdotswithin label tag textcircled eqref ref hspace vspace phantom hphantom vphantom color"
+    "vdotswithin footnote label tag textcircled eqref ref hspace vspace phantom hphantom vphantom color"
 )
 TRANSPOSES = _commands("T trans transp transpose")
 BETWEEN_ROWS = _commands("intertext shortintertext")

@@ -1,5 +1,6 @@
 """Judging one claim: a page of one sentence, whose formula is asserted and whose prose is all that is assumed."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -36,6 +37,7 @@ from .sides import side_of
 from .source import Source
 
 _DELIMITERS = (("$$", "$$"), ("$", "$"), (r"\[", r"\]"), (r"\(", r"\)"))
+_CUT_NUMBER = re.compile(r"\d,\d")
 _ANY_FUNCTION = {"f", "g", "h"}
 
 
@@ -104,6 +106,8 @@ def _has_formulas(prose: str) -> bool:
 def _decided(link: Judged) -> Decision:
     """Nothing but what is given can excuse a claim, so one that does not hold is refuted if it was understood."""
     claim, standing = link.claim, link.standing
+    if _CUT_NUMBER.search(claim.setting.text(claim.setting.passage.formula.span)) and _has_a_list(claim.setting):
+        return unchecked("a comma between digits may part a list or mark thousands; write 1000 or 1{,}000")
     has_slope = standing.holds and any(isinstance(node, Derivative) for node in walk(*claim.sides))
     if standing.holds and not (has_slope and _is_implicit(_fullest(link))):
         return standing.decision
@@ -136,6 +140,10 @@ def _decided(link: Judged) -> Decision:
             f"{decision.reason}; it {standing.decision.reason.replace('holds', 'would hold').removeprefix('it ')}"
         )
     return standing.decision
+
+
+def _has_a_list(setting: Setting) -> bool:
+    return bool(setting.chain.listed_before or setting.chain.listed_after)
 
 
 def _fullest(link: Judged) -> View:

@@ -65,7 +65,9 @@ def known(frame: Frame, expr: Func) -> Value:
             return apply("log", apply("gamma", first + step) / apply("gamma", first - step)) / (2 * step)
         case "floor" | "ceiling":
             # A whole number that floats just miss must not be cut down.
-            return arithmetic.lifted((np.floor if name == "floor" else np.ceil)(np.round(frame.real(expr.args[0]), 11)))
+            value = frame.real(expr.args[0])
+            value = np.where((abs(value) < 1e-30) | (abs(value) > 1e30), value, np.round(value, 11))
+            return arithmetic.lifted((np.floor if name == "floor" else np.ceil)(value))
         case "sign":
             return arithmetic.lifted(np.sign(frame.real(expr.args[0])))
         case "cot" | "sec":

@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import Misfit, Unsupported
 from ..expr.build import INFINITY
 from ..expr.expectation import as_weighted_sums
-from ..expr.nodes import ZERO, Derivative, Entry, Expr, Num, Operator, Reduce, Rel, Sym, Trait
+from ..expr.nodes import ZERO, Derivative, Entry, Expr, Num, Reduce, Rel, Sym, Trait
 from ..expr.shapes import UNEQUAL_SHAPES, ShapeError, common_shape
 from ..expr.walk import free_symbols, fresh_index, is_func, map_children, substitute, walk
 from ..latex.printer import describe_mismatch, to_latex
@@ -24,6 +24,7 @@ from .exact import only_drops_terms, proves_by_linearity, proves_equal
 from .verdict import Counterexample, Decision, Verdict, unchecked
 
 _ENOUGH_WORLDS, _MOST_RECHECKS = 9, 3
+_JUMPING = {"lim", "floor", "ceiling", "sign", "cases"}
 UNDEFINED = "it is undefined or too large at the values that were tried"
 
 
@@ -168,7 +169,7 @@ def _hidden_difference(left: Expr, right: Expr, premises: Sequence[Rel], tried: 
 
 
 def _require_the_whole_range(left: Expr, right: Expr, premises: Sequence[Rel], tried: list[Comparison]) -> None:
-    """A stated range may reach where a series diverges, where a limit jumps, or where floats are saturated."""
+    """A stated range may reach where a series diverges, where a function jumps, or where floats are saturated."""
     nodes = walk(left, right)
     signed = [s for s in dict.fromkeys(free_symbols(left)) if s.traits & {Trait.POSITIVE, Trait.NONNEGATIVE}]
     is_far_out = any(isinstance(node, Num) and node.value > 15 for node in walk(*(p for p in premises if p.op != "=")))
@@ -178,13 +179,15 @@ def _require_the_whole_range(left: Expr, right: Expr, premises: Sequence[Rel], t
         growing = (diverges(each.trial.frame, side) & each.trial.is_met for each in tried)
         if side.upper == INFINITY and any(map(np.any, growing)):
             raise Unsupported("its series diverges in a part of the stated range")
-    if not any(isinstance(node, Operator) and node.name == "lim" for node in nodes):
+    if not any(getattr(node, "name", "") in _JUMPING and not isinstance(node, Sym) for node in nodes):
         return
     ends = [Rel("=", premise.left, premise.right) for premise in premises if premise.op in "≤≥"]
     ends += [Rel("=", symbol, ZERO) for symbol in signed if Trait.POSITIVE not in symbol.traits]
     for end in (end for end in ends if isinstance(end.left, Sym)):
         sides = [substitute(side, {end.left: end.right}) for side in (left, right)]
-        if decide(sides[0], sides[1], seeks_proof=False).verdict is Verdict.REFUTED:
+        moved = (substitute(premise, {end.left: end.right}) for premise in premises if premise.left != end.left)
+        others = [premise for premise in moved if isinstance(premise, Rel)]
+        if decide(sides[0], sides[1], others, seeks_proof=False).verdict is Verdict.REFUTED:
             raise Unsupported(f"it fails at ${to_latex(end)}$, the end of its range")
 
 

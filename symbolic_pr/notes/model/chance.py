@@ -131,7 +131,9 @@ class Chance:
         symbols = self.random.values()
         if len(symbols) < 2 and not any(symbol.positions for symbol in symbols):
             return False
-        return self.scope.are_independent({symbol.name for symbol in symbols}) or self.choose(Assumption.INDEPENDENT)
+        # What is given may tie them together, unless it is independent of them too.
+        names = {symbol.name for symbol in symbols} | {family[0] for family in self.observed}
+        return self.scope.are_independent(names) or self.choose(Assumption.INDEPENDENT)
 
     def traits(self, symbol: Sym) -> set[Trait]:
         if symbol.family in self.observed:

@@ -201,6 +201,8 @@ class Joint:
         """Each factor of p(x, y; a, b) names only those that it needs."""
         own = _after_semicolon(call)
         lists = (_after_semicolon(other) for other in self.calls if self._measure(other) == self._measure(call))
+        if any(other != call and _before_semicolon(other) == _before_semicolon(call) for other in self.calls):
+            return own
         return max((other for other in lists if set(own) <= set(other)), key=len, default=own)
 
     def _measure(self, call: Call) -> tuple[str, Hashable]:
@@ -335,6 +337,11 @@ def _given_the_rest(call: Call, variable: Expr | None) -> Call:
     pair = call.args[:2] if call.args[0] == variable else call.args[1::-1]
     rest = ("," if sign == "|" else sign for sign in call.separators[1:])
     return altered(call, args=(*pair, *call.args[2:]), separators=("|", *rest))
+
+
+def _before_semicolon(call: Call) -> Hashable:
+    count = len(call.args) - len(_after_semicolon(call))
+    return call.args[:count], call.separators[: count - 1]
 
 
 def _after_semicolon(call: Call) -> tuple[Expr, ...]:

@@ -113,9 +113,11 @@ class _Reader:
 
     def _said(self, sentence: Sentence) -> Iterator[Fact]:
         reading = read_sentence(sentence, lambda number: bool(self._subjects(number)), self._size)
-        for number, description in reading.described.items():
+        for number, said in reading.described.items():
             span = self.page.source.formulas[number].outer
             lasting, local = self._reaches(sentence, number, span.start)
+            is_doubted = said.traits and _is_doubted(sentence.text, sentence.place_of(number))
+            description = Description(said.shape, resets=True, is_unread=True) if is_doubted else said
             for symbol in self._subjects(number) if description != Description() else ():
                 yield Declaration(span, lasting, Mood.ASSUMED, symbol, _fitted(description, symbol))
                 for equation in description.equations:
@@ -169,7 +171,7 @@ class _Reader:
                 said.end() + (after.end() if after and (is_of or not clause) else 0),
             )
             group = [s for n in range(sentence.number_at(start), sentence.number_at(end)) for s in self._subjects(n)]
-            if group and (not is_of or len(group) == 2):
+            if group and (not is_of or len(group) == 2) and not _is_doubted(text, said.start()):
                 yield Independence(span, lasting, Mood.ASSUMED, frozenset(symbol.name for symbol in group))
         if spoken and mean and variance:
             symbol = _generic(spoken[-1])
@@ -194,6 +196,13 @@ class _Reader:
             ):
                 return upper
         return Sym("n")
+
+
+def _is_doubted(text: str, place: int) -> bool:
+    """By the words of its clause before the place."""
+    return bool(
+        CUES["doubt"].search(re.split(r"(?<!□)[,，;；:：]|\b(?:(?<!anything )but|so|then)\b|[但则]", text[:place])[-1])
+    )
 
 
 def _generic(symbol: Sym) -> Sym:

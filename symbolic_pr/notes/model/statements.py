@@ -239,6 +239,9 @@ class Statement:
 
     def _law(self) -> Iterator[Fact]:
         subject, distribution = self.members[0], distribution_of(self.members[1] or ZERO)
+        if distribution and distribution.support()[:1] == [ONE] and CUES["failures"].search(self.setting.words):
+            # It then counts from 0.
+            distribution = None
         if isinstance(subject, Call) and distribution:
             yield from self._density(subject, distribution)
         symbols = subjects(self.setting)

@@ -29,6 +29,9 @@ class Sentence:
     def formulas(self) -> range:
         return range(self.first, self.number_at(len(self.text)))
 
+    def place_of(self, number: int) -> int:
+        return [mark.start() for mark in re.finditer(f"[{INLINE}{DISPLAY}]", self.text)][number - self.first]
+
     def number_at(self, place: int) -> int:
         return self.first + self.text.count(INLINE, 0, place) + self.text.count(DISPLAY, 0, place)
 

@@ -13,6 +13,7 @@ from ..model.page import Page, Passage
 from ..suspicion import Suspicion, plain
 
 _SIGNS = frozenset({"+", "-", "·", "×", "/", "relation"})
+_NO_TERMS = _SIGNS | {"text"}
 _RELATIONS = frozenset("=<>≤≥∈∼≈∝")
 
 
@@ -21,7 +22,7 @@ def doubled_sign(page: Page, passage: Passage) -> Iterator[Suspicion]:
         for place in range(len(row) - 2):
             first, second, following = row[place : place + 3]
             is_between_terms = (
-                first.kind in _SIGNS and place > 0 and _SIGNS.isdisjoint((row[place - 1].kind, following.kind))
+                first.kind in _SIGNS and place > 0 and _NO_TERMS.isdisjoint((row[place - 1].kind, following.kind))
             )
             if not (is_between_terms or first.kind == "partial") or first.head == second.head:
                 continue

@@ -25,6 +25,7 @@ from ...expr.nodes import (
     Transpose,
 )
 from ...expr.walk import factors_of, free_symbols, is_func, mentions, terms_of, walk
+from ...latex.vocabulary import GREEK
 from ..judging.equality import KINKED, is_overridden
 from ..judging.links import Judged
 from ..lexicon import CUES
@@ -123,6 +124,8 @@ def may_have_changed(fact: Naming, setting: Setting) -> bool:
     # The matrices of one exercise are not those of the next.
     is_of_another = len({other.definition.value for other in others if other.is_number}) > 1
     is_of_another &= fact.is_number and not setting.scope.is_within(fact, _NEAR)
+    # Nor is a function, once it has been given another formula.
+    is_of_another |= bool(fact.definition.parameters) and _is_followed_by_another(fact, others, setting)
     return (
         is_a_fixed_point
         or is_of_another
@@ -133,6 +136,11 @@ def may_have_changed(fact: Naming, setting: Setting) -> bool:
             and not _is_put_in(fact, setting)
         )
     )
+
+
+def _is_followed_by_another(fact: Naming, others: list[Naming], setting: Setting) -> bool:
+    later = (other for other in others if other.span.start > fact.span.end and other.definition.parameters)
+    return not setting.scope.is_within(fact, _NEAR) and not setting.scope.is_cited(fact) and any(later)
 
 
 def _is_put_in(fact: Naming, setting: Setting) -> bool:
@@ -199,10 +207,9 @@ def may_be_restricted(claim: Claim, view: View) -> bool:
 
 def may_be_the_authors_own(name: Expr, view: View) -> bool:
     """A plain letter that has a standard meaning here may as well be defined anew."""
-    is_standard = any(isinstance(each, Definition) and each.key == key_of(name) for each in view.names)
     return (
-        is_standard
-        and isinstance(name, Call)
+        isinstance(name, Call)
+        and any(isinstance(each, Definition) and each.key == key_of(name) for each in view.names)
         and len(name.args) < 3
         and (
             name.head.name in {r"\phi", r"\varphi", r"\psi", "B", "U", "N"}
@@ -230,7 +237,12 @@ def may_be_a_property(view: View, repair: Repair) -> bool:
     ranges = {node.under for node in nodes if isinstance(node, Operator)}
     return bool(
         (edit.slip is Slip.NUMBER and is_bare)
-        or (edit.slip in (Slip.FACTOR, Slip.NUMBER) and any(map(_adds_paths, view.sides)))
+        or (edit.slip in (Slip.FACTOR, Slip.NUMBER) and any(map(_adds_paths, walk(*view.sides))))
+        # Of several places of a variable, each may be held fixed in turn.
+        or (edit.slip in (Slip.FACTOR, Slip.TERM) and view.names and _splits_a_slope(left, right))
+        # A word may be an operator, and what is raised on a function may say which one it is.
+        or (edit.slip in (Slip.INVERSE, Slip.POWER) and _is_a_word(edit.old))
+        or (edit.slip is Slip.POWER and _is_labelled_above(edit.old))
         # A bar may be the complex conjugate.
         or (edit.slip is Slip.SYMBOL and _is_barred(edit) and any(is_func(node, "bars") for node in nodes))
         or (edit.slip is Slip.INDEX and _is_a_whole_argument(view, edit.old))
@@ -269,6 +281,22 @@ def _adds_paths(side: Expr) -> bool:
     """The terms of a chain rule are partial slopes, though one of them is written like the total slope."""
     products = [[f for f in all_factors(term) if isinstance(f, Derivative) and is_name(f)] for term in terms_of(side)]
     return len(products) > 1 and all(products) and any(slopes[1:] for slopes in products)
+
+
+def _splits_a_slope(left: Expr, right: Expr) -> bool:
+    return isinstance(right, Add) and all(isinstance(term, Derivative) for term in (left, *right.terms))
+
+
+def _is_a_word(part: Expr) -> bool:
+    return isinstance(part, Sym) and len(part.name.lstrip("\\")) > 2 and part.name not in GREEK and "{" not in part.name
+
+
+def _is_labelled_above(old: Expr) -> bool:
+    """As the β of d^β(s)."""
+    if not (isinstance(old, Pow) and isinstance(old.base, Call) and isinstance(old.exponent, Sym)):
+        return False
+    above, argument = old.exponent.span, old.base.args[0].span
+    return bool(above and argument and above.start < argument.start)
 
 
 def _is_a_whole_argument(view: View, part: Expr) -> bool:

@@ -52,7 +52,9 @@ def free_index(page: Page, passage: Passage) -> Iterator[Suspicion]:
             for use in (use for use in own if use.letter.text in strays):
                 if not use.owner or not _is_unbound(use, use.owner) or not _is_plain(members[number]):
                     continue
-                if use.sums and use.owner in compared:
+                # An index that stands above and below is summed without a sign.
+                is_raised = any(use.letter.text in letters_in(g.above) for g in within(members[number]) if g.below)
+                if (use.sums and use.owner in compared) or is_raised:
                     continue
                 running = {letter for total in use.sums for letter in bound_by(total)}
                 is_lone = counts[use.letter.text] == counts[use.owner.text] == 1

@@ -5,15 +5,17 @@
 The sum of a constant is left alone, and so is a term whose index the other side has too, unless it is a normaliser.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
 from ...expr.definitions import INDEX_LETTERS
 from ..model.glyphs import Glyph, Row, equations, spelled, within
 from ..model.indices import SUMS, Use, free_in, index_of, plain_letter, uses_in
-from ..model.page import Page, Passage
+from ..model.page import Page, Passage, of_whole_page
 from ..suspicion import Suspicion, plain
+
+_HABIT = 10
 
 
 def idle_index(page: Page, passage: Passage) -> Iterator[Suspicion]:
@@ -38,9 +40,25 @@ def idle_index(page: Page, passage: Passage) -> Iterator[Suspicion]:
                 for use in term:
                     name = use.letter.text
                     is_index = name in counted or (use.owner and use.owner.kind not in SUMS and name in INDEX_LETTERS)
-                    if (is_index and (name not in given or total in copies)) or _lacks_index(page, use, index, term):
+                    is_whole = name in given and not use.letter.indices and _is_an_argument(use, member)
+                    lacks_index = _lacks_index(page, use, index, term) and not is_whole
+                    is_stray = is_index and (name not in given or total in copies)
+                    if (is_stray or lacks_index) and _idle_counts(page)[index.text] < _HABIT:
                         message = f"this runs over ${index.text}$, but its term has ${name}$ and no ${index.text}$"
                         yield plain("index", total.span, message)
+
+
+@of_whole_page
+def _idle_counts(page: Page) -> Counter[str]:
+    """An author who leaves an index out of so many terms means to."""
+    members = (member for passage in page.passages for row in equations(passage.rows[0]) for member in row)
+    summed = (member for member in members if any(glyph.kind in SUMS for glyph in within(member)))
+    return Counter(index.text for member in summed for _, index, _ in _idle_sums(member, list(uses_in(member))))
+
+
+def _is_an_argument(use: Use, member: Row) -> bool:
+    """As the x of Z(x)."""
+    return any(glyph.kind == "()" and glyph.parts[0] == (use.letter,) for glyph in within(member))
 
 
 def _idle_sums(member: Row, uses: list[Use]) -> Iterator[tuple[Glyph, Glyph, list[Use]]]:

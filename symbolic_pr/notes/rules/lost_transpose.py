@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ...expr.nodes import ONE, Add, Call, Expr, Mul, Sym, Transpose
+from ...expr.nodes import ONE, Add, Call, Expr, Mul, Num, Sym, Transpose
 from ...expr.walk import altered, transform, walk
 from ...latex.printer import to_latex
 from ...notation.symbols import is_capital
@@ -59,7 +59,9 @@ def _may_be_a_number(page: Page, passage: Passage, factor: Expr) -> bool:
 
 
 def _are_entries(*factors: Expr) -> bool:
-    return all(isinstance(factor, Sym) and factor.indices and not factor.bold for factor in factors)
+    """They are not bold, and both have an index, or one has a number."""
+    indices = [factor.indices if isinstance(factor, Sym) and not factor.bold else () for factor in factors]
+    return all(indices) or any(isinstance(index, Num) for index in indices[0])
 
 
 def _any_member(factor: Expr) -> Expr:

@@ -138,6 +138,9 @@ def _may_be_a_convention(statement: Statement, edit: Edit, match: Match) -> bool
     if edit.slip is Slip.SPARE_LETTER or (edit.slip is Slip.FUNCTION and is_logarithm) or is_unfamiliar:
         # It may be a more general form, or one that is derived from it.
         return True
+    if all(isinstance(player, Call) and not isinstance(role, Call) for role, player in match.players.items()):
+        # It has none of the formula's symbols.
+        return True
     roles = {role for role, _ in match.letters}
     if edit.slip is Slip.INVERSE and any(role != letter and letter in roles for role, letter in match.letters):
         # Its own letter plays another part.

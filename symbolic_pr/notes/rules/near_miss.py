@@ -120,7 +120,9 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
     is_of_a_variable = edit.slip is Slip.SYMBOL or (
         edit.slip in (Slip.INDEX, Slip.ORDER) and _is_an_event(claim, edit.old)
     )
-    is_in_the_sum = isinstance(whole := view.sides[repair.side], Reduce) and edit.old is whole.body
+    whole = view.sides[repair.side]
+    is_in_the_sum = edit.slip is Slip.FACTOR and isinstance(whole, Reduce) and edit.old is whole.body
+    is_in_bars = edit.slip is Slip.SIGN and is_func(whole, "bars", "det") and edit.new == Neg(whole.args[0])
     found = {
         Evidence.MENDS_BOTH: effect > 0,
         Evidence.BREAKS: effect < 0,
@@ -136,7 +138,7 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
         Evidence.SAME_SIDES: repair.sides[0] == repair.sides[1] or (edit.result in setting.members() and effect <= 0),
         Evidence.TRIVIAL: not (view.sense or used_facts(view)) and 0 < rewritten(*repair.sides) < _LEAST_REWRITTEN,
         Evidence.SCALED: edit.is_whole and Evidence.WORKED_OUT not in context,
-        Evidence.MAY_BE_SCALED: (edit.is_whole or (edit.slip is Slip.FACTOR and is_in_the_sum))
+        Evidence.MAY_BE_SCALED: (edit.is_whole or is_in_the_sum or is_in_bars)
         and (ZERO in (setting.members()[0], setting.members()[-1]) or CUES["up_to_constant"].search(setting.words)),
         Evidence.CONDITION: ZERO in claim.sides
         and Evidence.IN_CHAIN not in context
@@ -158,6 +160,10 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
         or (edit.slip in (Slip.LETTER, Slip.SPARE_LETTER) and (may_be_restricted(claim, view) or _is_a_label(edit)))
         or (edit.slip in _OF_STRUCTURE and (Evidence.ASSUMING in context or _may_be_special(claim, edit)))
         or (Evidence.ASSUMING in context and (claim.lone_name is not None or edit.slip in (Slip.INDEX, Slip.SYMBOL))),
+        # With the edit it would only repeat a definition, so it rather gives a new one.
+        Evidence.REDEFINED: not link.before
+        and edit.slip is Slip.FUNCTION
+        and any(edit.result == fact.definition.name for fact in used_facts(view)),
         Evidence.RENAMED: _may_undo_a_substitution(claim, view, edit),
     }
     is_of_letter = edit.slip in (Slip.SYMBOL, Slip.INDEX) and not isinstance(edit.old, Reduce)
@@ -309,7 +315,7 @@ def _is_sound(view: View, repair: Repair) -> bool:
     decision = mended.decide(seeks_proof=False)
     if decision.verdict is not Verdict.REFUTED:
         return decision.verdict.holds
-    is_smooth = not any(is_func(node, *KINKED) for node in walk(*mended.typed()))
+    is_smooth = not any(is_func(node, "delta", *KINKED) for node in walk(*mended.typed()))
     is_valid, differs = mended.comparison.is_valid[:POSITIVE_WORLDS], mended.comparison.differs[:POSITIVE_WORLDS]
     return is_smooth and is_valid.sum() > 1 and not differs.any()
 

@@ -231,8 +231,15 @@ def _may_be_laid_out_otherwise(claim: Claim, error: ShapeError) -> bool:
         for side, member in zip(claim.sides, claim.members, strict=True)
     )
     is_of_slope |= has_slope
+    # The (x, y) of P^t(x, y) selects an entry.
+    pairs = adjacent_factors(walk(*claim.sides))
+    is_a_list |= any(isinstance(pair[1], Matrix) and "," in _written(claim, pair[1]) for pair in pairs)
     is_a_list |= any(map(_lists_blocks, walk(*claim.sides)))
     return is_a_list or is_of_tuples or is_of_slope or any(is_func(side, "component") for side in claim.sides)
+
+
+def _written(claim: Claim, part: Expr) -> str:
+    return claim.setting.text(part.span) if part.span else ""
 
 
 def _lists_blocks(node: Expr) -> bool:

@@ -174,7 +174,7 @@ def _evidence(link: Judged, view: View) -> Iterator[Evidence]:
     if all(map(is_printed, link.claim.sides)) and "%" not in setting.text(setting.chain.span):
         # Nothing is worked out, so the two are in other units or other bases.
         yield Evidence.DEGENERATE
-    elif may_be_the_authors_own(link.claim.sides[0], view):
+    elif any(may_be_the_authors_own(node, view) for node in walk(*link.claim.sides)):
         yield Evidence.REDEFINED
     elif not facts:
         yield Evidence.MAY_BE_SCALED if _is_in_other_units(view) else Evidence.PLAIN

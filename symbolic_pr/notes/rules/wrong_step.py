@@ -249,7 +249,7 @@ def _may_rest_on_more(claim: Claim, view: View) -> bool:
         or any("bar" in symbol.accents for symbol in symbols)
         # What holds for any row is a theorem about its entries.
         or not _indices(claim.sides[1]) <= _indices(claim.sides[0])
-        or any(s.name in wholes and isinstance(place, Num) for s in symbols for place in s.positions)
+        or any((s.name in wholes or place == ZERO) and isinstance(place, Num) for s in symbols for place in s.positions)
         or CUES["up_to_constant"].search(claim.setting.words)
     )
 

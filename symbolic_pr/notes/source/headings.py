@@ -27,6 +27,7 @@ _ENVIRONMENT = re.compile(r"\\(?P<side>begin|end)\s*\{(?P<name>\w+)\*?\}")
 _NEW_THEOREM = re.compile(r"\\newtheorem\*?\s*\{(\w+)\}(?:\[\w+\])?\s*\{([^{}]*)\}")
 _NUMBERED = re.compile(r"^(?:(?P<number>\d+(?:\.\d+)+)[ \t]+[^\n。.]{1,40}$|[一二三四五六七八九十]+、)", re.MULTILINE)
 _BEFORE_TITLE = re.compile(r"(?:[\s#*_>•-]|\\\w+\*?\{|\[!|\d+(?:\.\d+)*\.? )*+")
+_CASE_COMMAND = re.compile(r"\\[Ee]x(?:ercise|ample)\b")
 _CASE_WORDS = re.compile(
     r"(?:special )?case\b|(?:first|second|third|fourth|last|general) case\b|example\b|exercise\b"
     r"|第[一二三四五六七八九\d]+[种类]|情[形况]\s*[一二三四五六七八九\d]|例子|例题|例\s*\d|数值例|习题",
@@ -48,6 +49,7 @@ def headings_of(draft: Draft) -> list[Heading]:
     for start in sorted({*draft.line_starts, *levels}):
         line = prose[start : start + 80].partition("\n")[0]
         title = _BEFORE_TITLE.sub("", line, count=1)
+        title = line[1:] if _CASE_COMMAND.match(line) else title
         opens_case = bool((_CASE_WORDS.search if start in levels else _CASE_WORDS.match)(title))
         if start in levels or (opens_case and not line.lstrip().startswith(r"\end")):
             found[start] = Heading(start, levels.get(start, CASE_LEVEL), opens_case)

@@ -33,16 +33,15 @@ def check_file(file: NoteFile) -> FileResult:
     return Checker(file).run()
 
 
-def model_of(file: NoteFile) -> Model:
+def model_of(file: NoteFile, earlier: Page | None = None) -> Model:
     settings = file.settings
-    return Model(
-        Page(source_of(file)), Page(Source(settings.notation, ".txt", settings.macros)) if settings.notation else None
-    )
+    notation = Page(Source(settings.notation, ".txt", settings.macros)) if settings.notation else None
+    return Model(Page(source_of(file), earlier=earlier), notation)
 
 
 class Checker:
-    def __init__(self, file: NoteFile) -> None:
-        self.file, self.model = file, model_of(file)
+    def __init__(self, file: NoteFile, earlier: Page | None = None) -> None:
+        self.file, self.model = file, model_of(file, earlier)
         self.source, self.judge = self.model.page.source, Judge()
         self.policy = Policy(self.source)
         self.links: list[Link] = []

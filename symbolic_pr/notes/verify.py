@@ -83,11 +83,12 @@ def read_claim(claim: str, given: str) -> Setting:
     for opener, closer in _DELIMITERS:
         if claim.startswith(opener) and claim.endswith(closer) and len(claim) > len(opener + closer):
             claim = claim[len(opener) : -len(closer)]
-    if given.strip() and not _has_formulas(given):
+    if given.strip() and not _page_of(given.strip()).passages:
         raise InputError(
             'what is given names no symbol; put its mathematics between dollar signs, as in "$A$ is symmetric"'
         )
-    page = Page(Source(f"{given.strip()}\n\n.\n\n\\[{' '.join(claim.split())} \\]", ".txt"), is_given=True)
+    text = f"{given.strip()}\n\n.\n\n\\[{' '.join(claim.split())} \\]"
+    page = Page(Source(text, ".txt"), is_given=True, earlier=_page_of(given.strip()))
     passage = page.passages[-1] if page.passages else None
     if passage is None or passage.formula.outer.end != len(page.source.text):
         raise InputError("the claim is not one formula")
@@ -99,8 +100,9 @@ def read_claim(claim: str, given: str) -> Setting:
 
 
 @lru_cache(maxsize=8)
-def _has_formulas(prose: str) -> bool:
-    return bool(Source(prose, ".txt").formulas)
+def _page_of(prose: str) -> Page:
+    """Claims are mostly verified one after another under the same prose, as a fix always is."""
+    return Page(Source(prose, ".txt"))
 
 
 def _decided(link: Judged) -> Decision:

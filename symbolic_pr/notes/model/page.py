@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache, wraps
+from functools import wraps
 from typing import Any, TypeVar
 from zlib import crc32
 
@@ -25,6 +25,7 @@ from ..source import Formula, Source
 from .glyphs import Glyph, Row, glyphs_of, rows_in, spelled
 
 Result = TypeVar("Result")
+_Parsed = dict[tuple[Span, str], list[Chain]]
 _FARTHEST_CITATION, _LONGEST_ASIDE, _DEEPEST = 300, 500, 100
 _ACRONYMS = frozenset({"KL", "LL", "TP", "FP", "TN", "FN", "SS", "CE", "MI", "SD"})
 # Otherwise KL is K times L.
@@ -64,12 +65,19 @@ class Passage:
 
 
 class Page:
-    def __init__(self, source: Source, *, is_given: bool = False) -> None:
-        """With `is_given`, the last formula is a claim, and all else is assumed for it."""
+    def __init__(self, source: Source, *, is_given: bool = False, earlier: "Page | None" = None) -> None:
+        """With `is_given`, the last formula is a claim, and all else is assumed for it.
+
+        Formulas that stand as they did in an `earlier` page are not parsed again.
+        """
         self.source, self.prose, self.is_given = source, Prose(source), is_given
         self.words = self._words()
         self._copies = Counter[int]()
-        self.passages = [self._passage(number, formula) for number, formula in enumerate(source.formulas)]
+        self._parsed: _Parsed = {}
+        known = (
+            earlier._parsed if earlier and earlier.words == self.words and source.has_macros_of(earlier.source) else {}
+        )
+        self.passages = [self._passage(number, formula, known) for number, formula in enumerate(source.formulas)]
         self._join_continuations()
         self._topics: dict[str, bool] = {}
         self._surveys: dict[object, Any] = {}
@@ -252,15 +260,15 @@ class Page:
             )
         }
 
-    def _passage(self, number: int, formula: Formula) -> Passage:
+    def _passage(self, number: int, formula: Formula, known: _Parsed) -> Passage:
         try:
-            macros = self.source.macros_at(formula.span.start)
-            if self.is_given and not macros:
-                kept = _given_chains(self.source.math[: formula.span.end], formula.span, frozenset(self.words))
-                chains = [replace(chain, members=[*chain.members], relations=[*chain.relations]) for chain in kept]
-            else:
-                chains = read_chains(self.source.math, formula.span, macros, self.words)
-            self._copies[digest := crc32(self.source.math[slice(*formula.span)].encode(errors="replace"))] += 1
+            text = self.source.math[slice(*formula.span)]
+            kept = self._parsed[formula.span, text] = known.get((formula.span, text)) or read_chains(
+                self.source.math, formula.span, self.source.macros_at(formula.span.start), self.words
+            )
+            # Later displays may be joined to the copies.
+            chains = [replace(chain, members=[*chain.members], relations=[*chain.relations]) for chain in kept]
+            self._copies[digest := crc32(text.encode(errors="replace"))] += 1
             passage = Passage(number, formula, chains, name=f"{digest}.{self._copies[digest]}")
             level = passage.trees
             for _ in range(_DEEPEST):
@@ -310,12 +318,6 @@ class Page:
             return False
         end, start = earlier.chains[-1].span.end, later.formula.outer.start
         return start - end < _LONGEST_ASIDE and not any(end < each.position < start for each in self.source.headings)
-
-
-@lru_cache(maxsize=64)
-def _given_chains(text: str, span: Span, words: frozenset[str]) -> list[Chain]:
-    """Claims are mostly verified one after another under the same prose, as a fix always is."""
-    return read_chains(text, span, None, words)
 
 
 def _adds_terms(passage: Passage) -> bool:

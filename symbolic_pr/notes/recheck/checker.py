@@ -61,7 +61,7 @@ def recheck_file(file: NoteFile) -> FileResult:
 
 class Rechecker(Checker):
     def __init__(self, file: NoteFile, last: _Check | None) -> None:
-        super().__init__(file)
+        super().__init__(file, last.model.page if last else None)
         self.outcomes: dict[Setting, _Outcome] = {}
         self._log = Log()
         self._counterparts = Counterparts(last.model if last else self.model, self.model)

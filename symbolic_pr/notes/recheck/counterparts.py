@@ -18,6 +18,8 @@ from ..prose.sentences import Sentence
 from ..source import Formula
 from .watched import NUMBERED, TEXTS, Lookup
 
+_PLAIN = {type(None), bool, int, str}
+
 
 class Gone(Exception):
     """It has no counterpart."""
@@ -89,11 +91,11 @@ class Counterparts:
 
     def are_alike(self, old: Any, new: Any, asked_at: tuple[Setting, Setting]) -> bool:
         """Whether two answers tell the two settings the same."""
-        if type(old) is not type(new):
+        if (kind := type(old)) is not type(new):
             return False
+        if kind in _PLAIN or (kind is list and not old):
+            return bool(old == new)
         match old:
-            case None | int() | str():
-                return bool(old == new)
             case Span() | Passage():
                 return bool(self._argument(old) == new)
             case list() | tuple():

@@ -104,6 +104,10 @@ class Source:
             self._latest_macros = count, {name: self._inner.get(macro, macro) for name, macro in known.items()}
         return self._latest_macros[1]
 
+    def has_macros_of(self, other: "Source") -> bool:
+        own, others = ((each._defined, each._inherited, each._fallbacks) for each in (self, other))
+        return own == others
+
     def row_of(self, position: int) -> int:
         """In the text, which for a notebook is not the file."""
         return bisect_right(self._line_starts, position)

@@ -695,6 +695,7 @@ class _Parser:
         """A domain, as in ∫_X, is kept as the lower limit."""
         scripts = self._scripts()
         lower, upper = (self._related(s.parts[0], s) if (s := scripts.get(sign)) else None for sign in "_^")
+        self._free_differential()
         self.open_integrals += 1
         body = ONE if self._at_differential() else self.sum()
         is_closed = self._at_differential()
@@ -711,6 +712,18 @@ class _Parser:
         if body is ONE and self._kind() not in _ENDS_RUN and not self._at_differential():
             body = self._term()
         return Integral(body, variable, lower, upper)
+
+    def _free_differential(self) -> None:
+        """∫ (u dx)/v is read as ∫ u/v dx, if that fraction is the whole integrand."""
+        if self._kind() != "frac" or self._kind(1) not in {None, "+", "-"}:
+            return
+        fraction, place = self.items[self.position], self.position
+        top, bottom = fraction.parts
+        if top[1:] and _is_differential(top[-2]) and top[-1].kind == "letter" and not self._is_derivative(fraction):
+            one = Item("digit", "1", Span(top[-2].span.start, top[-2].span.start))
+            freed = replace(fraction, parts=(top[:-2] or (one,), bottom))
+            moved = (replace(item, span=Span(fraction.span.end, fraction.span.end)) for item in top[-2:])
+            self.items = (*self.items[:place], freed, *moved, *self.items[place + 1 :])
 
     # Derivatives
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ...expr.nodes import ZERO, Expr, Pow, Reduce, Rel, Sym
+from ...expr.nodes import ZERO, Call, Expr, Pow, Reduce, Rel, Sym
 from ...expr.walk import altered, free_symbols, mentions, substitute, transform, walk
 from ...proof.verdict import Decision
 from ...work import affordable
@@ -98,7 +98,9 @@ def _solutions(claim: Claim, source: Claim) -> Iterator[Inference]:
         others += twins_of(claim.setting, claim.sides[1])
         view = View(claim.setting, (source.sides[0] - source.sides[1], claim.sides[1]), names=others)
         counts = {symbol.family for symbol in free_symbols(view.unfolded[0])}
-        if keys_in(view.unfolded[1]) <= keys_in(view.unfolded[0]) | counts:
+        # Anything solves an equation that the definitions make an identity.
+        is_telling = not others or not View(claim.setting, source.sides, names=others).seems_to_hold
+        if keys_in(view.unfolded[1]) <= keys_in(view.unfolded[0]) | counts and is_telling:
             yield Inference(source, View(claim.setting, translate(claim.sides), names=others), translate)
 
 
@@ -108,7 +110,9 @@ def _rearranged(claim: Claim, source: Claim) -> Iterator[Inference]:
     for names in unfoldings(claim.setting, differences)[:2] if premise.can_be_met else ():
         view = View(claim.setting, claim.sides, names=names, premises=(premise,))
         own, given = keys_in(view.unfolded[0]) | keys_in(view.unfolded[1]), keys_in(view.unfolded[2])
-        if own and len(own - given) <= 1 and 2 * len(own & given) >= len(given):
+        # A function's formula must hold away from the condition too.
+        is_restated = claim.lone_name == 0 and isinstance(claim.sides[0], Call) and view.unfolded[0] != claim.sides[0]
+        if own and not is_restated and len(own - given) <= 1 and 2 * len(own & given) >= len(given):
             yield Inference(source, view)
 
 

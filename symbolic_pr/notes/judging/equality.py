@@ -31,6 +31,7 @@ from .standing import Standing, excused
 MOST_STRAIN = 2.5
 KINKED = ("abs", "max", "min", "cases", "sign", "floor", "ceiling")
 _STAR, _SIGNALS = re.compile(r"(?<![\^{])(?:\*|\\ast)"), set("fghuvwxyz")
+_NEGLIGIBLE = 1e-7
 _MIRRORED = {Trait.SYMMETRIC, Trait.DEFINITE}
 _MOST_RIVALLED, _MOST_PREMISES, _STEPS_FOR_A_LINK = 2, 4, 400_000
 # The readings under which a link may need an assumption that it did not seem to before.
@@ -160,7 +161,6 @@ def _weighed(claim: Claim, view: View) -> Standing | None:
     """A view that passed the screen gives a verdict, or an excuse."""
     if (view.sense and not view.sense.varying) or _hides_a_change(view):
         return None
-    scope = claim.setting.scope
     assumed = [option for option in view.options if isinstance(option, Assumption)]
     other_shapes = Standing(unchecked("it holds only for other shapes than the page suggests"), view)
     if Assumption.NUMBERS in assumed:
@@ -180,9 +180,7 @@ def _weighed(claim: Claim, view: View) -> Standing | None:
         return Standing(excused(Assumption.INDEPENDENT.value).decision)
     if assumed:
         return excused(" and ".join(sorted(_spoken(assumption, view) for assumption in assumed)), view)
-    if doubtful := next(
-        (fact for fact in view.premises if not (scope.is_live(fact) and is_granted(fact, claim))), None
-    ):
+    if doubtful := next((fact for fact in view.premises if not _may_use(claim, fact)), None):
         return excused(f"line {claim.setting.page.source.line_of(doubtful.span.start)} does", view)
     ranged = view.but(premises=tuple(dict.fromkeys((*view.premises, *ranges_of(claim, view)))))
     is_ranged = len(ranged.premises) > len(view.premises)
@@ -216,7 +214,8 @@ def _hides_a_change(view: View) -> bool:
     """A name that the step leaves standing is given a value, and the term that has changed vanishes with it."""
     zeros = [fact.relation.left for fact in view.premises if fact.relation.op == "=" and fact.relation.right == ZERO]
     left, right = map(keys_in, view.unfolded[:2])
-    if any(isinstance(name, Call) and key_of(name) in left & right for name in zeros) and ZERO not in view.sides:
+    is_emptied = any(isinstance(name, Call) and key_of(name) in left & right for name in zeros) or _vanishes(view)
+    if is_emptied and ZERO not in view.sides:
         return not view.but(premises=()).seems_to_hold
     varying = view.sense.varying if view.sense and view.sense.upto is Upto.OPTIMUM else frozenset()
     for fact in (name for name in view.names if isinstance(name, Naming)):
@@ -233,6 +232,14 @@ def _hides_a_change(view: View) -> bool:
             if is_left_standing and not without.seems_to_hold:
                 return True
     return False
+
+
+def _vanishes(view: View) -> bool:
+    """Its premises leave 0 = 0 of a link between two formulas."""
+    if not view.premises or not all(map(keys_in, view.sides)):
+        return False
+    sizes = abs(view.trial.frame.evaluate(view.typed()[0])).max(axis=(-2, -1)).reshape(-1)
+    return not (view.comparison.is_valid & (sizes > _NEGLIGIBLE)).any()
 
 
 def _mixes_a_convolution(claim: Claim) -> bool:
@@ -286,6 +293,13 @@ def is_granted(fact: Constraint, claim: Claim) -> bool:
     page = claim.setting.page
     is_like_a_law = keys_in(fact.relation.left) == keys_in(fact.relation.right)
     return page.is_given or not is_like_a_law or page.says_before(fact.span.start, "granting", 80)
+
+
+def _may_use(claim: Claim, fact: Constraint) -> bool:
+    """A step may also use a condition such as Σ αᵢyᵢ = 0. Saying that again does not make it true."""
+    is_a_condition = fact.relation.op == "=" and not keys_in(fact.relation.right)
+    is_a_step = len(claim.setting.chain.relations) > 1 and all(map(keys_in, claim.sides))
+    return claim.setting.scope.is_live(fact) and (is_granted(fact, claim) or (is_a_condition and is_a_step))
 
 
 def _proviso(view: View) -> str:

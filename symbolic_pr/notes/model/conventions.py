@@ -24,6 +24,8 @@ class Convention(Enum):
     TABLES = "a capital as the matrix of the values of its small letter"
     SHOWN_TERMS = "only the terms that are shown before the dots"
     FADING = "unknown functions and sequences that vanish far out"
+    SQUARED_LENGTH = "the square of a vector as that of its length"
+    FROBENIUS = "the Frobenius norm"
     JACOBIAN = "a derivative by a vector laid out by rows"
     FORMAL = "only the linearity of integrals, series and limits"
     MEAN_AS_SUM = "an expectation written out as a sum or integral"

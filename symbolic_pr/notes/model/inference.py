@@ -277,7 +277,12 @@ class Typing:
             case "bars":
                 return Func("norm" if shape.is_vector else "det", (first,))
             case "norm":
-                return typed
+                is_unnamed_norm = not shape.is_vector and not typed.args[1:]
+                return (
+                    Func("norm", (first, Label("F")))
+                    if is_unnamed_norm and self.choose(Convention.FROBENIUS)
+                    else typed
+                )
         return first if shape.is_scalar else typed
 
 

@@ -3,8 +3,24 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ...expr.nodes import ONE, Call, Expr, Func, Label, Matrix, Num, Sym, Trait, Transpose, as_expr
-from ...expr.walk import adjacent_factors, altered, walk
+from ...expr.nodes import (
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    Expr,
+    Func,
+    Label,
+    Matrix,
+    Neg,
+    Num,
+    Reduce,
+    Sym,
+    Trait,
+    Transpose,
+    as_expr,
+)
+from ...expr.walk import adjacent_factors, altered, free_symbols, walk
 from ...notation.symbols import is_capital
 from ..lexicon import CUES
 from .facts import Declaration, Dimension, Naming, Scope, Unread
@@ -39,6 +55,29 @@ def _may_have(whole: Sym, count: int, scope: Scope) -> bool:
     sizes += scope.description(whole).shape or ()
     sizes += [fact.size for fact in scope.recent(Dimension, Dimension)[:1] if scope.is_live(fact)]
     return all(size in (ONE, as_expr(count)) or getattr(size, "name", " ")[0] == "?" for size in sizes)
+
+
+def has_zeroth_entries(nodes: Sequence[Expr], scope: Scope) -> bool:
+    """A vector stands whole and in sums from 0, and nothing else depends on how its entries are numbered."""
+    sums = [node for node in nodes if isinstance(node, Reduce) and node.lower == ZERO]
+    symbols = [node for node in nodes if isinstance(node, Sym)]
+    members = [symbol for symbol in symbols if any(each.index in symbol.indices for each in sums)]
+    names, lasts = {member.name for member in members}, [each.upper for each in sums if each.upper]
+    wholes = [symbol for symbol in symbols if symbol.name in names and not symbol.indices]
+    counts = [symbol for last in lasts for symbol in free_symbols(last)]
+    sizes = (size for whole in wholes for size in scope.description(whole).shape or ())
+    return (
+        bool(wholes)
+        and len(lasts) == len(sums)
+        and all(size == ONE or getattr(size, "name", "")[:1] == "?" or is_one_more(size, lasts[0]) for size in sizes)
+        and sum(symbol.name in names for symbol in symbols) == len(members) + len(wholes)
+        and sum(any(symbol == each.index for each in sums) for symbol in symbols) == len(members) + len(sums)
+        and sum(symbol in counts for symbol in symbols) == len(counts)
+    )
+
+
+def is_one_more(size: Expr, last: Expr) -> bool:
+    return size == Add((last, ONE)) or last == Add((size, Neg(ONE)))
 
 
 def _is_unexplained(whole: Sym, scope: Scope) -> bool:

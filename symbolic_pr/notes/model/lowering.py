@@ -29,6 +29,7 @@ from ...expr.nodes import (
     Rel,
     Sym,
     Trait,
+    Transpose,
     as_expr,
 )
 from ...expr.walk import (
@@ -44,7 +45,6 @@ from ...expr.walk import (
     walk,
 )
 from ...latex.printer import to_latex
-from ...memory import cached_property
 from .chance import Chance, is_statistic
 from .conventions import Choices, Convention
 from .definitions import is_density, is_probability
@@ -53,7 +53,7 @@ from .dots import DOTS, both_go_on, without_dots
 from .dotted_arrays import as_sum
 from .facts import Scope
 from .fading import FARTHEST, faded, far_reaching
-from .listing import listed_vectors, tables, vector_functions
+from .listing import has_zeroth_entries, is_one_more, listed_vectors, tables, vector_functions
 from .page import Page
 from .probability import SHARE, Joint, is_whole_range
 
@@ -79,6 +79,14 @@ class Lowering:
         self._vector_functions, self._tables = vector_functions(self.nodes), tables(self.nodes, scope)
         self._fading = fading if (fading := far_reaching(self.nodes)) and choose(Convention.FADING) else set()
 
+    def _may_be_a_vector(self, part: Expr) -> bool:
+        """The link has transposes or norms, but none in this part."""
+        own, anywhere = (
+            any(isinstance(node, Transpose) or is_func(node, "norm") for node in nodes)
+            for nodes in (walk(part), self.nodes)
+        )
+        return anywhere and not own
+
     def _is_complex(self, symbol: Sym) -> bool:
         return Trait.COMPLEX in self.scope.description(symbol).traits
 
@@ -95,6 +103,8 @@ class Lowering:
                 return Func("conj", (self(arg),))
             case Pow(Sym() as base) if expr in self._inverses:
                 return altered(base, mark=base.mark + "-1")
+            case Pow(Add() as base, Num(2)) if self._may_be_a_vector(base) and self.choose(Convention.SQUARED_LENGTH):
+                return Func("dot", (self(base), self(base)))
             case Sym() if (inverse := Pow(expr, Neg(ONE))) in self._inverses:
                 return Pow(self(inverse), inverse.exponent)
             case Sym() | Call() if expr in self._tables and self.choose(Convention.TABLES):
@@ -136,6 +146,12 @@ class Lowering:
     def _opaque(self, name: str, args: Sequence[Expr], doubt: str, traits: frozenset[Trait] = frozenset()) -> Expr:
         self.doubts[doubt] = None
         return Call(Sym(OPAQUE, (Label(name),), traits=traits), tuple(args) or (ONE,))
+
+    def _as_it_stands(self, part: Expr, doubt: str) -> Expr:
+        """An unknown function of its symbols, which cancels against a copy and against nothing else."""
+        heads = {node.head for node in walk(part) if isinstance(node, Call)}
+        symbols = [self(symbol) for symbol in dict.fromkeys(free_symbols(part)) if symbol not in heads]
+        return self._opaque(structure(part), symbols, doubt)
 
     def _with_dots(self, whole: Expr, parts: Sequence[Expr]) -> Expr:
         """Dots that were not read stand for an unknown function of what is beside them."""
@@ -259,7 +275,7 @@ class Lowering:
         is_chosen = any(each.left != index and mentions(each, index) for each in expr.conditions)
         if expr.upper is None and not mentions(body, index) and free_symbols(body) and not is_chosen:
             if index.name not in INDEX_LETTERS:
-                raise Unsupported(f"it is not clear what depends on ${to_latex(index)}$")
+                return self._as_it_stands(expr, f"it is not clear what depends on ${to_latex(index)}$")
             self.doubts[f"it is not clear what depends on ${to_latex(index)}$"] = None
         lower, upper = (None if end is None else self(end) for end in (expr.lower, expr.upper))
         if self._fading:
@@ -267,8 +283,8 @@ class Lowering:
         if (upper == INFINITY or lower == MINUS_INFINITY) and self._is_formal(body, index):
             lower = -Sym("?∞") - 1 if lower == MINUS_INFINITY else lower
             upper = Sym("?∞") + 3 if upper == INFINITY else upper
-        if lower == ZERO and self._has_zeroth_entries and self.choose(Convention.FROM_ZERO):
-            lower = ONE
+        if lower == ZERO and has_zeroth_entries(self.nodes, self.scope) and self.choose(Convention.FROM_ZERO):
+            lower, upper = ONE, self._count_up_to(upper)
         if upper is None and not expr.conditions and (last := self._last_listed(expr)):
             lower, upper = lower or ONE, last
         conditions = []
@@ -304,21 +320,11 @@ class Lowering:
                 body = Mul((chosen, body)) if expr.op != "prod" else Pow(body, chosen)
         return Reduce(expr.op, index, body, lower, upper, tuple(conditions), span=expr.span)
 
-    @cached_property
-    def _has_zeroth_entries(self) -> bool:
-        """A vector stands whole and in sums from 0, and nothing else depends on how its entries are numbered."""
-        sums = [node for node in self.nodes if isinstance(node, Reduce) and node.lower == ZERO]
-        symbols = [node for node in self.nodes if isinstance(node, Sym)]
-        members = [symbol for symbol in symbols if any(each.index in symbol.indices for each in sums)]
-        names = {member.name for member in members}
-        wholes = [symbol for symbol in symbols if symbol.name in names and not symbol.indices]
-        return (
-            bool(wholes)
-            and not any(self.scope.description(whole).shape for whole in wholes)
-            and sum(symbol.name in names for symbol in symbols) == len(members) + len(wholes)
-            and sum(any(symbol == each.index for each in sums) for symbol in symbols) == len(members) + len(sums)
-            and sum(any(symbol == each.upper for each in sums) for symbol in symbols) == len(sums)
-        )
+    def _count_up_to(self, last: Expr | None) -> Expr | None:
+        """Of entries that are numbered from 0. The page may have declared it."""
+        shapes = (self.scope.description(node).shape for node in self.nodes if isinstance(node, Sym))
+        declared = (size for shape in shapes for size in shape or () if last and is_one_more(size, last))
+        return next(declared, last.terms[0] if isinstance(last, Add) else last)
 
     def _last_listed(self, expr: Reduce) -> Expr | None:
         """A sum without limits runs over the members that the link lists, if it lists the first few."""
@@ -332,7 +338,7 @@ class Lowering:
         if not isinstance(variable, Sym) or not (
             mentions(body, variable) or expr.upper is not None or not free_symbols(body)
         ):
-            raise Unsupported("it is not clear what this integral runs over")
+            return self._as_it_stands(expr, "it is not clear what this integral runs over")
         ends = [None if end is None or expr.upper is None else self(end) for end in (expr.lower, expr.upper)]
         is_finite = expr.upper is not None and not {INFINITY, MINUS_INFINITY} & set(ends)
         has_density = any(isinstance(node, Call) and Trait.PROBABILITY in node.head.traits for node in walk(body))
@@ -389,7 +395,7 @@ class Lowering:
     def _derivative(self, body: Expr, variable: Expr) -> Expr:
         lowered, by = self(body), self(plain_variable(variable))
         if not isinstance(by, Sym | Call) and not is_func(by, "named"):
-            raise Unsupported("a derivative is not by a symbol")
+            return self._as_it_stands(Derivative(body, variable), "a derivative is not by a symbol")
         if not depends_on(lowered, by) and free_symbols(lowered) and not is_func(body, "named"):
             subject = subject_of(body) if isinstance(body, Sym | Call) else to_latex(body)
             name = f"∂ {subject} {subject_of(plain_variable(variable))}"

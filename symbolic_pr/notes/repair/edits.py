@@ -113,6 +113,7 @@ def edits(expr: Expr, material: Material, slips: Set[Slip] = ALL_SLIPS) -> Itera
                 _as_term(part, material) if is_term else (),
                 _raised(part, material) if is_raisable else (),
                 _in_place(part, material),
+                _in_both_copies(part) if isinstance(part, Mul) else (),
                 _in_a_base(part) if role is _Role.BASE else (),
                 _of_lost_part(part, material, is_whole=role is _Role.WHOLE) if is_term else (),
             )
@@ -191,6 +192,19 @@ def _as_term(expr: Expr, material: Material) -> Iterator[Change]:
     for factor in (TWO, ONE / 2, *material.counts, *(ONE / count for count in material.counts)):
         scaled = Mul((factor, body))
         yield Slip.FACTOR, Neg(scaled) if isinstance(expr, Neg) else scaled
+
+
+def _in_both_copies(form: Mul) -> Iterator[Change]:
+    """A quadratic form has its bracket twice, and a wrong sign with it."""
+    brackets = [factor.arg if isinstance(factor, Transpose) else factor for factor in form.factors]
+    for bracket in dict.fromkeys(each for each in brackets if isinstance(each, Add) and brackets.count(each) == 2):
+        *others, last = bracket.terms
+        turned = Add((*others, last.arg if isinstance(last, Neg) else Neg(last)))
+        mended = (
+            factor if own != bracket else turned if factor is own else Transpose(turned)
+            for factor, own in zip(form.factors, brackets, strict=True)
+        )
+        yield Slip.SIGN, Mul(tuple(mended))
 
 
 def _in_a_base(base: Expr) -> Iterator[Change]:

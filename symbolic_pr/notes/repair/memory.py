@@ -69,7 +69,7 @@ def _changes(node: Expr, material: Material) -> Iterator[Change]:
         twins = (
             altered(s, indices=(i,))
             for s in material.symbols
-            if len(s.positions) == len(s.indices) == 1
+            if len(s.positions) == len(s.indices) == 1 and isinstance(s.indices[0], Sym)
             for i in letters
         )
         yield from ((Slip.FACTOR, Mul((twin, node))) for twin in dict.fromkeys(twins) if twin not in material.symbols)

@@ -128,7 +128,7 @@ class _Speller:
             case Mul(factors):
                 return " ".join(map(self._factor, factors))
             case Add(terms):
-                return " + ".join(map(self.spelled, terms))
+                return " + ".join(map(self.spelled, terms)).replace("+ -", "- ")
             case Div(top, bottom):
                 return rf"\frac{{{self.spelled(top)}}}{{{self.spelled(bottom)}}}"
             case Pow(base, exponent):

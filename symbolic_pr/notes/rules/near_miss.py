@@ -175,7 +175,10 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
 
 def _holds_if_independent(claim: Claim, view: View) -> bool:
     """A condition that is dropped is one symbol away from many identities."""
-    return any(Assumption.INDEPENDENT in rival.options and rival.seems_to_hold for rival in claim.rivals(view))
+    rivals = (
+        rival for each in dict.fromkeys((view, *claim.views[:2])) if not each.obstacle for rival in claim.rivals(each)
+    )
+    return any(Assumption.INDEPENDENT in rival.options and rival.seems_to_hold for rival in rivals)
 
 
 def _is_an_event(claim: Claim, part: Expr) -> bool:

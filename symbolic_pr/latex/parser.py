@@ -505,6 +505,7 @@ class _Parser:
         is_named = symbol.name in {*STATISTICS, *INDICATORS, "P", "Pr", r"\mathbb{P}"} or _is_word(symbol.name)
         is_named |= symbol.name.startswith(r"\mathcal") and self._kind() == r"\{\}"
         is_named |= symbol.name in {"H", "h", "D", "I"} and self._kind() == "[]" and not _is_sum(self._peek_inside())
+        is_named |= symbol.name == "V" and not symbol.bold and self._kind() == "[]"
         if not powers and (self._kind() == "()" or (is_named and self._kind() in _BRACKETS)):
             return self._call(self._placed(symbol, start), self._take())
         is_transposed = any(part.kind == "top" or part.text == "T" for power in powers[:1] for part in power.parts[0])

@@ -45,7 +45,7 @@ COSTS: dict[Slip | Evidence | None, float] = {
     Evidence.SHORT: 1.25,
     Evidence.FAR_FACT: 1.5,
     Evidence.ASSUMING: 1,
-    Evidence.SCALED: 1.5,
+    Evidence.SCALED: 1.75,
     Evidence.UNKNOWN_PARTS: 1.75,
     Evidence.RESTRICTED: 1.75,
     Evidence.COPIED: 1.75,

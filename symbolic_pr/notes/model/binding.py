@@ -356,6 +356,7 @@ class Binder:
         is_function = (
             self.page.is_function(head)
             or name in _USUAL_FUNCTIONS
+            or (name in self.page.statistics and not is_bare and not self.arrays)
             or (name == "K" and isinstance(arg, Div))
             or not (is_bare or isinstance(arg, Add | Div | Neg))
         )

@@ -238,6 +238,7 @@ class Lowering:
         integrated = [
             node.variable for node in self.nodes if isinstance(node, Integral) and mentions(body, node.variable)
         ]
+        integrated = [each for each in integrated if not mentions(lower, each) and not mentions(upper, each)]
         free = [s for s in dict.fromkeys(free_symbols(body)) if not mentions(lower, s) and not mentions(upper, s)]
         variable = next(
             iter([*named, *integrated, *(free if len(free) == 1 else [s for s in free if s == Sym("x")])]), None

@@ -97,7 +97,7 @@ def _turned(left: Expr, right: Expr) -> Iterator[tuple[Expr, Expr, _Change]]:
     )
     for old, new in product(before, after):
         moved = [part for part, other in ((old.top, new.bottom), (old.bottom, new.top)) if part == other]
-        if moved[1:] or size_of(*moved) >= _LONG_PART:
+        if (moved[1:] or size_of(*moved) >= _LONG_PART) and new.top != new.bottom:
             yield old, new, _Change(Slip.RATIO, old, old)
 
 

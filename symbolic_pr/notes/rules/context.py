@@ -43,7 +43,9 @@ def size_of(*exprs: Expr) -> int:
 
 
 def used_facts(view: View) -> list[Naming]:
-    return [name for name in view.names if isinstance(name, Naming) and name.definition in view.unfolding.used]
+    facts = (name for name in view.names if isinstance(name, Naming))
+    used = view.unfolding.used
+    return [fact for fact in facts if fact.definition in used or (view.options and fact.read(view.options) in used)]
 
 
 def context_of(link: Judged, view: View) -> frozenset[Evidence]:

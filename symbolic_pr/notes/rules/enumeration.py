@@ -156,7 +156,8 @@ def _odd_one(run: list[list[Slot]], gap: int | None, is_matrix: bool) -> tuple[R
     distinct = (column.values for column in varying if column.is_index and len(set(column.values)) == len(run))
     counter = next((values for values in distinct if values == _counted(values, gap)), None)
     letters = [column.values[0] for column in columns if not column.is_index]
-    if not is_matrix and len(set(letters)) < len(letters):
+    ends = [{column.values[place] for column in columns if column.is_index} for place in (0, -1)]
+    if len(set(letters)) < len(letters) and (not is_matrix or len(ends[0]) == len(ends[1]) == 1):
         # x_1 x_1, x_1 x_2, …, x_d x_d lists all the pairs.
         return None
     others = [column for column in varying if column.values != counter]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise, permutations
 
+from ...expr.build import INFINITY
 from ...expr.nodes import (
     ONE,
     ZERO,
@@ -43,6 +44,7 @@ from ..repair.edits import Edit, Slip
 from ..repair.search import Repair
 
 _GAP = re.compile(r"\n|\\[ ;]|\\q?quad|\\\\|~")
+_TAG = re.compile(r"[)}] \(\d+\)$")
 _LONG_CALL, _LONG_LINK, _NEAR = 14, 30, 1000
 _OF_SCALE = {Slip.FACTOR, Slip.SIGN, Slip.INVERSE, Slip.NUMBER}
 
@@ -234,6 +236,8 @@ def may_be_a_property(view: View, repair: Repair) -> bool:
     may_be_a_moment = own < other and edit.old not in walk(view.sides[1 - repair.side])
     is_permuted = any(getattr(place, "positions", ()) for place in getattr(edit.old, "positions", ()))
     is_outermost = edit.new in (edit.result, *(edit.result.args if is_func(edit.result, "bars", "norm") else ()))
+    optima = [side.name for side in view.sides if isinstance(side, Operator) and side.name in ("max", "min")]
+    integrated = [node.variable for node in nodes if isinstance(node, Integral)]
     ranges = {node.under for node in nodes if isinstance(node, Operator)}
     return bool(
         (edit.slip is Slip.NUMBER and is_bare)
@@ -254,8 +258,13 @@ def may_be_a_property(view: View, repair: Repair) -> bool:
         or (edit.slip is Slip.SYMBOL and (is_at_a_point or may_be_a_moment or _names_the_law(edit)))
         or (edit.slip is Slip.INDEX and (is_permuted or _may_be_a_column(view, edit)))
         or (edit.slip is Slip.SIGN and edit.is_whole and _only_reorders(*repair.sides))
-        # max f = min -f says that the two problems are the same.
-        or (edit.slip is Slip.SIGN and {getattr(side, "name", "") for side in view.sides} == {"max", "min"})
+        # Both max f = min -f and min f = min f/2 say that two problems are the same.
+        or (edit.slip is Slip.SIGN and set(optima) == {"max", "min"})
+        or (edit.slip in (Slip.FACTOR, Slip.NUMBER) and len(optima) == 2 and _scales_the_objective(view, repair))
+        # A variable of integration stands for the random variable of the other side.
+        or (edit.slip is Slip.INDEX and edit.old in integrated and any(map(is_statistic, nodes)))
+        # A series is cut off where its terms vanish.
+        or (isinstance(edit.old, Reduce) and edit.slip in (Slip.INDEX, Slip.LIMIT) and _cuts_a_series(view))
         or (edit.slip is Slip.TRANSPOSE and repair.sides[0] == repair.sides[1])
         or (len(ranges) > 1 and isinstance(edit.old, Operator))
         # An orthogonal matrix has its transpose for an inverse, and an unknown function may be symmetric.
@@ -264,6 +273,23 @@ def may_be_a_property(view: View, repair: Repair) -> bool:
         or (edit.slip is Slip.POWER and view.sense and view.sense.upto is Upto.OPTIMUM and is_outermost)
         or (ZERO in view.sides and view.lowering.doubts)
         or (is_invariance and edit.slip in _OF_SCALE and not is_statistic(left) and not has_formula)
+    )
+
+
+def _scales_the_objective(view: View, repair: Repair) -> bool:
+    objective = view.sides[repair.side]
+    return repair.edit.old is objective or repair.edit.old is getattr(objective, "body", None)
+
+
+def _cuts_a_series(view: View) -> bool:
+    left, right = ({node.upper == INFINITY for node in walk(side) if isinstance(node, Reduce)} for side in view.sides)
+    return bool(view.lowering.doubts) and left != right
+
+
+def may_end_in_a_tag(claim: Claim) -> bool:
+    """A number in brackets stands apart after a formula in letters, where it may number the equation."""
+    return any(_TAG.search(claim.setting.text(member.span)) for member in claim.members) and all(
+        map(keys_in, claim.sides)
     )
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from ...expr.definitions import INDEX_LETTERS
 from ..model.glyphs import Glyph, Row, equations, letters_in, within
-from ..model.indices import Use, bound_by, excluded_in, free_in, uses_in
+from ..model.indices import SUMS, Use, bound_by, excluded_in, free_in, uses_in
 from ..model.page import Page, Passage
 from ..suspicion import Suspicion, plain
 
@@ -72,7 +72,11 @@ def _ranged(member: Row) -> set[str]:
 
 
 def _is_plain(member: Row) -> bool:
-    return bool(member) and not any(glyph.kind in {"macro", "dots", "text", "unknown"} for glyph in within(member))
+    """Nothing in it may hide or bind an index unseen."""
+    unclear = (
+        g.kind in {"macro", "dots", "text", "unknown"} or (g.kind in SUMS and not g.below) for g in within(member)
+    )
+    return bool(member) and not any(unclear)
 
 
 def _spells_out(uses: list[Use], first: Row, uses_of_first: list[Use]) -> bool:

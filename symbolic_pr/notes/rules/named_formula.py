@@ -10,7 +10,7 @@ from itertools import chain, combinations, islice
 from ...catalog.entries import Entry
 from ...errors import Unsupported
 from ...expr.nodes import ZERO, Add, Call, Expr, Neg, Num, Pow, Reduce, Sym, Transpose
-from ...expr.walk import free_symbols, is_func, terms_of, walk
+from ...expr.walk import adjacent_factors, free_symbols, is_func, terms_of, walk
 from ...latex.printer import to_latex
 from ...notation.symbols import is_capital
 from ...proof.verdict import Verdict, unchecked
@@ -226,9 +226,18 @@ def _misplaced_transpose(statement: Statement, matches: list[Match]) -> Iterator
     views = (View(statement.claim.setting, match.beside(statement.tree)) for match in fitting)
     is_right = any(is_upheld(view) and view.typing.has_arrays for view in views)
     for match in matches if layout and has_transpose and not is_right else ():
-        if any(w.is_for_rows for w in match.entry.wordings) and match.wording.is_for_rows == (layout == "rows"):
+        is_laid_out = any(w.is_for_rows for w in match.entry.wordings) and match.wording.is_for_rows == (
+            layout == "rows"
+        )
+        if is_laid_out and len(set(map(_transposed_places, match.beside(statement.tree)))) > 1:
             yield _suspicion(statement, match, f"the vectors are {layout}, so a transpose is in the wrong place")
             return
+
+
+def _transposed_places(formula: Expr) -> frozenset[int]:
+    """Whether it has transposes on the first or on the second of two factors."""
+    pairs = adjacent_factors(walk(formula))
+    return frozenset(p for pair in pairs for p in (0, 1) if isinstance(pair[p], Transpose) or is_func(pair[p], "flip"))
 
 
 def _other_range(statement: Statement, entry: Entry) -> Iterator[Suspicion]:

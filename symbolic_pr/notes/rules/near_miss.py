@@ -55,6 +55,7 @@ from .excuses import (
     is_words,
     may_be_a_property,
     may_be_restricted,
+    may_end_in_a_tag,
     may_have_other_ends,
     may_sum_to_one,
 )
@@ -155,7 +156,9 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
         or (edit.slip is Slip.LIMIT and (may_have_other_ends(claim) or Convention.FADING in view.options))
         or (edit.slip in (Slip.SIGN, Slip.ORDER) and is_by_symmetry(claim))
         or _may_be_as_likely(claim, view, edit)
-        or (is_of_a_variable and (_holds_if_independent(claim, view) or _has_guessed_index(claim, edit)))
+        or (is_of_a_variable and _holds_if_independent(claim, view))
+        or ((is_of_a_variable or edit.slip is Slip.INDEX) and _has_guessed_index(claim, edit))
+        or (edit.slip in (Slip.FACTOR, Slip.NUMBER) and may_end_in_a_tag(claim))
         or (edit.slip is Slip.INVERSE and _only_cancels(view, repair))
         or (edit.slip in (Slip.LETTER, Slip.SPARE_LETTER) and (may_be_restricted(claim, view) or _is_a_label(edit)))
         or (edit.slip in _OF_STRUCTURE and (Evidence.ASSUMING in context or _may_be_special(claim, edit)))
@@ -200,10 +203,10 @@ def _may_be_as_likely(claim: Claim, view: View, edit: Edit) -> bool:
 
 
 def _has_guessed_index(claim: Claim, edit: Edit) -> bool:
-    """A sum of probabilities that names no index may run over any of their variables."""
+    """A sum that names no index may run over any index, or over any variable of its probabilities."""
     written = walk(*(member.read() or ZERO for member in claim.members))
     is_unnamed = any(isinstance(node, Reduce) and node.index == UNNAMED_INDEX for node in written)
-    return is_unnamed and _is_an_event(claim, edit.old)
+    return is_unnamed and (edit.slip is Slip.INDEX or _is_an_event(claim, edit.old))
 
 
 def _only_cancels(view: View, repair: Repair) -> bool:

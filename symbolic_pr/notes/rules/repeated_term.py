@@ -5,6 +5,7 @@
 A step that goes on to collect the two is left alone, and so is one that multiplies out a sum.
 """
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -13,12 +14,16 @@ from ..model.page import Page, Passage
 from ..suspicion import Suspicion, plain
 
 _LONG = 7
+_DERIVATIVE = re.compile(r"'|\\prime|\\partial|\^\{\(\d\)\}\(")
 
 
-def repeated_term(_page: Page, passage: Passage) -> Iterator[Suspicion]:
+def repeated_term(page: Page, passage: Passage) -> Iterator[Suspicion]:
     for members in equations(passage.rows[0]):
         *earlier, member = members
         if any(glyph.kind in {"+", "-"} for each in earlier for glyph in within(each[1:])):
+            continue
+        # The product rule gives a term twice.
+        if earlier and earlier[0] and _DERIVATIVE.search(page.source.math, *span_of(earlier[0])):
             continue
         signs = [glyph.kind for glyph in member if glyph.kind in {"+", "-"}]
         terms = list(zip(["+", *signs], pieces(member, {"+", "-"}), strict=True))

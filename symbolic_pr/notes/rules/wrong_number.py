@@ -36,7 +36,7 @@ from .near_miss import effect_on_neighbour
 
 # The relative difference that ≈ allows for.
 _ROUGH = 0.03
-_LEAST_COUNT = 3
+_FINE, _LEAST_COUNT = 1e-7, 3
 # As in another base, or after a comma that cut a number in two.
 _LEADING_ZERO = re.compile(r"(?<![\d.,_^{])(?<!,\})0\d")
 
@@ -94,7 +94,12 @@ def wrong_number(link: Judged) -> Iterator[Suspicion]:
     evidence = frozenset(_evidence(link, view))
     rests_on = tuple(fact.span for fact in used_facts(view))
     distinct = list({id(number): number for number in numbers}.values())
-    if _is_whole_part(view) or (numbers and within_rounding(view, distinct, results_of(claim)).verdict.holds):
+    is_last_digit = any(number.places > 6 for number in numbers) and view.comparison.residual.max() < _FINE
+    if (
+        is_last_digit
+        or _is_whole_part(view)
+        or (numbers and within_rounding(view, distinct, results_of(claim)).verdict.holds)
+    ):
         message = f"this agrees only if something was rounded early or cut off; the value is {_value(view, 0)}"
         yield Suspicion(
             "rounding", claim.members[1].span, lambda: Verified(unchecked(message)), evidence, rests_on=rests_on

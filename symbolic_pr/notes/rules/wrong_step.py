@@ -50,7 +50,7 @@ from .excuses import has_differentials, may_be_restricted, may_have_changed
 from .near_miss import best_evidence, neighbour_of, suspicion_of
 from .wrong_number import is_other_arithmetic
 
-_GROWTH = 2
+_GROWTH, _NEAR = 2, 400
 _MOST_VIEWS, _MOST_REPAIRS, _STEPS_FOR_A_LINK = 5, 2, 120_000
 # Edits of letters are many, so they are tried last.
 _OF_LETTERS = frozenset({Slip.SYMBOL, Slip.LETTER, Slip.SPARE_LETTER})
@@ -228,9 +228,28 @@ def _self_contained(link: Judged, views: list[View]) -> Iterator[Suspicion]:
         is_worked_out &= bool(view.names) or not any(isinstance(node, Call) for node in walk(claim.sides[1]))
         is_clear &= not any(isinstance(name, Definition) for name in view.names)
         is_worked_out &= not isinstance(getattr(unnamed(view.typed()[0]), "body", None), Call)
-        is_closed = right and (is_expanded or is_worked_out)
-        if is_clear and is_closed and not _may_rest_on_more(claim, view) and not _may_be_another_function(claim):
+        is_closed = right and ((is_expanded and claim.lone_name is None) or is_worked_out)
+        if (
+            is_clear
+            and is_closed
+            and not _may_hide_a_dependence(view)
+            and not _may_rest_on_more(claim, view)
+            and not _may_be_another_function(claim)
+        ):
             yield _unexplained(claim, view, "this does not equal the formula before it", evidence)
+
+
+def _may_hide_a_dependence(view: View) -> bool:
+    """A slope is by a symbol that its formula lacks, or a definition is from further back."""
+    slopes = (node for node in walk(*view.plain[:2]) if isinstance(node, Derivative))
+    is_far = not all(view.setting.scope.is_within(fact, _NEAR) for fact in used_facts(view))
+    return is_far or any(
+        keys_in(slope.variable).isdisjoint(keys_in(slope.body)) for slope in slopes if not _is_of_an_entry(slope)
+    )
+
+
+def _is_of_an_entry(slope: Derivative) -> bool:
+    return bool(getattr(slope.variable, "indices", ()))
 
 
 def _may_rest_on_more(claim: Claim, view: View) -> bool:
@@ -308,6 +327,7 @@ def _odd_one_out(link: Judged) -> Iterator[Suspicion]:
     is_in_doubt |= Evidence.REDEFINED in context_of(link, view) or all(each.unmatched for each in after.claim.views)
     if is_in_doubt or claim.setting.mood is not Mood.ASSERTED:
         return
-    if judge_equality(Claim(claim.setting, claim.first, claim.second + 1, "=")).holds:
+    across = judge_equality(Claim(claim.setting, claim.first, claim.second + 1, "="))
+    if across.holds and not (across.view and across.view.premises):
         message = "this differs from the formulas before and after it, which equal each other"
         yield _unexplained(claim, view, message, {*context_of(link, view), Evidence.NO_EDIT, Evidence.MENDS_BOTH})

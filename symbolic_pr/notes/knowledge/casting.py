@@ -162,7 +162,11 @@ class Match:
         # The indices of y_nk and of P(w_k | w_n) are in different orders.
         own = members(self.wording.latex)[0]
         pairs = _paired([*scripts, (_scripts(own), _scripts(name))] if type(own) is type(name) else scripts)
-        return not any(not ours and taken.intersection(theirs) for ours, theirs in scripts) and not any(
+        # A slope may say at which member it is taken.
+        unindexed = (
+            _scripts(p) for role, p in self.players.items() if not _scripts(role) and not isinstance(p, Derivative)
+        )
+        return not any(map(taken.intersection, unindexed)) and not any(
             {(a, d), (c, b)} & pairs if a != c and b != d else a == c and isinstance(b, Sym) and isinstance(d, Sym)
             for (a, b), (c, d) in combinations(pairs, 2)
         )

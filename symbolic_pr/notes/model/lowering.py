@@ -60,6 +60,7 @@ from .probability import SHARE, Joint, is_whole_range
 OPAQUE = "?o"
 _EXTREMA = {"max": "max", "sup": "max", "argmax": "max", "min": "min", "inf": "min", "argmin": "min"}
 _ORDER = {"<", "≤", ">", "≥"}
+UNREAD_RANGE = "the range of a sum is not understood"
 UNREAD_DOTS = "it is not clear what the dots stand for"
 
 
@@ -315,7 +316,7 @@ class Lowering:
                 chosen = self._opaque(
                     to_latex(substitute(condition, {index: ONE})),
                     [index],
-                    "the range of a sum is not understood",
+                    UNREAD_RANGE,
                     SHARE,
                 )
                 body = Mul((chosen, body)) if expr.op != "prod" else Pow(body, chosen)

@@ -263,6 +263,8 @@ class Page:
     def _passage(self, number: int, formula: Formula, known: _Parsed) -> Passage:
         try:
             text = self.source.math[slice(*formula.span)]
+            if "://" in text and "\\href" not in text:
+                raise Unreadable("this is an address, and no formula", formula.span)
             kept = self._parsed[formula.span, text] = known.get((formula.span, text)) or read_chains(
                 self.source.math, formula.span, self.source.macros_at(formula.span.start), self.words
             )

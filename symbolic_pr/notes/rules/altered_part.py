@@ -13,7 +13,23 @@ from itertools import product
 from typing import NamedTuple
 
 from ...expr.definitions import INDEX_LETTERS
-from ...expr.nodes import Add, Call, Div, Expr, Integral, Matrix, Mul, Neg, Num, Operator, Pow, Reduce, Sym, Transpose
+from ...expr.nodes import (
+    Add,
+    Call,
+    Derivative,
+    Div,
+    Expr,
+    Integral,
+    Matrix,
+    Mul,
+    Neg,
+    Num,
+    Operator,
+    Pow,
+    Reduce,
+    Sym,
+    Transpose,
+)
 from ...expr.walk import altered, bound_by, children, factors_of, free_symbols, is_func, mentions, walk
 from ...latex.printer import to_latex
 from ...notation.symbols import is_capital
@@ -162,6 +178,9 @@ def _may_be_worked_on(change: _Change, *members: tuple[Expr, Expr]) -> bool:
     if change.slip is Slip.RATIO:
         # The largest of a ratio is the least of its inverse.
         return len({tuple(n.name for n in walk(member) if isinstance(n, Operator)) for member, _ in members}) > 1
+    if change.slip is Slip.FACTOR and any(isinstance(node, Derivative) for node in walk(members[0][0])):
+        # A slope becomes a difference over twice the step.
+        return True
     if change.slip is not Slip.SIGN:
         # The inverse of a sum is worked out with the inverses of its terms.
         inverted = (

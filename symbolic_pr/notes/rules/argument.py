@@ -9,7 +9,7 @@ variables and the first argument of a law are compared.
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..model.glyphs import BREAK, Glyph, Row, equations, letters_in, pieces, within
+from ..model.glyphs import BREAK, Glyph, Row, equations, letters_in, pieces, spelled, within
 from ..model.indices import plain_letter, uses_in
 from ..model.page import Page, Passage
 from ..suspicion import Suspicion, plain
@@ -63,6 +63,8 @@ def _variable_of_law(member: Row) -> str | None:
 def _only_variable(member: Row) -> str | None:
     """If it comes more than once, and no transform, integral or slope takes it away."""
     if any(glyph.kind in {"int", "matrix", "partial"} or glyph.text.startswith(r"\math") for glyph in within(member)):
+        return None
+    if any(glyph.kind == "frac" and all(spelled(part[:1]) == "d" for part in glyph.parts) for glyph in member):
         return None
     uses = [use for use in uses_in(member) if not use.owner and not use.is_bound_by(use.earlier)]
     variables = [use.letter.spelling for use in uses if use.letter.text in _VARIABLES and not use.letter.below]

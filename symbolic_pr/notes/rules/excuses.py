@@ -35,6 +35,7 @@ from ..model.claim import Claim
 from ..model.definitions import Definition, is_name, is_probability, key_of, keys_in
 from ..model.dependence import subject_of
 from ..model.facts import Naming, Unread
+from ..model.lowering import UNREAD_RANGE
 from ..model.probability import is_divergence
 from ..model.senses import Upto
 from ..model.setting import Setting
@@ -45,7 +46,7 @@ from ..repair.search import Repair
 
 _GAP = re.compile(r"\n|\\[ ;]|\\q?quad|\\\\|~")
 _TAG = re.compile(r"[)}] \(\d+\)$")
-_LONG_CALL, _LONG_LINK, _NEAR = 14, 30, 1000
+_LONG_CALL, _LONG_LINK, _NEAR, _AT_ONCE = 14, 30, 1000, 40
 _OF_SCALE = {Slip.FACTOR, Slip.SIGN, Slip.INVERSE, Slip.NUMBER}
 
 
@@ -126,7 +127,10 @@ def may_have_changed(fact: Naming, setting: Setting) -> bool:
     # The matrices of one exercise are not those of the next.
     is_of_another = len({other.definition.value for other in others if other.is_number}) > 1
     is_of_another &= fact.is_number and not setting.scope.is_within(fact, _NEAR)
-    # Nor is a function, once it has been given another formula.
+    # What follows at once solves for it anew.
+    later = (other for other in setting.scope.recent(Naming, fact.definition.key, _AT_ONCE) if other not in others)
+    is_of_another |= fact.is_number and any(other.definition.name == fact.definition.name for other in later)
+    # A function may have been given another formula since.
     is_of_another |= bool(fact.definition.parameters) and _is_followed_by_another(fact, others, setting)
     return (
         is_a_fixed_point
@@ -272,6 +276,9 @@ def may_be_a_property(view: View, repair: Repair) -> bool:
         or (edit.slip is Slip.ORDER and _may_be_symmetric(view, edit.old))
         or (edit.slip is Slip.POWER and view.sense and view.sense.upto is Upto.OPTIMUM and is_outermost)
         or (ZERO in view.sides and view.lowering.doubts)
+        # Only the page knows which values an unknown function takes.
+        or (edit.slip is Slip.INDEX and not all(map(keys_in, view.sides)) and any(map(_is_unknown, nodes)))
+        or (edit.slip is Slip.FACTOR and UNREAD_RANGE in view.lowering.doubts and bool(view.premises))
         or (is_invariance and edit.slip in _OF_SCALE and not is_statistic(left) and not has_formula)
     )
 

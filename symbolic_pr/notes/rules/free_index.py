@@ -76,7 +76,9 @@ def _is_plain(member: Row) -> bool:
     unclear = (
         g.kind in {"macro", "dots", "text", "unknown"} or (g.kind in SUMS and not g.below) for g in within(member)
     )
-    return bool(member) and not any(unclear)
+    # A bracket with a size below it stands for all its entries.
+    is_an_array = any(glyph.parts and "×" in (sign.kind for sign in glyph.below) for glyph in member)
+    return bool(member) and not any(unclear) and not is_an_array
 
 
 def _spells_out(uses: list[Use], first: Row, uses_of_first: list[Use]) -> bool:

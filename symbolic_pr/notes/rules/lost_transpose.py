@@ -53,8 +53,9 @@ def _may_be_a_vector(factor: Expr) -> bool:
 
 
 def _may_be_a_number(page: Page, passage: Passage, factor: Expr) -> bool:
-    """The page may have turned to the case of one dimension, as a sentence often does in passing."""
+    """The page may have turned to the case of one dimension, in a sentence or a formula with no transpose."""
     is_aside = not page.is_set_off(passage) or page.says_before(passage.formula.outer.start, "scalar", _NEAR)
+    is_aside |= not any(isinstance(node, Transpose) for node in walk(*passage.trees))
     return is_aside and not any(getattr(node, "bold", False) for node in walk(factor))
 
 

@@ -30,7 +30,7 @@ from ..lexicon import CUES
 from ..model.chance import is_statistic
 from ..model.claim import Claim
 from ..model.conventions import OF_LAWS, Assumption, Convention
-from ..model.definitions import Definition, is_probability, keys_in
+from ..model.definitions import Definition, is_name, is_probability, keys_in
 from ..model.dots import DOTS
 from ..model.facts import Naming, Unread
 from ..model.kinds import valued
@@ -56,6 +56,7 @@ from .excuses import (
     may_be_a_property,
     may_be_restricted,
     may_end_in_a_tag,
+    may_have_changed,
     may_have_other_ends,
     may_sum_to_one,
 )
@@ -101,7 +102,8 @@ def best_evidence(link: Judged, view: View, side: int) -> frozenset[Evidence]:
 
 def _views_to_mend(link: Judged) -> list[View]:
     views = [] if link.standing.holds else link.claim.views[:3]
-    return [view for view in views if len(view.unmatched) <= 2 and not view.obstacle and not view.seems_to_hold]
+    near = (view for view in views if len(view.unmatched) <= 2 and not view.obstacle and not view.seems_to_hold)
+    return [view for view in near if not any(may_have_changed(fact, view.setting) for fact in used_facts(view))]
 
 
 def _of_view(view: View, context: frozenset[Evidence]) -> Iterator[Evidence]:
@@ -117,6 +119,8 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
     is_replaced_whole = edit.slip is Slip.SYMBOL and isinstance(edit.old, Sym) and edit.old is view.sides[repair.side]
     # The name that a chain begins with may be a new member of its family.
     is_replaced_whole |= edit.slip is Slip.INDEX and edit.old is claim.sides[0] and not link.before
+    is_in_the_name = repair.side == 0 and not link.before and is_name(claim.sides[0])
+    is_replaced_whole |= edit.slip is Slip.INDEX and is_in_the_name and bool(view.sense)
     is_of_layout = edit.slip in (Slip.TRANSPOSE, Slip.ORDER) and not isinstance(edit.old, Call)
     is_of_a_variable = edit.slip is Slip.SYMBOL or (
         edit.slip in (Slip.INDEX, Slip.ORDER) and _is_an_event(claim, edit.old)
@@ -270,7 +274,8 @@ def _substituted(claim: Claim, view: View, repair: Repair) -> Iterator[Evidence]
         and repair.edit.slip is Slip.SYMBOL
         and not any(isinstance(place, Num) for place in getattr(old, "positions", ()))
     )
-    is_given_equal = any(isinstance(node, Rel) and {node.left, node.right} == {old, new} for node in own)
+    chain = walk(*filter(None, claim.setting.members()))
+    is_given_equal = any(isinstance(node, Rel) and {node.left, node.right} == {old, new} for node in chain)
     if is_given_equal or any(is_statistic(node) and old in children(node) for node in own):
         yield Evidence.RELATED
     if repair.edit.slip is Slip.SYMBOL and new in own and old in other:

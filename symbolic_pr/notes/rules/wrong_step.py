@@ -36,7 +36,7 @@ from ..judging.links import EQUALITIES, Judged
 from ..lexicon import CUES
 from ..model.claim import Claim
 from ..model.conventions import Assumption, Convention
-from ..model.definitions import Definition, keys_in
+from ..model.definitions import Definition, is_name, keys_in
 from ..model.dots import DOTS
 from ..model.facts import Naming
 from ..model.view import View
@@ -228,7 +228,7 @@ def _self_contained(link: Judged, views: list[View]) -> Iterator[Suspicion]:
         is_worked_out &= bool(view.names) or not any(isinstance(node, Call) for node in walk(claim.sides[1]))
         is_clear &= not any(isinstance(name, Definition) for name in view.names)
         is_worked_out &= not isinstance(getattr(unnamed(view.typed()[0]), "body", None), Call)
-        is_closed = right and ((is_expanded and claim.lone_name is None) or is_worked_out)
+        is_closed = right and ((is_expanded and not is_name(claim.sides[0])) or is_worked_out)
         if (
             is_clear
             and is_closed

@@ -272,6 +272,8 @@ def _reduction(frame: Frame, expr: Reduce) -> Value:
     key = expr.index, expr.lower, expr.upper, expr.conditions
     inner, is_taken, is_backward = frame.remembered(key, lambda: _range(frame, expr))
     terms = frame.along(inner.value(expr.body), len(inner.bound[expr.index]))
+    if expr.op in ("max", "min") and terms.dtype == object and np.isnan(inner.real(expr.body)).any():
+        raise Unsupported(f"{expr.op} needs a real number")
     if expr.op == "prod" and not is_number(terms):
         eye = np.eye(terms.shape[-1], dtype=int)
         total = reduce(multiply, terms if is_taken is None else np.where(is_taken, terms, eye))

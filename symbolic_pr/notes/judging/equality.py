@@ -188,7 +188,7 @@ def _weighed(claim: Claim, view: View) -> Standing | None:
     decision = ranged.decide() if is_ranged and is_approximated(*view.typed()) else view.decide()
     decision = ranged.decide() if is_ranged and decision.verdict is Verdict.REFUTED else decision
     if decision.verdict is Verdict.REFUTED:
-        return excused(_proviso(view), view)
+        return excused(_proviso(view, is_ranged=is_ranged), view)
     if not decision.verdict.holds:
         return Standing(decision, view, is_excused=True)
     is_negative = any(fact.relation.op in "<≤" and fact.relation.right == ZERO for fact in ranged.premises)
@@ -302,7 +302,7 @@ def _may_use(claim: Claim, fact: Constraint) -> bool:
     return claim.setting.scope.is_live(fact) and (is_granted(fact, claim) or (is_a_condition and is_a_step))
 
 
-def _proviso(view: View) -> str:
+def _proviso(view: View, *, is_ranged: bool) -> str:
     if not view.but(variation=1).seems_to_hold:
         return "its sizes and ranges are all the same"
     indices = {node for node in walk(*view.typed()) if isinstance(node, Sym) and Trait.INDEX in node.traits}
@@ -311,7 +311,7 @@ def _proviso(view: View) -> str:
         "its indices differ"
         if is_everywhere and len(indices) > 1
         else "its symbols are in a suitable range"
-        if is_everywhere
+        if is_everywhere or is_ranged
         else "its symbols are positive"
     )
 

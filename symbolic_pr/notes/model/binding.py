@@ -443,7 +443,9 @@ class Binder:
             ]
             # A sum of a constant runs over what the other sums of its chain do.
             usual = [Sym(name) for name in self.scripted & INDEX_LETTERS]
-            expr = altered(expr, index=next(iter(free or called or usual[: len(usual) == 1]), UNNAMED_INDEX))
+            guessed = next(iter(free or called or usual[: len(usual) == 1]), UNNAMED_INDEX)
+            # A copy, so that an edit of the letter in the term leaves the index alone.
+            expr = altered(expr, index=altered(guessed, span=None))
         match expr.body:
             case Reduce(conditions=(Rel(sign, own, Sym() as other),)) as inner if (
                 sign in MIRRORED and own == expr.index and other == self.partners.get(inner.span)

@@ -343,4 +343,7 @@ def _outside_means(expr: Expr, values: dict[Sym, Expr]) -> Expr:
     if isinstance(expr, Sym):
         return values.get(expr, expr)
     values = {symbol: value for symbol, value in values.items() if symbol != bound_by(expr)}
-    return expr if is_func(expr, "E") else map_children(expr, lambda child: _outside_means(child, values))
+    if is_func(expr, "E"):
+        return expr
+    head = expr.head if isinstance(expr, Call) else None
+    return map_children(expr, lambda child: child if child is head else _outside_means(child, values))

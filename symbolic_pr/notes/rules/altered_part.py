@@ -34,6 +34,8 @@ from ...expr.walk import altered, bound_by, children, factors_of, free_symbols, 
 from ...latex.printer import to_latex
 from ...notation.symbols import is_capital
 from ...proof.verdict import unchecked
+from ..evidence.context import size_of
+from ..evidence.unknowns import has_unknown_macro
 from ..judging.links import Judged
 from ..model.chance import is_statistic
 from ..model.definitions import is_probability
@@ -41,7 +43,6 @@ from ..repair.alignment import slip_between
 from ..repair.change import is_same_operation
 from ..repair.edits import MINUS_ONE, TWO, Slip
 from ..suspicion import Evidence, Suspicion, Verified
-from .context import has_unknown_macro, size_of
 
 # With so many symbols and numbers, two parts do not look alike by chance. Other slips need two.
 _TELLING = {Slip.SIGN: 4, Slip.INDEX: 6, Slip.POWER: 3, Slip.FACTOR: 3}

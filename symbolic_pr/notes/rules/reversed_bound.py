@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from ...expr.nodes import Call, Integral
 from ...expr.walk import free_symbols, is_func, walk
 from ...proof.verdict import Verdict
+from ..evidence.conditions import may_have_a_set_limit
+from ..evidence.facts import used_facts
 from ..judging.bounds import bounded_views, decide_order, seems_ordered
 from ..judging.links import Judged
 from ..lexicon import CUES
@@ -17,8 +19,6 @@ from ..model.view import View
 from ..prose.mood import Mood
 from ..repair.spelling import Patch
 from ..suspicion import Evidence, Suspicion, Verified
-from .context import used_facts
-from .excuses import may_have_a_set_limit
 
 _SHARES = {"p", "q", "P", r"\pi"}
 _OPPOSITES = {"≤": r"\ge", "≥": r"\le", "<": ">", ">": "<"}

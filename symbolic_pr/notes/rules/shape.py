@@ -12,6 +12,8 @@ from ...expr.walk import adjacent_factors, free_symbols, is_func, walk
 from ...notation.symbols import is_capital
 from ...proof.decide import mismatched
 from ...proof.verdict import Decision
+from ..evidence.context import context_of
+from ..evidence.of_edit import is_surely_array
 from ..judging.equality import MOST_STRAIN, nearest_views, promising
 from ..judging.links import EQUALITIES, Judged
 from ..lexicon import MATRIX, SQUARE
@@ -27,8 +29,6 @@ from ..model.view import Sides, View
 from ..repair.edits import Slip
 from ..repair.search import Repair, candidates, written
 from ..suspicion import Evidence, Suspicion, Verified
-from .context import context_of
-from .near_miss import is_surely_array
 
 _MOST_TRIED, _SIZES_LAST, _OF_BOLD = 14, 3000, 2
 

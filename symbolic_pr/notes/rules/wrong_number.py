@@ -18,6 +18,9 @@ from ...numeric.arithmetic import Value
 from ...proof.counterexample import show
 from ...proof.decide import unnamed
 from ...proof.verdict import Verdict, unchecked
+from ..evidence.context import context_of
+from ..evidence.facts import may_be_the_authors_own, used_facts
+from ..evidence.of_edit import effect_on_neighbour
 from ..judging.equality import promising
 from ..judging.links import Judged
 from ..judging.rounding import MOST_LITERALS, is_printed, literals, results_of, within_rounding
@@ -30,9 +33,6 @@ from ..prose.sentences import INLINE
 from ..repair.search import repairs, written
 from ..repair.spelling import Patch, balanced
 from ..suspicion import Evidence, Suspicion, Verified
-from .context import context_of, used_facts
-from .excuses import may_be_the_authors_own
-from .near_miss import effect_on_neighbour
 
 # The relative difference that ≈ allows for.
 _ROUGH = 0.03

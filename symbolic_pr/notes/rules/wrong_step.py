@@ -30,6 +30,10 @@ from ...notation.symbols import is_capital
 from ...proof.decide import unnamed
 from ...proof.verdict import Verdict
 from ...work import affordable
+from ..evidence.context import context_of, size_of
+from ..evidence.facts import may_be_restricted, may_have_changed, used_facts
+from ..evidence.of_edit import best_evidence, neighbour_of
+from ..evidence.unknowns import has_differentials
 from ..judging.dropping import class_index, over_classes
 from ..judging.equality import MOST_STRAIN, is_granted, judge_equality, nearest_views, premises_for, promising
 from ..judging.links import EQUALITIES, Judged
@@ -45,9 +49,7 @@ from ..prose.mood import Mood
 from ..repair.edits import ALL_SLIPS, Slip
 from ..repair.search import Repair, repairs
 from ..suspicion import Evidence, Suspicion, Verified
-from .context import context_of, size_of, used_facts
-from .excuses import has_differentials, may_be_restricted, may_have_changed
-from .near_miss import best_evidence, neighbour_of, suspicion_of
+from .near_miss import suspicion_of
 from .wrong_number import is_other_arithmetic
 
 _GROWTH, _NEAR = 2, 400

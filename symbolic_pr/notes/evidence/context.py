@@ -1,51 +1,42 @@
 """The evidence that a link gives by where it stands and what it uses, whichever edit is tried."""
 
-import re
 from collections.abc import Iterator
 
 from ...expr.build import INFINITY
 from ...expr.nodes import ZERO, Add, Call, Derivative, Div, Expr, Integral, Mul, Num, Operator, Pow, Reduce, Sym
 from ...expr.walk import free_symbols, is_func, walk
-from ...latex.vocabulary import GREEK
 from ..judging.links import Judged
 from ..lexicon import CUES
-from ..model.claim import Claim
 from ..model.conventions import OF_LAWS, Assumption
 from ..model.definitions import keys_in
 from ..model.facts import Naming
 from ..model.senses import Upto
-from ..model.setting import Setting
 from ..model.view import View
 from ..prose.mood import Mood
 from ..suspicion import Evidence
-from .excuses import (
+from .conditions import (
     is_an_update,
     is_set_to_a_constant,
-    is_words,
     may_be_one_case,
-    may_be_restricted,
-    may_be_the_authors_own,
     may_be_two_formulas,
     may_have_a_set_limit,
-    may_have_changed,
     only_drops_factors,
-    speaks_of_another_law,
 )
+from .facts import (
+    is_superseded,
+    may_be_restricted,
+    may_be_the_authors_own,
+    may_have_changed,
+    speaks_of_another_law,
+    used_facts,
+)
+from .unknowns import has_unknown_macro, is_words
 
 _SHORT, _LONG = 5, 16
-# As \bx, \vtheta or \xv. Such a macro is a symbol, where another may be an operator.
-_LETTER = "|".join(("[a-zA-Z]", *(name[1:] for name in GREEK)))
-_LETTER_IN_A_FONT = re.compile(rf"\\(?:(?:b[fm]?|v(?:ec)?|mat|mb)(?:{_LETTER})|(?:{_LETTER})(?:v|bf)|[wxyz])")
 
 
 def size_of(*exprs: Expr) -> int:
     return sum(isinstance(node, Sym | Num) for node in walk(*exprs))
-
-
-def used_facts(view: View) -> list[Naming]:
-    facts = (name for name in view.names if isinstance(name, Naming))
-    used = view.unfolding.used
-    return [fact for fact in facts if fact.definition in used or (view.options and fact.read(view.options) in used)]
 
 
 def context_of(link: Judged, view: View) -> frozenset[Evidence]:
@@ -93,7 +84,7 @@ def _of_link(link: Judged, view: View) -> dict[Evidence, object]:
         Evidence.UNKNOWN_MACRO: has_macro
         or any(isinstance(node, Sym) and is_words(node) for node in walk(*claim.sides)),
         Evidence.REDEFINED: any(may_have_changed(fact, setting) for fact in facts)
-        or (is_far and any(_is_superseded(fact, setting) for fact in facts))
+        or (is_far and any(is_superseded(fact, setting) for fact in facts))
         or (is_far and setting.mood in (Mood.ASSUMED, Mood.TO_SOLVE) and claim.first <= 1)
         or (is_by_law and speaks_of_another_law(claim))
         or any(may_be_two_formulas(setting, member) for member in (claim.first, claim.second)),
@@ -101,24 +92,6 @@ def _of_link(link: Judged, view: View) -> dict[Evidence, object]:
         Evidence.GUESSED_LAYOUT: any(member.guessed for member in claim.members)
         and not all(member.items[0].kind in "+-" for member in claim.members),
     }
-
-
-def _is_superseded(fact: Naming, setting: Setting) -> bool:
-    """It is from an earlier section, and this one gives the name another value."""
-    section_at, latest = setting.page.section_at, setting.scope.recent(Naming, fact.definition.key)[:1]
-    return any(
-        section_at(fact.span.start) != section_at(other.span.start) == section_at(setting.chain.span.start)
-        and other.definition.name == fact.definition.name
-        for other in latest
-    )
-
-
-def has_unknown_macro(claim: Claim) -> bool:
-    nodes = walk(*(member.read() or ZERO for member in claim.members if member.problem))
-    names = (node.name for node in nodes if isinstance(node, Sym))
-    macros = (name for name in names if name[0] == "\\" and name[1:].isalpha() and name not in GREEK)
-    heads = {node.head.name for node in nodes if isinstance(node, Call)}
-    return any(name in heads or not _LETTER_IN_A_FONT.fullmatch(name) for name in macros)
 
 
 def _of_name(link: Judged, view: View, *, is_far: bool) -> Iterator[Evidence]:

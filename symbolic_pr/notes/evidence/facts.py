@@ -1,0 +1,113 @@
+"""Signs that the facts which a view uses are out of date, or are not all that the page says."""
+
+from itertools import pairwise
+
+from ...expr.nodes import ZERO, Call, Expr, Matrix
+from ...expr.walk import free_symbols, walk
+from ..judging.equality import is_overridden
+from ..model.claim import Claim
+from ..model.definitions import Definition, key_of, keys_in
+from ..model.facts import Naming, Unread
+from ..model.setting import Setting
+from ..model.view import View
+from ..repair.alignment import differences
+
+_NEAR, _AT_ONCE = 1000, 40
+
+
+def used_facts(view: View) -> list[Naming]:
+    facts = (name for name in view.names if isinstance(name, Naming))
+    used = view.unfolding.used
+    return [fact for fact in facts if fact.definition in used or (view.options and fact.read(view.options) in used)]
+
+
+def may_have_changed(fact: Naming, setting: Setting) -> bool:
+    """A letter takes other numbers as an example goes on, where a table or a function stays."""
+    start = setting.page.source.formulas[setting.page.prose.sentence(setting.passage.number).first].outer.start
+    others = setting.scope.recent(Naming, fact.definition.key)
+    is_one_of_several = any(
+        other.is_number and other.span.start >= start and other.definition.value != fact.definition.value
+        for other in others
+        if other.definition.name == fact.definition.name or free_symbols(fact.definition.name)[1:]
+    )
+    # As g(r) = r, which is to be solved.
+    is_a_fixed_point = fact.definition.value in fact.definition.parameters
+    # The matrices of one exercise are not those of the next.
+    is_of_another = len({other.definition.value for other in others if other.is_number}) > 1
+    is_of_another &= fact.is_number and not setting.scope.is_within(fact, _NEAR)
+    # What follows at once solves for it anew.
+    later = (other for other in setting.scope.recent(Naming, fact.definition.key, _AT_ONCE) if other not in others)
+    is_of_another |= fact.is_number and any(other.definition.name == fact.definition.name for other in later)
+    # A function may have been given another formula since.
+    is_of_another |= bool(fact.definition.parameters) and _is_followed_by_another(fact, others, setting)
+    return (
+        is_a_fixed_point
+        or is_of_another
+        or (
+            fact.is_number
+            and (fact.span.start < start or is_one_of_several)
+            and not any(isinstance(node, Matrix) for node in walk(fact.definition.value))
+            and not _is_put_in(fact, setting)
+        )
+    )
+
+
+def _is_followed_by_another(fact: Naming, others: list[Naming], setting: Setting) -> bool:
+    later = (other for other in others if other.span.start > fact.span.end and other.definition.parameters)
+    return not setting.scope.is_within(fact, _NEAR) and not setting.scope.is_cited(fact) and any(later)
+
+
+def _is_put_in(fact: Naming, setting: Setting) -> bool:
+    """The chain itself goes on with that number in the place of the letter."""
+    name, value = fact.definition.name, fact.definition.value
+    steps = (pair for pair in pairwise(setting.members()) if None not in pair)
+    changes = (
+        change
+        for before, after in steps
+        for change in differences(before or ZERO, after or ZERO)
+        if after != value
+        and not any(isinstance(node, Matrix) for node in walk(change.after))
+        and len(keys_in(change.before)) <= len(walk(change.after))
+    )
+    return any(name in walk(change.before) and value in walk(change.after) for change in changes if not change.slip)
+
+
+def is_superseded(fact: Naming, setting: Setting) -> bool:
+    """It is from an earlier section, and this one gives the name another value."""
+    section_at, latest = setting.page.section_at, setting.scope.recent(Naming, fact.definition.key)[:1]
+    return any(
+        section_at(fact.span.start) != section_at(other.span.start) == section_at(setting.chain.span.start)
+        and other.definition.name == fact.definition.name
+        for other in latest
+    )
+
+
+def speaks_of_another_law(claim: Claim) -> bool:
+    scope, page = claim.setting.scope, claim.setting.page
+    spans = [fact.span for side in claim.sides for s in free_symbols(side) if (fact := scope.distribution(s))]
+    return bool(spans) and page.says_between(max(spans, key=lambda span: span.end), scope.span, "another_law")
+
+
+def may_be_restricted(claim: Claim, view: View) -> bool:
+    """The page says something of its symbols that the view does not use."""
+    scope, symbols = claim.setting.scope, [symbol for side in view.plain for symbol in free_symbols(side)]
+    constraints = scope.constraints(frozenset(symbol.family for symbol in symbols))
+    stated = {fact.span for fact in constraints if not is_overridden(fact, view)}
+    return bool(
+        (stated - {name.span for name in view.names if isinstance(name, Naming)} and not view.premises)
+        or any(scope.description(symbol).is_unread for symbol in symbols)
+        or any(fact.is_formula for symbol in symbols for fact in scope.recent(Unread, symbol.name))
+    )
+
+
+def may_be_the_authors_own(name: Expr, view: View) -> bool:
+    """A plain letter that has a standard meaning here may as well be defined anew."""
+    return (
+        isinstance(name, Call)
+        and any(isinstance(each, Definition) and each.key == key_of(name) for each in view.names)
+        and len(name.args) < 3
+        and (
+            name.head.name in {r"\phi", r"\varphi", r"\psi", "B", "U", "N"}
+            or (name.head.name == r"\sigma" and not view.setting.page.speaks_of("sigmoid"))
+        )
+    )

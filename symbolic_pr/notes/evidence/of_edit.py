@@ -1,0 +1,153 @@
+"""The evidence of one edit: what it does to its own link, and to the links beside it."""
+
+from collections.abc import Iterator
+
+from ...expr.nodes import ZERO, Add, Call, Derivative, Div, Expr, Neg, Reduce, Sym, Transpose
+from ...expr.walk import is_func, mentions, walk
+from ..judging.links import EQUALITIES, Judged
+from ..lexicon import CUES
+from ..model.claim import Claim
+from ..model.definitions import Definition, is_name, keys_in
+from ..model.kinds import valued
+from ..model.view import View
+from ..repair.change import rewritten
+from ..repair.edits import Edit, Slip
+from ..repair.search import Repair, with_side
+from ..suspicion import Evidence
+from .context import context_of
+from .facts import may_have_changed, used_facts
+from .properties import NearMiss, may_be_a_property
+from .substitution import may_undo_a_substitution, of_substitution
+from .unknowns import changes_unknowns, has_differentials, is_an_implicit_slope, is_summed_by_group, is_words
+
+_LEAST_REWRITTEN = 4
+
+
+def neighbour_of(link: Judged, side: int) -> Judged | None:
+    """The link on the other side of a member."""
+    other = link.before if side == 0 else link.after
+    return other if other and other.claim.relation in EQUALITIES and other.claim.is_readable else None
+
+
+def effect_on_neighbour(link: Judged, repair: Repair) -> int:
+    """1 if the edit mends the neighbouring link too, and -1 if it breaks one that held."""
+    other = neighbour_of(link, repair.side)
+    # Bare letters in a row are being given their values.
+    if other is None or all(len(walk(side)) <= 2 and keys_in(side) for side in link.claim.sides):
+        return 0
+    sides = with_side(other.claim.sides, 1 - repair.side, repair.edit.result)
+    is_empty = sides[0] == sides[1] or ZERO in sides
+    if not is_empty and any(view.seems_to_hold_for(sides) for view in _views_to_mend(other)):
+        return 1
+    view = other.standing.view if other.standing.is_settled else None
+    return 0 if view is None or view.options or view.seems_to_hold_for(sides) or not view.seems_to_hold else -1
+
+
+def best_evidence(link: Judged, view: View, side: int) -> frozenset[Evidence]:
+    """What any edit of that side has against it, with all that one could have in its favour."""
+    other = neighbour_of(link, side)
+    held = other.standing.view if other and other.standing.is_settled else None
+    hoped = {
+        # An edit that mends one link changes the member's value.
+        Evidence.BREAKS: held and not (held.options or held.sense or held.premises) and held.seems_to_hold,
+        Evidence.MENDS_BOTH: other and _views_to_mend(other),
+        Evidence.NAMED: link.claim.lone_name is not None and any(isinstance(name, Definition) for name in view.names),
+    }
+    context = context_of(link, view)
+    return context.union(_of_view(view, context), (evidence for evidence, is_there in hoped.items() if is_there))
+
+
+def _views_to_mend(link: Judged) -> list[View]:
+    views = [] if link.standing.holds else link.claim.views[:3]
+    near = (view for view in views if len(view.unmatched) <= 2 and not view.obstacle and not view.seems_to_hold)
+    return [view for view in near if not any(may_have_changed(fact, view.setting) for fact in used_facts(view))]
+
+
+def _of_view(view: View, context: frozenset[Evidence]) -> Iterator[Evidence]:
+    if context.isdisjoint({Evidence.UNREAD, Evidence.UNKNOWN_MACRO}) and changes_unknowns(view):
+        yield Evidence.UNKNOWN_PARTS
+    if has_differentials(view) or is_summed_by_group(view) or any(map(is_an_implicit_slope, view.sides)):
+        yield Evidence.DEGENERATE
+
+
+def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]:
+    claim, edit, setting = link.claim, repair.edit, link.claim.setting
+    context, effect = context_of(link, view), effect_on_neighbour(link, repair)
+    is_replaced_whole = edit.slip is Slip.SYMBOL and isinstance(edit.old, Sym) and edit.old is view.sides[repair.side]
+    # The name that a chain begins with may be a new member of its family.
+    is_replaced_whole |= edit.slip is Slip.INDEX and edit.old is claim.sides[0] and not link.before
+    is_in_the_name = repair.side == 0 and not link.before and is_name(claim.sides[0])
+    is_replaced_whole |= edit.slip is Slip.INDEX and is_in_the_name and bool(view.sense)
+    is_of_layout = edit.slip in (Slip.TRANSPOSE, Slip.ORDER) and not isinstance(edit.old, Call)
+    whole = view.sides[repair.side]
+    is_in_the_sum = edit.slip is Slip.FACTOR and isinstance(whole, Reduce) and edit.old is whole.body
+    is_in_bars = edit.slip is Slip.SIGN and is_func(whole, "bars", "det") and edit.new == Neg(whole.args[0])
+    found = {
+        Evidence.MENDS_BOTH: effect > 0,
+        Evidence.BREAKS: effect < 0,
+        Evidence.NAMED: any(isinstance(name, Definition) and name in view.unfolding.used for name in view.names)
+        and claim.lone_name is not None,
+        Evidence.DEGENERATE: _is_degenerate(view.sides[repair.side], edit.result)
+        or is_words(edit.old)
+        or is_replaced_whole
+        or _is_a_sign_label(edit)
+        or (
+            edit.slip is Slip.LETTER and claim.lone_name is not None and claim.sides[claim.lone_name] in walk(edit.new)
+        ),
+        Evidence.SAME_SIDES: repair.sides[0] == repair.sides[1] or (edit.result in setting.members() and effect <= 0),
+        Evidence.TRIVIAL: not (view.sense or used_facts(view)) and 0 < rewritten(*repair.sides) < _LEAST_REWRITTEN,
+        Evidence.SCALED: edit.is_whole and Evidence.WORKED_OUT not in context,
+        Evidence.MAY_BE_SCALED: (edit.is_whole or is_in_the_sum or is_in_bars)
+        and (ZERO in (setting.members()[0], setting.members()[-1]) or CUES["up_to_constant"].search(setting.words)),
+        Evidence.CONDITION: ZERO in claim.sides
+        and Evidence.IN_CHAIN not in context
+        and edit.slip not in (Slip.SIGN, Slip.FACTOR),
+        # Books lay out a derivative by an array in either way.
+        Evidence.GUESSED_SHAPE: is_of_layout
+        and (
+            not is_surely_array(claim, view, edit.old, edit.slip)
+            or any(isinstance(node, Derivative) for node in walk(edit.old))
+        ),
+        Evidence.RELATED: may_be_a_property(NearMiss(claim, view, repair, context)),
+        # With the edit it would only repeat a definition, so it rather gives a new one.
+        Evidence.REDEFINED: not link.before
+        and edit.slip is Slip.FUNCTION
+        and any(edit.result == fact.definition.name for fact in used_facts(view)),
+        Evidence.RENAMED: may_undo_a_substitution(claim, view, edit),
+    }
+    is_of_letter = edit.slip in (Slip.SYMBOL, Slip.INDEX) and not isinstance(edit.old, Reduce)
+    substituted = of_substitution(claim, view, repair) if is_of_letter else ()
+    return context.union(
+        _of_view(view, context), substituted, (evidence for evidence, is_there in found.items() if is_there)
+    )
+
+
+def _is_degenerate(before: Expr, after: Expr) -> bool:
+    def trivial(expr: Expr) -> int:
+        return sum(
+            (isinstance(node, Add) and any(Neg(term) in node.terms for term in node.terms))
+            or (isinstance(node, Div) and node.top == node.bottom)
+            or (isinstance(node, Reduce) and not mentions(node.body, node.index))
+            for node in walk(expr)
+        )
+
+    return trivial(after) > trivial(before)
+
+
+def _is_a_sign_label(edit: Edit) -> bool:
+    """A label that is ±1 is its own inverse."""
+    return edit.slip is Slip.INVERSE and isinstance(edit.old, Sym) and edit.old.name in "yt" and not edit.old.bold
+
+
+def is_surely_array(claim: Claim, view: View, expr: Expr, slip: Slip) -> bool:
+    """The page shows it by a declaration, a bold font or a transpose, for two factors if they are to be swapped."""
+    symbols = [use.head if isinstance(use, Call) else use for use in valued(expr)]
+    transposed = {node.arg for node in walk(*claim.sides) if isinstance(node, Transpose)}
+    shown = [
+        symbol
+        for symbol in symbols
+        if view.lowering.is_array(symbol) or view.typing.kinds.is_shown_as_array(symbol) or {symbol, expr} & transposed
+    ]
+    return len(shown) >= (2 if slip is Slip.ORDER else 1) or any(
+        is_func(node, "named") for node in walk(view.unfolding(expr))
+    )

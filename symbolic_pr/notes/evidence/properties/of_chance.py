@@ -1,0 +1,103 @@
+"""Laws that may be independent, symmetric or flat, and weights that may sum to one."""
+
+from ....expr.nodes import ONE, ZERO, Add, Call, Expr, Func, Integral, Pow, Reduce, Rel
+from ....expr.walk import terms_of, walk
+from ....latex.parser import UNNAMED_INDEX
+from ...model.chance import is_statistic
+from ...model.claim import Claim
+from ...model.conventions import OF_LAWS, Assumption
+from ...model.definitions import is_probability
+from ...repair.edits import Slip
+from .near_miss import NearMiss, Properties
+
+PROPERTIES = Properties()
+explains = PROPERTIES.explaining
+
+
+def _is_an_event(claim: Claim, part: Expr) -> bool:
+    """It is a probability, or one of its variables."""
+    calls = (node for node in walk(*claim.sides) if isinstance(node, Call) and is_probability(node))
+    return any(part is each for call in calls for each in (call, *call.args))
+
+
+@explains(Slip.SIGN)
+def _law_is_symmetric(miss: NearMiss) -> bool:
+    return not isinstance(miss.edit.old, Call) and _is_an_event(miss.claim, miss.edit.old)
+
+
+@explains(Slip.ORDER)
+def _prior_is_flat(miss: NearMiss) -> bool:
+    return bool(miss.view.sense) and _is_an_event(miss.claim, miss.edit.old)
+
+
+@explains(Slip.POWER)
+def _is_no_density(miss: NearMiss) -> bool:
+    """As a p whose square has the integral 1."""
+    return isinstance(miss.edit.old, Pow) and ONE in miss.claim.sides and _is_an_event(miss.claim, miss.edit.new)
+
+
+@explains(Slip.POWER)
+def _needs_a_higher_moment(miss: NearMiss) -> bool:
+    """Of a law, only two moments are kept."""
+    view = miss.view
+    return isinstance(miss.edit.old, Pow) and not view.options.isdisjoint(OF_LAWS) and view.lowering.chance.is_formal
+
+
+@explains(Slip.POWER)
+def _events_are_as_likely(miss: NearMiss) -> bool:
+    old = miss.edit.old
+    return isinstance(old, Call) and is_probability(old) and isinstance(old.args[0], Rel)
+
+
+@explains(Slip.ORDER, Slip.POWER, Slip.TRANSPOSE, Slip.INVERSE)
+def _weights_sum_to_one(miss: NearMiss) -> bool:
+    return _is_a_sum_of_weights(miss.edit.old) or _is_a_sum_of_weights(miss.edit.new)
+
+
+def _is_a_sum_of_weights(expr: Expr) -> bool:
+    terms = terms_of(expr.body if isinstance(expr, Reduce) else expr)
+    heads = {getattr(term.head if isinstance(term, Call) else term, "name", None) for term in terms}
+    return (
+        isinstance(expr, Add | Reduce)
+        and heads <= {"p", "q", "P", "w", r"\pi", r"\alpha", r"\gamma"}
+        and not any(isinstance(term, Func) for term in terms)
+    )
+
+
+@explains(Slip.SYMBOL)
+def _names_a_moment(miss: NearMiss) -> bool:
+    own, other = (walk(miss.view.sides[side]) for side in (miss.repair.side, 1 - miss.repair.side))
+    return sum(map(is_statistic, own)) < sum(map(is_statistic, other)) and miss.edit.old not in other
+
+
+@explains(Slip.SYMBOL)
+def _names_the_law(miss: NearMiss) -> bool:
+    """The step may say which density a p(…) is."""
+    old, new = miss.edit.old, miss.edit.new
+    return isinstance(old, Call) and isinstance(new, Call) and is_probability(old) != is_probability(new)
+
+
+@explains(Slip.INDEX)
+def _integrates_over_the_variable(miss: NearMiss) -> bool:
+    """A variable of integration stands for the random variable of the other side."""
+    integrated = [node.variable for node in miss.nodes if isinstance(node, Integral)]
+    return miss.edit.old in integrated and any(map(is_statistic, miss.nodes))
+
+
+@explains(Slip.SYMBOL, Slip.INDEX, Slip.ORDER)
+def _sum_names_no_index(miss: NearMiss) -> bool:
+    """It may run over any index, or over any variable of its probabilities."""
+    written = walk(*(member.read() or ZERO for member in miss.claim.members))
+    is_unnamed = any(isinstance(node, Reduce) and node.index == UNNAMED_INDEX for node in written)
+    return is_unnamed and (miss.edit.slip is Slip.INDEX or _is_an_event(miss.claim, miss.edit.old))
+
+
+@explains(Slip.SYMBOL, Slip.INDEX, Slip.ORDER)
+def _holds_if_independent(miss: NearMiss) -> bool:
+    """A condition that is dropped is one symbol away from many identities."""
+    claim = miss.claim
+    if miss.edit.slip is not Slip.SYMBOL and not _is_an_event(claim, miss.edit.old):
+        return False
+    views = (view for view in dict.fromkeys((miss.view, *claim.views[:2])) if not view.obstacle)
+    rivals = (rival for view in views for rival in claim.rivals(view))
+    return any(Assumption.INDEPENDENT in rival.options and rival.seems_to_hold for rival in rivals)

@@ -1,0 +1,100 @@
+"""Matrices, vectors and functions that may be symmetric, orthogonal, idempotent or of length 1."""
+
+from collections import Counter
+
+from ....expr.nodes import Call, Neg, Sym, Transpose
+from ....expr.walk import factors_of, free_symbols, is_func, walk
+from ....notation.symbols import is_capital
+from ...lexicon import CUES
+from ...model.chance import is_statistic
+from ...model.definitions import is_probability, key_of, keys_in
+from ...model.probability import is_divergence
+from ...repair.edits import Slip
+from ...suspicion import Evidence
+from .near_miss import NearMiss, Properties
+
+PROPERTIES = Properties()
+explains = PROPERTIES.explaining
+_OF_STRUCTURE = (Slip.ORDER, Slip.POWER, Slip.TRANSPOSE, Slip.INVERSE)
+_LONG_CALL = 14
+
+
+@explains(Slip.TRANSPOSE)
+def _states_a_symmetry(miss: NearMiss) -> bool:
+    return miss.repair.sides[0] == miss.repair.sides[1]
+
+
+@explains(Slip.INVERSE)
+def _is_orthogonal(miss: NearMiss) -> bool:
+    return isinstance(miss.edit.old, Transpose)
+
+
+@explains(Slip.INVERSE)
+def _is_one(miss: NearMiss) -> bool:
+    """The edit only cancels a number that the other side lacks."""
+    view, old = miss.view, miss.edit.old
+    is_number = not view.typing.has_arrays or is_func(old, "norm", "bars")
+    return is_number and keys_in(old).isdisjoint(keys_in(view.plain[1 - miss.repair.side]))
+
+
+@explains(Slip.POWER)
+def _is_idempotent(miss: NearMiss) -> bool:
+    """The words near it say so, or it is the hat matrix."""
+    old, prose, number = miss.edit.old, miss.claim.setting.page.prose, miss.claim.setting.passage.number
+    is_said = CUES["idempotent"].search(prose.before(number, 150) + prose.follow_up(number))
+    is_hat_matrix = {symbol.name for symbol in free_symbols(old) if is_capital(symbol)} == {"H"}
+    return bool(is_said or is_hat_matrix) and not is_func(getattr(old, "base", old), "norm")
+
+
+@explains(*_OF_STRUCTURE)
+def _has_an_unread_trait(miss: NearMiss) -> bool:
+    return any(miss.claim.setting.scope.description(symbol).is_unread for symbol in free_symbols(miss.edit.old))
+
+
+@explains()
+def _needs_a_second_assumption(miss: NearMiss) -> bool:
+    """The view already makes one, and another could stand in for the edit."""
+    is_open = miss.edit.slip in (*_OF_STRUCTURE, Slip.INDEX, Slip.SYMBOL) or miss.claim.lone_name is not None
+    return Evidence.ASSUMING in miss.context and is_open
+
+
+@explains(Slip.INDEX)
+def _is_a_column(miss: NearMiss) -> bool:
+    """The entries of a_i may be a_ki as well as a_ik, and a table that stands nowhere whole may be symmetric."""
+    old, new = miss.edit.old, miss.edit.new
+    if not (isinstance(old, Sym) and isinstance(new, Sym) and old.indices[1:] and old.indices == new.indices[::-1]):
+        return False
+    symbols = (node for node in walk(*miss.view.sides) if isinstance(node, Sym))
+    ranks = {len(symbol.indices) for symbol in symbols if symbol.name.lower() == old.name.lower()}
+    return 1 in ranks or 0 not in ranks
+
+
+@explains(Slip.SIGN)
+def _factors_anticommute(miss: NearMiss) -> bool:
+    first, second = (factors_of(side.arg if isinstance(side, Neg) else side) for side in miss.repair.sides)
+    return miss.edit.is_whole and first != second and Counter(first) == Counter(second)
+
+
+@explains(Slip.ORDER)
+def _function_is_symmetric(miss: NearMiss) -> bool:
+    call = miss.edit.old
+    if not isinstance(call, Call) or is_probability(call) or is_divergence(call):
+        return False
+    return is_statistic(call) or all(each.key != key_of(call) for each in miss.view.unfolding.definitions)
+
+
+@explains(Slip.SIGN, Slip.ORDER)
+def _is_by_symmetry(miss: NearMiss) -> bool:
+    """Its sentence says that something is even or symmetric, and it has an unknown function or law."""
+    calls = (node for node in walk(*miss.claim.sides) if isinstance(node, Call) and not is_statistic(node))
+    return any(calls) and bool(CUES["symmetry"].search(miss.claim.setting.words))
+
+
+@explains(Slip.FACTOR, Slip.SIGN, Slip.INVERSE, Slip.NUMBER)
+def _function_is_invariant(miss: NearMiss) -> bool:
+    """As f(-x) = f(x), for a function that has no formula."""
+    left, right = miss.view.sides
+    if not (isinstance(left, Call) and isinstance(right, Call) and key_of(left) == key_of(right)):
+        return False
+    has_formula = any(each.key not in keys_in(each.value) for each in miss.view.unfolding.definitions)
+    return (len(walk(left)) < _LONG_CALL or is_probability(left)) and not is_statistic(left) and not has_formula

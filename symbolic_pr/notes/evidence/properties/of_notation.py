@@ -1,0 +1,102 @@
+"""Marks and letters that may mean something else than they were read as."""
+
+import re
+
+from ....expr.nodes import (
+    ONE,
+    ZERO,
+    Call,
+    Derivative,
+    Pow,
+    Reduce,
+    Sym,
+)
+from ....expr.walk import factors_of, is_func, mentions, walk
+from ....latex.vocabulary import GREEK
+from ...model.definitions import keys_in
+from ...repair.edits import Slip
+from ..unknowns import is_unknown
+from .near_miss import NearMiss, Properties
+
+PROPERTIES = Properties()
+explains = PROPERTIES.explaining
+_TAG = re.compile(r"[)}] \(\d+\)$")
+
+
+@explains(Slip.FACTOR, Slip.NUMBER)
+def _ends_in_a_tag(miss: NearMiss) -> bool:
+    """A number in brackets stands apart after a formula in letters, where it may number the equation."""
+    claim = miss.claim
+    has_tag = any(_TAG.search(claim.setting.text(member.span)) for member in claim.members)
+    return has_tag and all(map(keys_in, claim.sides))
+
+
+@explains(Slip.INVERSE, Slip.POWER)
+def _is_a_word(miss: NearMiss) -> bool:
+    """A word may be an operator."""
+    part = miss.edit.old
+    return isinstance(part, Sym) and len(part.name.lstrip("\\")) > 2 and part.name not in GREEK and "{" not in part.name
+
+
+@explains(Slip.POWER)
+def _is_labelled_above(miss: NearMiss) -> bool:
+    """What is raised on a function may say which one it is, as the β of d^β(s)."""
+    old = miss.edit.old
+    if not (isinstance(old, Pow) and isinstance(old.base, Call) and isinstance(old.exponent, Sym)):
+        return False
+    above, argument = old.exponent.span, old.base.args[0].span
+    return bool(above and argument and above.start < argument.start)
+
+
+@explains(Slip.POWER)
+def _superscript_counts(miss: NearMiss) -> bool:
+    """It is a time, a set, or an index that the link does not sum over."""
+    old = miss.edit.old
+    if not (isinstance(old, Pow) and isinstance(old.base, Sym | Call)):
+        return False
+    name = old.exponent.name if isinstance(old.exponent, Sym) else ""
+    is_summed = any(isinstance(node, Reduce) and node.index == old.exponent for node in walk(*miss.view.sides))
+    is_an_index = name in miss.view.setting.page.summed_letters and not is_summed
+    return mentions(old.exponent, Sym("t")) or is_an_index or name.startswith(r"\mathcal")
+
+
+@explains(Slip.NUMBER, Slip.POWER)
+def _has_a_first_power(miss: NearMiss) -> bool:
+    """Nobody raises to the first power, so these superscripts count something."""
+    return any(isinstance(node, Pow) and node.exponent == ONE for node in miss.nodes)
+
+
+@explains(Slip.SYMBOL)
+def _bar_conjugates(miss: NearMiss) -> bool:
+    old = miss.edit.old
+    is_barred = isinstance(old, Sym) and old.accents == ("bar",) and old.name == getattr(miss.edit.new, "name", "")
+    return is_barred and any(is_func(node, "bars") for node in miss.nodes)
+
+
+@explains()
+def _prime_is_a_slope(miss: NearMiss) -> bool:
+    setting = miss.claim.setting
+    return isinstance(miss.edit.new, Derivative) and "'" in setting.text(setting.chain.span)
+
+
+@explains(Slip.INDEX)
+def _index_is_permuted(miss: NearMiss) -> bool:
+    return any(getattr(place, "positions", ()) for place in getattr(miss.edit.old, "positions", ()))
+
+
+@explains(Slip.LETTER, Slip.SPARE_LETTER)
+def _is_a_class_label(miss: NearMiss) -> bool:
+    """A letter that comes or goes may be ±1, and meet its twin."""
+    changed = set(factors_of(miss.edit.old)) ^ set(factors_of(miss.edit.new))
+    return any(isinstance(factor, Sym) and factor.name in {"y", "t"} for factor in changed)
+
+
+@explains(Slip.INDEX)
+def _gives_an_unknown_value(miss: NearMiss) -> bool:
+    """Only the page knows which values an unknown function takes."""
+    return not all(map(keys_in, miss.view.sides)) and any(map(is_unknown, miss.nodes))
+
+
+@explains()
+def _zero_rests_on_a_doubt(miss: NearMiss) -> bool:
+    return ZERO in miss.view.sides and bool(miss.view.lowering.doubts)

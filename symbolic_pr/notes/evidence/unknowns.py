@@ -1,0 +1,85 @@
+"""The parts of a link that were run without knowing what they mean."""
+
+import re
+from itertools import pairwise
+
+from ...expr.nodes import (
+    ZERO,
+    Call,
+    Derivative,
+    Div,
+    Expr,
+    Integral,
+    Mul,
+    Neg,
+    Reduce,
+    Sym,
+)
+from ...expr.walk import is_func, walk
+from ...latex.vocabulary import GREEK
+from ..model.chance import is_statistic
+from ..model.claim import Claim
+from ..model.definitions import is_probability
+from ..model.view import View
+
+# As \bx, \vtheta or \xv. Such a macro is a symbol, where another may be an operator.
+_LETTER = "|".join(("[a-zA-Z]", *(name[1:] for name in GREEK)))
+_LETTER_IN_A_FONT = re.compile(rf"\\(?:(?:b[fm]?|v(?:ec)?|mat|mb)(?:{_LETTER})|(?:{_LETTER})(?:v|bf)|[wxyz])")
+_LONG_LINK = 30
+
+
+def changes_unknowns(view: View) -> bool:
+    """The step does more than copy what is unknown in it, or else it is too short to show that."""
+    left, right = ({node for node in walk(side) if is_unknown(node)} for side in view.plain[:2])
+    is_copied = left == right and len(walk(*view.sides)) >= _LONG_LINK and not view.sense
+    is_copied &= not any(isinstance(node, Derivative | Integral) for node in walk(*view.plain[:2]))
+    return bool(left or right) and not is_copied
+
+
+def is_unknown(node: Expr) -> bool:
+    if isinstance(node, Call):
+        return not is_statistic(node) and not is_probability(node)
+    return is_func(node, "opaque", "conj", "prime")
+
+
+def has_unknown_macro(claim: Claim) -> bool:
+    nodes = walk(*(member.read() or ZERO for member in claim.members if member.problem))
+    names = (node.name for node in nodes if isinstance(node, Sym))
+    macros = (name for name in names if name[0] == "\\" and name[1:].isalpha() and name not in GREEK)
+    heads = {node.head.name for node in nodes if isinstance(node, Call)}
+    return any(name in heads or not _LETTER_IN_A_FONT.fullmatch(name) for name in macros)
+
+
+def is_words(expr: Expr) -> bool:
+    """A remark, or a command that was not understood."""
+    return is_func(expr, "opaque") or (isinstance(expr, Sym) and (" " in expr.name.strip() or len(expr.name) > 14))
+
+
+def has_differentials(view: View) -> bool:
+    return all(any(map(_is_differential, walk(side))) for side in view.sides)
+
+
+def _is_differential(node: Expr) -> bool:
+    """The d of dA or d(xy), or the δ of a variation, outside an integral, was read as a factor or a function."""
+    if isinstance(node, Call):
+        return node.head == Sym("d") and len(node.args) == 1
+    pairs = pairwise(node.factors) if isinstance(node, Mul) else ()
+    return any(first in (Sym("d"), Sym(r"\delta")) and not is_func(second, "ln", "log") for first, second in pairs)
+
+
+def is_summed_by_group(view: View) -> bool:
+    """One side sums where y_i = k, and the samples do not know what range such labels have."""
+    left, right = (
+        sum(each.op == "=" for node in walk(side) if isinstance(node, Reduce) for each in node.conditions)
+        for side in view.sides
+    )
+    counts = [sum(isinstance(node, Reduce) for node in walk(side)) for side in view.sides]
+    return bool((left or right) and view.lowering.doubts) and counts[0] != counts[1]
+
+
+def is_an_implicit_slope(side: Expr) -> bool:
+    """Partial derivatives do not cancel like fractions: where F stays the same, dy/dx is -F_x / F_y."""
+    slope = side.arg if isinstance(side, Neg) else None
+    if not (isinstance(slope, Div) and isinstance(slope.top, Derivative) and isinstance(slope.bottom, Derivative)):
+        return False
+    return slope.top.body == slope.bottom.body

@@ -177,3 +177,14 @@ def test_a_matrix_may_be_given_a_new_shape():
     )
     assert not errors(first + r"Now take a matrix $X$ of shape $3 \times 2$. " + written)
     assert errors(first + written)
+
+
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [
+        (r"$$\frac{2}{10001} = 0.2\%$$", r"0.02\%"),
+        (r"$$3 \times 10^{-4} \times 0.904508 = 0.00028567627457812104$$", "0.00027135240000000"),
+    ],
+)
+def test_a_recomputed_number_shows_its_digits_and_no_noise(text, fix):
+    assert [finding.fix for finding in errors(text)] == [fix]

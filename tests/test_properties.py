@@ -1,6 +1,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from trees import GIVEN, B, S, a, formulas, j, k, n, scalars, x, z
@@ -9,14 +10,14 @@ from symbolic_pr import verify
 from symbolic_pr.algebra.normal import Algebra
 from symbolic_pr.algebra.prove import proves_equal
 from symbolic_pr.errors import Unsupported
-from symbolic_pr.expr.build import delta, summation
-from symbolic_pr.expr.nodes import ONE, Derivative, Mul, Span
+from symbolic_pr.expr.build import IMAGINARY, delta, summation
+from symbolic_pr.expr.nodes import ONE, Derivative, Mul, Reduce, Span, Sym, as_expr
 from symbolic_pr.expr.shapes import ShapeError, common_shape
 from symbolic_pr.expr.walk import map_children
 from symbolic_pr.latex.printer import to_latex
 from symbolic_pr.notes.check import check_text
 from symbolic_pr.notes.repair.edits import edits, material_of
-from symbolic_pr.numeric.compare import Trial, worlds_for
+from symbolic_pr.numeric.compare import Trial, Witness, worlds_for
 
 
 def numbers_refute(left, right):
@@ -87,3 +88,10 @@ def test_nested_sums_keep_their_value_in_normal_form(factors, last, skips):
     expr = summation(j, summation(k, Mul((*factors, last)), n, skipping=j if skips else None), n)
     with suppress(Unsupported):
         assert not numbers_refute(expr, Algebra().canonical(expr))
+
+
+def test_the_largest_of_complex_numbers_is_refused_in_long_floats():
+    index = Sym("k")
+    largest = Reduce("max", index, IMAGINARY * index, ONE, as_expr(3))
+    with pytest.raises(Unsupported, match="real number"):
+        Witness.at(worlds_for([largest], 1), (largest, ONE), 30)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...expr.build import INFINITY
 from ...expr.nodes import ZERO, Add, Call, Derivative, Div, Expr, Integral, Mul, Num, Operator, Pow, Reduce, Sym
 from ...expr.walk import free_symbols, is_func, walk
+from ...latex.vocabulary import IDENTITY
 from ..judging.links import Judged
 from ..lexicon import CUES
 from ..model.conventions import OF_LAWS, Assumption
@@ -73,6 +74,7 @@ def _of_link(link: Judged, view: View) -> dict[Evidence, object]:
         Evidence.CONDITION: is_supposed
         or is_set_to_a_constant(link, view)
         or may_be_one_case(view)
+        or (is_func(claim.sides[0], IDENTITY) and not link.before and not view.typing.has_arrays)
         or only_drops_factors(claim)
         or may_have_a_set_limit(claim)
         or (not is_in_chain and is_an_update(claim)),

@@ -91,9 +91,7 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
         or is_words(edit.old)
         or is_replaced_whole
         or _is_a_sign_label(edit)
-        or (
-            edit.slip is Slip.LETTER and claim.lone_name is not None and claim.sides[claim.lone_name] in walk(edit.new)
-        ),
+        or _is_empty(claim, view, repair),
         Evidence.SAME_SIDES: repair.sides[0] == repair.sides[1] or (edit.result in setting.members() and effect <= 0),
         Evidence.TRIVIAL: not (view.sense or used_facts(view)) and 0 < rewritten(*repair.sides) < _LEAST_REWRITTEN,
         Evidence.SCALED: edit.is_whole and Evidence.WORKED_OUT not in context,
@@ -132,6 +130,18 @@ def _is_degenerate(before: Expr, after: Expr) -> bool:
         )
 
     return trivial(after) > trivial(before)
+
+
+def _is_empty(claim: Claim, view: View, repair: Repair) -> bool:
+    """The edit puts in the very name that is being given a value, or a symbol whose value is 0."""
+    edit, name = repair.edit, None if claim.lone_name is None else claim.sides[claim.lone_name]
+    if edit.slip is Slip.LETTER:
+        return name in walk(edit.new)
+    if edit.slip is not Slip.SYMBOL:
+        return False
+    is_circular = isinstance(name, Call) and isinstance(edit.new, Call) and name.head == edit.new.head
+    before, after = (walk(view.unfolding(side)).count(ZERO) for side in (view.sides[repair.side], edit.result))
+    return is_circular or (after > before and ZERO not in walk(edit.new))
 
 
 def _is_a_sign_label(edit: Edit) -> bool:

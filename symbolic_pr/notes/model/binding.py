@@ -109,6 +109,7 @@ class Binder:
             if isinstance(node, Pow) and isinstance(node.base, Sym) and node.base.name in _RATES and not node.base.bold
             if mentions(node.exponent, _HORIZON) or node.exponent == Sym("t")
         }
+        self.has_one_column = not self.arrays and len({node for node in nodes if isinstance(node, Matrix)}) == 1
         self.has_share_pi = _OTHER_SHARE in nodes
         self.is_plain_arithmetic = not any(symbol.name not in {"e", r"\pi"} for symbol in symbols)
         self.exponents = {
@@ -139,12 +140,24 @@ class Binder:
                 return altered(expr, body=self.bind(body), variable=self._variable(variable))
             case Func():
                 return self._placed(self._function(expr), expr)
+            case Matrix(entries, 1) if len(entries) == 2 and self._may_choose(expr):
+                return Func("binom", tuple(map(self.bind, entries)), span=expr.span)
             case Matrix(entries) if _is_a_pair(expr) and self._pairs_are_inner_products():
                 return Func("inner", tuple(map(self.bind, entries)), span=expr.span)
         return without_dots(map_children(expr, self.bind))
 
     def _pairs_are_inner_products(self) -> bool:
         return self.page.speaks_of("inner_product") and self.choose(Convention.INNER_PRODUCTS)
+
+    def _may_choose(self, column: Matrix) -> bool:
+        """A binomial coefficient is also typed as a column of two counts, one of them in letters."""
+        are_counts = all(
+            isinstance(node, Add | Neg | Mul)
+            or (isinstance(node, Num) and not node.places)
+            or (isinstance(node, Sym) and not node.bold and not node.indices)
+            for node in walk(*column.entries)
+        )
+        return are_counts and bool(free_symbols(column)) and self.has_one_column and self.choose(Convention.BINOMIAL)
 
     def _placed(self, new: Expr, old: Expr) -> Expr:
         return new if new.span == old.span else altered(new, span=old.span)

@@ -202,6 +202,11 @@ class _State:
         only = [len(own - other) for own, other in (self.keys, self.keys[::-1])]
         return sum(only) + 2 * min(only) + 0.3 * len(self.names) + 0.4 * self.far + 0.01 * self.passed
 
+    def admits(self, name: Naming | Definition) -> bool:
+        """An equation of two names is put in one way only, or a name would stand inside its own value."""
+        new = definition_of(name)
+        return all((old.name, old.value) != (new.value, new.name) for old in map(definition_of, self.names))
+
 
 def unfoldings(setting: Setting, sides: Sequence[Expr], *, may_look_ahead: bool = False) -> list[Names]:
     """Some sets of definitions to put in: none, those that bring the two sides nearest each other, and the latest."""
@@ -262,7 +267,7 @@ def unfoldings(setting: Setting, sides: Sequence[Expr], *, may_look_ahead: bool 
         for key in (
             sorted((state.keys[0] ^ state.keys[1]) - spent, key=_spelling) if len(state.names) < _DEEPEST else ()
         ):
-            for name in known(key):
+            for name in filter(state.admits, known(key)):
                 other = after(state, key, name)
                 if states.setdefault(frozenset(other.names), other) is other:
                     pending.append((other, spent | {key}))
@@ -278,7 +283,7 @@ def unfoldings(setting: Setting, sides: Sequence[Expr], *, may_look_ahead: bool 
                 if not isinstance(name, Naming) or name.reach.start <= setting.scope.span.start
             )
             near = (name for name in earlier if not is_far(name) or definition_of(name).parameters)
-            if latest := next(filter(_is_worth_putting_in, near), None):
+            if latest := next(filter(whole.admits, filter(_is_worth_putting_in, near)), None):
                 whole = after(whole, key, latest)
     found = sorted([start, *best], key=lambda state: state.distance if state.names else state.distance - 1)
     return list(dict.fromkeys(state.names for state in (*found, whole)))

@@ -11,7 +11,7 @@ class Convention(Enum):
     CALLS = "a letter before a bracket read the other way, as a function or as a factor"
     PRIME_TRANSPOSES = "a prime or a raised t as a transpose"
     RAISED_INDICES = "a superscript read the other way, as an index or as a power"
-    BINOMIAL = "$C_n^k$ as a binomial coefficient"
+    BINOMIAL = "$C_n^k$ or a column of two as a binomial coefficient"
     INNER_PRODUCTS = "a pair in brackets as an inner product"
     IMAGINARY = "$i$ or $j$ as the imaginary unit"
     PLAIN_LETTERS = r"$e$, $\pi$ and $I$ as plain symbols"

@@ -41,7 +41,7 @@ def is_name(expr: Expr) -> bool:
         case Call(head, args):
             most = 8 if head.name in STATISTICS else 6
             return all(len(walk(arg)) <= most and (most == 8 or not isinstance(arg, Call)) for arg in args)
-        case Derivative(Pow(base), variable) if base == variable:
+        case Derivative(Pow(base) | Func("ln", (base, *_)), variable) if base == variable:
             return False
         case Pow(Sym() | Call() as base, exponent):
             return rational(exponent) in {2, -1} and is_name(base)

@@ -7,10 +7,10 @@ unless it stands within a sum or an argument.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import product
-from typing import NamedTuple
+from itertools import product, takewhile
+from typing import NamedTuple, TypeVar
 
 from ...expr.definitions import INDEX_LETTERS
 from ...expr.nodes import (
@@ -32,21 +32,22 @@ from ...expr.nodes import (
 )
 from ...expr.walk import altered, bound_by, children, factors_of, free_symbols, is_func, mentions, walk
 from ...latex.printer import to_latex
+from ...latex.vocabulary import GREEK
 from ...notation.symbols import is_capital
 from ...proof.verdict import unchecked
 from ..evidence.context import size_of
-from ..evidence.unknowns import has_unknown_macro
 from ..judging.links import Judged
 from ..model.chance import is_statistic
 from ..model.definitions import is_probability
-from ..repair.alignment import slip_between
+from ..repair.alignment import all_factors, slip_between
 from ..repair.change import is_same_operation
 from ..repair.edits import MINUS_ONE, TWO, Slip
 from ..suspicion import Evidence, Suspicion, Verified
 
 # With so many symbols and numbers, two parts do not look alike by chance. Other slips need two.
-_TELLING = {Slip.SIGN: 4, Slip.INDEX: 6, Slip.POWER: 3, Slip.FACTOR: 3}
-_USUAL, _LONG_PART, _MOST_NODES = 3, 3, 400
+_TELLING = {Slip.SIGN: 3, Slip.INDEX: 6, Slip.POWER: 3, Slip.FACTOR: 3, Slip.SYMBOL: 6}
+_USUAL, _LONG_PART, _LONG_TERM, _MOST_NODES = 3, 3, 6, 400
+Node = TypeVar("Node", bound=Expr)
 
 
 class _Change(NamedTuple):
@@ -65,13 +66,15 @@ def altered_part(link: Judged) -> Iterator[Suspicion]:
     # The blocks of a matrix have the same factors in each arrangement.
     if any(isinstance(node, Matrix) for node in walk(*claim.sides)):
         return
-    if left is None or right is None or len(walk(left, right)) > _MOST_NODES or has_unknown_macro(claim):
+    if left is None or right is None or len(walk(left, right)) > _MOST_NODES:
         return
     first = claim.setting.members()[0]
-    for old, new, change in (*_altered(left, right), *_turned(left, right)):
+    for old, new, change in (
+        each for find in (_altered, _turned, _negated, _in_products) for each in find(left, right)
+    ):
         if isinstance(first, Call) and _unrolls(first, old, new):
             continue
-        counts = page.count(old), page.count(new)
+        counts = [page.count(a) - (page.count(b) if a in walk(b) else 0) for a, b in ((old, new), (new, old))]
         is_telling = min(size_of(old), size_of(new)) >= _TELLING.get(change.slip, 2)
         is_outvoted = min(counts) == 1 and max(counts) >= _USUAL and _is_small_but_whole(old, change)
         is_earlier = counts[0] < counts[1]
@@ -106,6 +109,53 @@ def _altered(left: Expr, right: Expr) -> list[tuple[Expr, Expr, _Change]]:
     return [pair for pair in pairs if not any(pair[0] in walk(other)[1:] for other, _, _ in pairs)]
 
 
+def _own_parts(left: Expr, right: Expr, kind: type[Node]) -> Iterator[tuple[Node, Node]]:
+    """Each part that only the first member has, with each that only the second has."""
+    before, after = (
+        [node for node in dict.fromkeys(walk(own)) if isinstance(node, kind) and node not in walk(other)]
+        for own, other in ((left, right), (right, left))
+    )
+    return product(before, after)
+
+
+def _negated(left: Expr, right: Expr) -> Iterator[tuple[Expr, Expr, _Change]]:
+    """A long term keeps its place in a sum but not its sign, while others are rewritten."""
+    for old, new in _own_parts(left, right, Add):
+        for was, now in zip(old.terms, new.terms, strict=True) if len(old.terms) == len(new.terms) else ():
+            if (was == Neg(now) or now == Neg(was)) and size_of(was) >= _LONG_TERM:
+                yield was, now, _Change(Slip.SIGN, was, was)
+
+
+def _in_products(left: Expr, right: Expr) -> Iterator[tuple[Expr, Expr, _Change]]:
+    """A factor comes again between the same neighbours, while the rest of its product is rewritten."""
+    for old, new in _own_parts(left, right, Mul):
+        for (here, was), (there, now) in product(enumerate(old.factors), enumerate(new.factors)):
+            ahead = _common(old.factors[:here][::-1], new.factors[:there][::-1])
+            behind = _common(old.factors[here + 1 :], new.factors[there + 1 :])
+            if ahead is None or behind is None or not (ahead or behind) or was in new.factors or now in old.factors:
+                continue
+            change = _change(was, now, is_enclosed=True)
+            if change and _stays_in_its_factor(change, was, now, (left, right)):
+                before, after = (Mul((*ahead[::-1], each, *behind), span=each.span) for each in (was, now))
+                yield before, after, change
+
+
+def _common(first: Sequence[Expr], second: Sequence[Expr]) -> list[Expr] | None:
+    """The factors that both begin with. None if they have factors, but not even one in common."""
+    shared = [own for own, _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False))]
+    return shared if shared or not (first or second) else None
+
+
+def _stays_in_its_factor(change: _Change, was: Expr, now: Expr, members: tuple[Expr, Expr]) -> bool:
+    """Powers and indices pass from one factor to another. The inverse of a bracket does not come from nowhere."""
+    if change.slip is not Slip.INVERSE:
+        return change.slip in (Slip.SIGN, Slip.RATIO, Slip.SYMBOL)
+    inverse, other = (was, members[1]) if isinstance(was, Pow) else (now, members[0])
+    if not isinstance(inverse, Pow) or not isinstance(inverse.base, Add | Mul):
+        return False
+    return not any(inverse.base in walk(node.base) for node in walk(other) if isinstance(node, Pow))
+
+
 def _turned(left: Expr, right: Expr) -> Iterator[tuple[Expr, Expr, _Change]]:
     """A fraction comes again upside down, or a long part of it does."""
     before, after = (
@@ -131,6 +181,8 @@ def _change(old: Expr, new: Expr, *, is_enclosed: bool = False) -> _Change | Non
     """`is_enclosed` in a sum or an argument that is otherwise the same, which nothing can move into or out of."""
     if is_enclosed and (slip := _of_value(old, new)):
         return _Change(slip, old, old)
+    if isinstance(old, Sym) and isinstance(new, Sym) and old.name.lower() != new.name.lower():
+        return _Change(Slip.SYMBOL, old, old) if altered(old, name=new.name) == new else None
     is_member = isinstance(old, Sym) and isinstance(new, Sym) and old.family == new.family
     if not (is_member or is_same_operation(old, new)) or len(children(old)) != len(children(new)):
         return None
@@ -176,6 +228,8 @@ def _may_be_worked_on(change: _Change, *members: tuple[Expr, Expr]) -> bool:
         # A sum that has lost its index is reported as that.
         sums = (node for _, part in members for node in walk(part) if isinstance(node, Reduce))
         return any(not mentions(each.body, each.index) for each in sums) or change.part in bound[0] ^ bound[1]
+    if change.slip is Slip.SYMBOL:
+        return _may_be_substituted(*members)
     if change.slip is Slip.RATIO:
         # The largest of a ratio is the least of its inverse.
         return len({tuple(n.name for n in walk(member) if isinstance(n, Operator)) for member, _ in members}) > 1
@@ -193,11 +247,21 @@ def _may_be_worked_on(change: _Change, *members: tuple[Expr, Expr]) -> bool:
     is_a_change = isinstance(earlier, Add) and len(_families(earlier)) == 2 and len(set(_families(earlier))) == 1
     if is_a_change and isinstance(getattr(change.part, "arg", change.part), Num):
         return True
-    scripts = {id(node) for symbol in free_symbols(change.part) for node in walk(*symbol.positions)}
-    if any(id(node) not in scripts and node in bound[0] | bound[1] for node in walk(change.part)):
+    if not (bound[0] | bound[1]).isdisjoint(all_factors(getattr(change.part, "arg", change.part))):
         return True
     before, after = (Counter(_families(member)) - Counter(_families(part)) for member, part in members)
     return all(before[family] != after[family] for family in _families(change.within))
+
+
+def _may_be_substituted(earlier: tuple[Expr, Expr], later: tuple[Expr, Expr]) -> bool:
+    """It is not, if no other occurrence of the two letters changes, though there is one."""
+    before, old, after, new = (Counter(n.name for n in walk(each) if isinstance(n, Sym)) for each in (*earlier, *later))
+    letters = (old - new) + (new - old)
+    bound = {getattr(bound_by(node), "name", None) for node in walk(earlier[0], later[0])}
+    if any(letter in bound or (letter[1:] and letter not in GREEK) for letter in letters):
+        return True
+    others = [(before[letter] - old[letter], after[letter] - new[letter]) for letter in letters]
+    return any(was != now for was, now in others) or not any(min(before[each], after[each]) for each in letters)
 
 
 def _families(expr: Expr) -> list[object]:

@@ -9,7 +9,7 @@ from itertools import chain, combinations, islice
 
 from ...catalog.entries import Entry
 from ...errors import Unsupported
-from ...expr.nodes import ZERO, Add, Call, Expr, Neg, Num, Pow, Reduce, Sym, Transpose
+from ...expr.nodes import ZERO, Add, Call, Div, Expr, Neg, Num, Pow, Reduce, Sym, Transpose
 from ...expr.walk import adjacent_factors, free_symbols, is_func, terms_of, walk
 from ...latex.printer import to_latex
 from ...notation.symbols import is_capital
@@ -213,7 +213,7 @@ def _misplaced_transpose(statement: Statement, matches: list[Match]) -> Iterator
             statement.sides[1],
             material_of(statement.sides[1], ZERO, lambda part: not isinstance(part, Num)),
         )
-        reordered = islice((edit for edit in every if edit.slip is Slip.TRANSPOSE), 30)
+        reordered = islice((e for e in every if e.slip is Slip.TRANSPOSE and not isinstance(e.old, Div)), 30)
     for edit, match in ((edit, match) for edit in reordered for match in matches[:2]):
         view = View(statement.claim.setting, match.beside(_edited(statement, edit.result)))
         if match.wording.has_arrays and not _may_be_a_convention(statement, edit, match) and is_upheld(view):

@@ -63,7 +63,8 @@ def suspicion_of(
 def _is_sound(view: View, repair: Repair) -> bool:
     """The mended link holds, at least where symbols are positive, and not only because its sides vanish."""
     mended = view.but(sides=repair.sides)
-    if mended.obstacle:
+    # Worlds in which it held before the edit say nothing of the edit.
+    if mended.obstacle or view.seems_to_hold:
         return False
     sizes = abs(mended.trial.frame.evaluate(mended.typed()[0])).max(axis=(-2, -1)).reshape(-1)
     # A density is small without anything in it cancelling.

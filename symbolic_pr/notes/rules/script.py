@@ -17,7 +17,7 @@ from ..repair.spelling import Patch
 from ..suspicion import Suspicion, plain
 
 # A number that a factor follows may be a coefficient.
-_SPILLED = re.compile(r"(?<=[_^])\d\d+(?![\d.]|\s*[\^({\\A-Za-z])|(?<=\^)-\d+(?![\d.])")
+_SPILLED = re.compile(r"(?<=[_^])[0-9]{2,}(?![\d.]|\s*[\^({\\A-Za-z])|(?<=\^)-\d+(?![\d.])")
 # The limit of a sum, where it is no term.
 _LOST_SIGN = re.compile(
     r"\\(?:sum|prod)(?:\\limits)?(?:(?P<lower>\{[a-z]\s*=\s*[01]\})|_\{[a-z]\s*=\s*[01]\}(?P<upper>\{[nNmMK]\})(?![_^]))"

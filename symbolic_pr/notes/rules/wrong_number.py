@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice
+from math import floor, log10
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from ..judging.links import Judged
 from ..judging.rounding import MOST_LITERALS, is_printed, literals, results_of, within_rounding
 from ..lexicon import CUES
 from ..model.claim import Claim
+from ..model.conventions import Convention
 from ..model.units import unit_of
 from ..model.view import View
 from ..prose.mood import Mood
@@ -43,6 +45,7 @@ _LEADING_ZERO = re.compile(r"(?<![\d.,_^{])(?<!,\})0\d")
 _LISTING = re.compile(r"\s*(?:[(（][^()]*[)）])?[\s,，、]*(?:and|or|[和与及或])\s*")
 _REMAINDER = re.compile(r"[\s~]\\?%[\s~]*-?\d")
 _CONVERSIONS = (7, 8, 10, 12, 24, 60, 100, 365, 1024, 3600, np.log(2))
+_NOISE, _SURE_DIGITS = 1e-12, 14
 
 
 def wrong_number(link: Judged) -> Iterator[Suspicion]:
@@ -56,6 +59,8 @@ def wrong_number(link: Judged) -> Iterator[Suspicion]:
         return
     view = next((view for view in promising(claim) if _is_closed(view)), None)
     if view is None or (isinstance(claim.sides[0], Sym) and view.names):
+        return
+    if Matrix in map(type, walk(*claim.sides)) and Convention.BINOMIAL in claim.setting.asked[claim.second]:
         return
     # The letters e and π are also variables.
     left = claim.sides[0]
@@ -263,7 +268,7 @@ def retyped(claim: Claim, values: Value) -> Patch | None:
 def _spelled(value: float, like: Expr, is_percent: bool) -> str:
     places = max(number.places for number in literals(like, with_whole=True))
     if is_percent:
-        return f"{100 * value:.{places - 2}f}\\%"
+        return f"{_decimal(100 * value, places - 2)}\\%"
     exact = Fraction(value).limit_denominator(1000)
     if not places and abs(exact - value) < 1e-12:
         return (
@@ -271,4 +276,10 @@ def _spelled(value: float, like: Expr, is_percent: bool) -> str:
             if exact.denominator == 1
             else f"{'-' if exact < 0 else ''}\\frac{{{abs(exact.numerator)}}}{{{exact.denominator}}}"
         )
-    return f"{value:.{places or 3}f}"
+    return _decimal(value, places or 3)
+
+
+def _decimal(value: float, places: int) -> str:
+    """With more places if these would show only zeros, and with no more digits than a float has."""
+    zeros = -floor(log10(abs(value))) - 1 if abs(value) > _NOISE else 0
+    return f"{value:.{max(0, min(max(places, zeros + 1), zeros + _SURE_DIGITS))}f}"

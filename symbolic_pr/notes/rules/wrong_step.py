@@ -199,7 +199,8 @@ def _searched(claim: Claim) -> Iterator[View]:
         latest = tuple(fact for fact in stated[:1] if claim.setting.scope.is_live(fact) and claim.first)
         wider = [
             view.but(premises=granted or latest) if granted or latest else None,
-            over_classes(view, index) if index and not view.sense else None,
+            # A letter that only the later side has may depend on the class.
+            over_classes(view, index) if index and not view.sense and not view.exclusive[1] else None,
         ]
         yield from (other for other in wider if other and not other.unmatched and _is_usable(other))
 

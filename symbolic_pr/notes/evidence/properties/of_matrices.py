@@ -2,11 +2,12 @@
 
 from collections import Counter
 
-from ....expr.nodes import Call, Neg, Sym, Transpose
+from ....expr.nodes import Call, Neg, Sym, Trait, Transpose
 from ....expr.walk import factors_of, free_symbols, is_func, walk
 from ....notation.symbols import is_capital
 from ...lexicon import CUES
 from ...model.chance import is_statistic
+from ...model.conventions import Convention
 from ...model.definitions import is_probability, key_of, keys_in
 from ...model.probability import is_divergence
 from ...repair.edits import Slip
@@ -44,6 +45,17 @@ def _is_idempotent(miss: NearMiss) -> bool:
     is_said = CUES["idempotent"].search(prose.before(number, 150) + prose.follow_up(number))
     is_hat_matrix = {symbol.name for symbol in free_symbols(old) if is_capital(symbol)} == {"H"}
     return bool(is_said or is_hat_matrix) and not is_func(getattr(old, "base", old), "norm")
+
+
+@explains(Slip.POWER)
+def _diagonal_has_other_powers(miss: NearMiss) -> bool:
+    """Nothing says that D has the dᵢ themselves, and not their roots."""
+    letters = {symbol.name for symbol in free_symbols(miss.edit.old)[:1]}
+    wholes = [
+        node for node in miss.nodes if isinstance(node, Sym) and is_capital(node) and node.name.lower() in letters
+    ]
+    is_stated = any(Trait.DIAGONAL in miss.claim.setting.scope.description(whole).traits for whole in wholes)
+    return Convention.TABLES in miss.view.options and bool(wholes) and not is_stated
 
 
 @explains(*_OF_STRUCTURE)

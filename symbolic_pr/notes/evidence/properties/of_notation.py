@@ -66,6 +66,14 @@ def _has_a_first_power(miss: NearMiss) -> bool:
     return any(isinstance(node, Pow) and node.exponent == ONE for node in miss.nodes)
 
 
+@explains(Slip.SIGN)
+def _root_has_either_sign(miss: NearMiss) -> bool:
+    """The page gives only the square of a name, and the edit negates a whole side."""
+    squares = (each.name for each in miss.view.unfolding.used if isinstance(each.name, Pow))
+    nodes = walk(*miss.view.sides)
+    return miss.edit.is_whole and any(each.base in nodes and each not in nodes for each in squares)
+
+
 @explains(Slip.SYMBOL)
 def _bar_conjugates(miss: NearMiss) -> bool:
     old = miss.edit.old

@@ -181,6 +181,8 @@ def _simplest_order(algebra: Algebra, binders: list[Reduce], term: Scalar, word:
         for binder in reversed(order):
             form = normal.added(_bound(algebra, binder, *monomial) for monomial in algebra.monomials(form))
         forms.append(form)
+    if not forms:
+        raise Unsupported("the index is its own limit")
     if all(form == forms[0] for form in forms):
         return forms[0]
     return min(forms, key=lambda form: (len(text := to_latex(algebra.tree(form, shape))), text))

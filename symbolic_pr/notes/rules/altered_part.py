@@ -35,6 +35,7 @@ from ...latex.printer import to_latex
 from ...latex.vocabulary import GREEK
 from ...notation.symbols import is_capital
 from ...proof.verdict import unchecked
+from ..evidence.conditions import may_be_two_formulas
 from ..evidence.context import size_of
 from ..judging.links import Judged
 from ..model.chance import is_statistic
@@ -67,6 +68,8 @@ def altered_part(link: Judged) -> Iterator[Suspicion]:
     if any(isinstance(node, Matrix) for node in walk(*claim.sides)):
         return
     if left is None or right is None or len(walk(left, right)) > _MOST_NODES:
+        return
+    if any(may_be_two_formulas(claim.setting, member) for member in (claim.first, claim.second)):
         return
     first = claim.setting.members()[0]
     for old, new, change in (
@@ -229,7 +232,8 @@ def _may_be_worked_on(change: _Change, *members: tuple[Expr, Expr]) -> bool:
         sums = (node for _, part in members for node in walk(part) if isinstance(node, Reduce))
         return any(not mentions(each.body, each.index) for each in sums) or change.part in bound[0] ^ bound[1]
     if change.slip is Slip.SYMBOL:
-        return _may_be_substituted(*members)
+        # A letter before a bracket may be what is left of a longer product.
+        return getattr(members[0][1], "head", None) is change.part or _may_be_substituted(*members)
     if change.slip is Slip.RATIO:
         # The largest of a ratio is the least of its inverse.
         return len({tuple(n.name for n in walk(member) if isinstance(n, Operator)) for member, _ in members}) > 1

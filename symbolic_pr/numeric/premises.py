@@ -9,13 +9,14 @@ from ..errors import Misfit, Unsupported
 from ..expr.nodes import Rel, Trait
 from ..expr.walk import open_indices
 from ..work import affordable, spend, spent
-from .arithmetic import Value, is_number, largest
+from .arithmetic import Value, is_number, largest, transposed
 from .evaluate import Frame
 from .world import Table, Worlds
 
 _MOST_UNKNOWNS, _MOST_STEPS, _PATIENCE, _MOST_STALLS = 100, 20, 7, 3
 _MOST_WORK = 1_000_000
 _STEP, _LONGEST_MOVE, _MET = 1e-7, 4.0, 1e-12
+_DAMPING, _TINY = 1e-11, 1e-100
 _ORDER = {"<": -1, "≤": -1, ">": 1, "≥": 1}
 _DISCRETE = {Trait.COUNT, Trait.INDEX, Trait.INTEGER, Trait.BINARY, Trait.SIGN}
 
@@ -92,7 +93,12 @@ def _newton_step(gaps: Value) -> Value:
     if slopes.shape[2] == 1:
         squares = (slopes**2).sum(axis=1)
         return slopes[..., 0] * gaps[:, 0] / np.where(squares, squares, np.inf)
-    return (gaps[:, :1] @ np.linalg.pinv(slopes, rcond=1e-6))[:, 0]
+    # A slight damping stands in for the pseudo-inverse, whose decomposition takes several times as long.
+    is_wide = slopes.shape[1] > slopes.shape[2]
+    gram = transposed(slopes) @ slopes if is_wide else slopes @ transposed(slopes)
+    gram += (_DAMPING * largest(gram) + _TINY) * np.eye(gram.shape[-1])
+    wanted = gaps[:, 0, :, None]
+    return (slopes @ np.linalg.solve(gram, wanted) if is_wide else np.linalg.solve(gram, slopes @ wanted))[..., 0]
 
 
 def _gaps(frame: Frame, premises: Sequence[Rel]) -> tuple[Value, Value]:

@@ -2,16 +2,7 @@
 
 import re
 
-from ...expr.nodes import (
-    ZERO,
-    Derivative,
-    Integral,
-    Mul,
-    Operator,
-    Reduce,
-    Sym,
-    Transpose,
-)
+from ...expr.nodes import ZERO, Derivative, Integral, Mul, Operator, Reduce, Sym, Transpose
 from ...expr.walk import factors_of, free_symbols, is_func, mentions, walk
 from ..judging.equality import KINKED
 from ..judging.links import Judged

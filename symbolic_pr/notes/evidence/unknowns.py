@@ -3,18 +3,7 @@
 import re
 from itertools import pairwise
 
-from ...expr.nodes import (
-    ZERO,
-    Call,
-    Derivative,
-    Div,
-    Expr,
-    Integral,
-    Mul,
-    Neg,
-    Reduce,
-    Sym,
-)
+from ...expr.nodes import ZERO, Call, Derivative, Div, Expr, Integral, Mul, Neg, Reduce, Sym
 from ...expr.walk import is_func, walk
 from ...latex.vocabulary import GREEK
 from ..model.chance import is_statistic

@@ -2,15 +2,7 @@
 
 import re
 
-from ....expr.nodes import (
-    ONE,
-    ZERO,
-    Call,
-    Derivative,
-    Pow,
-    Reduce,
-    Sym,
-)
+from ....expr.nodes import ONE, ZERO, Call, Derivative, Pow, Reduce, Sym
 from ....expr.walk import factors_of, is_func, mentions, walk
 from ....latex.vocabulary import GREEK
 from ...model.definitions import keys_in

@@ -1,0 +1,80 @@
+"""Signs that a part which looks miscopied was worked on by the step."""
+
+from collections import Counter
+
+from ...expr.nodes import Add, Call, Derivative, Expr, Num, Operator, Pow, Reduce, Sym
+from ...expr.walk import bound_by, mentions, transform, walk
+from ...latex.vocabulary import GREEK
+from ..model.chance import is_statistic
+from ..model.definitions import is_probability
+from ..model.dots import DOTS
+from ..repair.alignment import all_factors, differences
+from ..repair.edits import MINUS_ONE, Slip
+from .copies import Change
+
+
+def may_be_worked_on(change: Change, *members: tuple[Expr, Expr]) -> bool:
+    """The step may substitute a variable that it sums over, or collect other terms in the same letters."""
+    bound = [{bound_by(node) for node in walk(member)} for member, _ in members]
+    if change.slip is Slip.INDEX:
+        if any(DOTS in walk(member) for member, _ in members) or _swaps_indices(*members):
+            # The last term beside dots becomes the general one.
+            return True
+        # A sum that has lost its index is reported as that.
+        sums = (node for _, part in members for node in walk(part) if isinstance(node, Reduce))
+        return any(not mentions(each.body, each.index) for each in sums) or change.part in bound[0] ^ bound[1]
+    if change.slip is Slip.SYMBOL:
+        # A letter before a bracket may be what is left of a longer product.
+        return getattr(members[0][1], "head", None) is change.part or _may_be_substituted(*members)
+    if change.slip is Slip.RATIO:
+        # The largest of a ratio is the least of its inverse.
+        return len({tuple(n.name for n in walk(member) if isinstance(n, Operator)) for member, _ in members}) > 1
+    if change.slip is Slip.FACTOR and any(isinstance(node, Derivative) for node in walk(members[0][0])):
+        # A slope becomes a difference over twice the step.
+        return True
+    if change.slip is not Slip.SIGN:
+        # The inverse of a sum is worked out with the inverses of its terms.
+        inverted = (
+            n.base for member, _ in members for n in walk(member) if isinstance(n, Pow) and n.exponent == MINUS_ONE
+        )
+        return change.slip is Slip.INVERSE and any(part in walk(base) for base in inverted for _, part in members)
+    # The change of a sequence is worked out from its change a step before.
+    earlier = members[0][0]
+    is_a_change = isinstance(earlier, Add) and len(_families(earlier)) == 2 and len(set(_families(earlier))) == 1
+    if is_a_change and isinstance(getattr(change.part, "arg", change.part), Num):
+        return True
+    if not (bound[0] | bound[1]).isdisjoint(all_factors(getattr(change.part, "arg", change.part))):
+        return True
+    before, after = (Counter(_families(member)) - Counter(_families(part)) for member, part in members)
+    return all(before[family] != after[family] for family in _families(change.within))
+
+
+def _swaps_indices(earlier: tuple[Expr, Expr], later: tuple[Expr, Expr]) -> bool:
+    """The members are more alike once the two letters have changed places throughout the first."""
+    pairs = [(each.before, each.after) for each in differences(earlier[1], later[1])]
+    swap = dict(pairs) | {now: was for was, now in pairs}
+    swapped = transform(earlier[0], lambda node: swap.get(node, node))
+    kept, moved = (set(walk(member)) & set(walk(later[0])) for member in (earlier[0], swapped))
+    return len(moved - set(walk(later[1]))) > len(kept - set(walk(later[1])))
+
+
+def _may_be_substituted(earlier: tuple[Expr, Expr], later: tuple[Expr, Expr]) -> bool:
+    """It is not, if no other occurrence of the two letters changes, though there is one."""
+    before, old, after, new = (Counter(n.name for n in walk(each) if isinstance(n, Sym)) for each in (*earlier, *later))
+    letters = (old - new) + (new - old)
+    bound = {getattr(bound_by(node), "name", None) for node in walk(earlier[0], later[0])}
+    if any(letter in bound or (letter[1:] and letter not in GREEK) for letter in letters):
+        return True
+    others = [(before[letter] - old[letter], after[letter] - new[letter]) for letter in letters]
+    return any(was != now for was, now in others) or not any(min(before[each], after[each]) for each in letters)
+
+
+def unrolls(first: Call, old: Expr, new: Expr) -> bool:
+    """A chain that begins with T(n) may put that into itself, at other arguments."""
+    before, after = ({n for n in walk(each) if isinstance(n, Call) and n.head == first.head} for each in (old, new))
+    return before != after and not is_probability(first) and not is_statistic(first)
+
+
+def _families(expr: Expr) -> list[object]:
+    scripts = {id(node) for symbol in walk(expr) if isinstance(symbol, Sym) for node in walk(*symbol.positions)}
+    return [node.family for node in walk(expr) if isinstance(node, Sym) and id(node) not in scripts]

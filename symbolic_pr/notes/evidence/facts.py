@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from ...expr.nodes import ZERO, Call, Expr, Matrix
+from ...expr.nodes import ZERO, Call, Expr, Matrix, Operator
 from ...expr.walk import free_symbols, walk
 from ..judging.equality import is_overridden
 from ..model.claim import Claim
@@ -40,6 +40,9 @@ def may_have_changed(fact: Naming, setting: Setting) -> bool:
     is_of_another |= fact.is_number and any(other.definition.name == fact.definition.name for other in later)
     # A function may have been given another formula since.
     is_of_another |= bool(fact.definition.parameters) and _is_followed_by_another(fact, others, setting)
+    # The chain takes a limit in it, and may not write that again.
+    limits = (member for member in setting.members() if isinstance(member, Operator) and member.name == "lim")
+    is_of_another |= any(fact.definition.name in walk(*limit.under) for limit in limits)
     return (
         is_a_fixed_point
         or is_of_another

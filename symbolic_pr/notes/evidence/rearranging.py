@@ -32,6 +32,8 @@ def may_be_worked_on(change: Change, *members: tuple[Expr, Expr]) -> bool:
     if change.slip is Slip.FACTOR and any(isinstance(node, Derivative) for node in walk(members[0][0])):
         # A slope becomes a difference over twice the step.
         return True
+    if change.slip is Slip.FACTOR and _becomes_a_parameter(members[0][0], *members[1]):
+        return True
     if change.slip is not Slip.SIGN:
         # The inverse of a sum is worked out with the inverses of its terms.
         inverted = (
@@ -47,6 +49,12 @@ def may_be_worked_on(change: Change, *members: tuple[Expr, Expr]) -> bool:
         return True
     before, after = (Counter(_families(member)) - Counter(_families(part)) for member, part in members)
     return all(before[family] != after[family] for family in _families(change.within))
+
+
+def _becomes_a_parameter(earlier: Expr, later: Expr, part: Expr) -> bool:
+    """A law that the step recognises has parameters of its own choosing."""
+    laws = (node for node in walk(later) if isinstance(node, Call) and node.head not in walk(earlier))
+    return any(law.args[1:] and part in walk(*law.args) for law in laws)
 
 
 def _swaps_indices(earlier: tuple[Expr, Expr], later: tuple[Expr, Expr]) -> bool:

@@ -2,7 +2,7 @@
 
 from itertools import permutations
 
-from ....expr.nodes import Operator
+from ....expr.nodes import Div, Operator
 from ....expr.walk import is_func, walk
 from ...model.definitions import keys_in
 from ...model.senses import Upto
@@ -50,7 +50,9 @@ def _negates_the_objective(miss: NearMiss) -> bool:
 def _scales_the_objective(miss: NearMiss) -> bool:
     """min f = min f/2 says that two problems are the same."""
     objective, old = miss.view.sides[miss.repair.side], miss.edit.old
-    return len(_optima(miss.view)) == 2 and (old is objective or old is getattr(objective, "body", None))
+    body = getattr(objective, "body", objective)
+    scaled = (objective, body, *((body.top, body.bottom) if isinstance(body, Div) else ()))
+    return len(_optima(miss.view)) == 2 and any(old is each for each in scaled)
 
 
 @explains(Slip.POWER)

@@ -1,6 +1,6 @@
 """The parts that a step copies from one member to the next, with one slip in them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product, takewhile
 from typing import NamedTuple, TypeVar
 
@@ -44,10 +44,12 @@ def _altered(left: Expr, right: Expr) -> list[tuple[Expr, Expr, Change]]:
     return [pair for pair in pairs if not any(pair[0] in walk(other)[1:] for other, _, _ in pairs)]
 
 
-def _own_parts(left: Expr, right: Expr, kind: type[Node]) -> Iterator[tuple[Node, Node]]:
+def _own_parts(
+    left: Expr, right: Expr, kind: type[Node], parts: Callable[[Expr], Iterable[Expr]] = walk
+) -> Iterator[tuple[Node, Node]]:
     """Each part that only the first member has, with each that only the second has."""
     before, after = (
-        [node for node in dict.fromkeys(walk(own)) if isinstance(node, kind) and node not in walk(other)]
+        [node for node in dict.fromkeys(parts(own)) if isinstance(node, kind) and node not in walk(other)]
         for own, other in ((left, right), (right, left))
     )
     return product(before, after)
@@ -93,11 +95,7 @@ def _stays_in_its_factor(change: Change, was: Expr, now: Expr, members: tuple[Ex
 
 def _turned(left: Expr, right: Expr) -> Iterator[tuple[Expr, Expr, Change]]:
     """A fraction comes again upside down, or a long part of it does."""
-    before, after = (
-        [node for node in _upright(own) if isinstance(node, Div) and node not in walk(other)]
-        for own, other in ((left, right), (right, left))
-    )
-    for old, new in product(before, after):
+    for old, new in _own_parts(left, right, Div, _upright):
         moved = [part for part, other in ((old.top, new.bottom), (old.bottom, new.top)) if part == other]
         if (moved[1:] or size_of(*moved) >= _LONG_PART) and new.top != new.bottom:
             yield old, new, Change(Slip.RATIO, old, old)

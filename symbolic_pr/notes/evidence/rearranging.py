@@ -29,11 +29,10 @@ def may_be_worked_on(change: Change, *members: tuple[Expr, Expr]) -> bool:
     if change.slip is Slip.RATIO:
         # The largest of a ratio is the least of its inverse.
         return len({tuple(n.name for n in walk(member) if isinstance(n, Operator)) for member, _ in members}) > 1
-    if change.slip is Slip.FACTOR and any(isinstance(node, Derivative) for node in walk(members[0][0])):
+    earlier = members[0][0]
+    if change.slip is Slip.FACTOR:
         # A slope becomes a difference over twice the step.
-        return True
-    if change.slip is Slip.FACTOR and _becomes_a_parameter(members[0][0], *members[1]):
-        return True
+        return any(isinstance(node, Derivative) for node in walk(earlier)) or _becomes_a_parameter(earlier, *members[1])
     if change.slip is not Slip.SIGN:
         # The inverse of a sum is worked out with the inverses of its terms.
         inverted = (
@@ -41,7 +40,6 @@ def may_be_worked_on(change: Change, *members: tuple[Expr, Expr]) -> bool:
         )
         return change.slip is Slip.INVERSE and any(part in walk(base) for base in inverted for _, part in members)
     # The change of a sequence is worked out from its change a step before.
-    earlier = members[0][0]
     is_a_change = isinstance(earlier, Add) and len(_families(earlier)) == 2 and len(set(_families(earlier))) == 1
     if is_a_change and isinstance(getattr(change.part, "arg", change.part), Num):
         return True

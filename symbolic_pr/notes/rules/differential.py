@@ -34,9 +34,9 @@ def wrong_differential(page: Page, passage: Passage) -> Iterator[Suspicion]:
             is_called = any(first is variable and second.kind == "()" for first, second in pairwise(integrand))
             # A vector may hold the variable, and a letter be a function of it.
             is_held = bool(bold & arguments) and variable.text not in bold
-            is_held |= any((name, variable.text) in _dependencies(page) for name in arguments)
-            bare = (head.text for head, after in pairwise(integrand) if head.kind == "letter" and after.kind != "()")
-            is_held |= any(name in {"f", "g"} or (name, variable.text) in _dependencies(page) for name in bare)
+            bare = {head.text for head, after in pairwise(integrand) if head.kind == "letter" and after.kind != "()"}
+            is_held |= any((name, variable.text) in _dependencies(page) for name in arguments | bare)
+            is_held |= not bare.isdisjoint({"f", "g"})
             # An outer integral runs over the argument, which is a constant in this one.
             is_held |= any(first.text == "d" and second.text in arguments for first, second in pairwise(integrand))
             if (

@@ -50,12 +50,14 @@ def _is_idempotent(miss: NearMiss) -> bool:
 @explains(Slip.POWER)
 def _diagonal_has_other_powers(miss: NearMiss) -> bool:
     """Nothing says that D has the dᵢ themselves, and not their roots."""
+    if Convention.TABLES not in miss.view.options:
+        return False
     letters = {symbol.name for symbol in free_symbols(miss.edit.old)[:1]}
     wholes = [
         node for node in miss.nodes if isinstance(node, Sym) and is_capital(node) and node.name.lower() in letters
     ]
     is_stated = any(Trait.DIAGONAL in miss.claim.setting.scope.description(whole).traits for whole in wholes)
-    return Convention.TABLES in miss.view.options and bool(wholes) and not is_stated
+    return bool(wholes) and not is_stated
 
 
 @explains(*_OF_STRUCTURE)

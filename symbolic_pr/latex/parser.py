@@ -46,7 +46,7 @@ from .tokens import Item, Unreadable, extent
 from .vocabulary import CONSTANT_WORDS, EXPECTATION, FUNCTIONS, INDICATORS, OPERATORS, STATISTICS
 
 MAX_DIGITS = 300
-UNNAMED_INDEX = Sym("?")
+UNNAMED_INDEX, CONVOLVED = Sym("?"), Sym("*")
 Items = tuple[Item, ...]
 _BRACKETS = {"()", "[]", r"\{\}"}
 _PRODUCT_SIGNS = {"·": "dot", "×": "times", "⊙": "hadamard", "⊗": "kronecker"}
@@ -197,7 +197,7 @@ class _Parser:
                 and _has_a_signal(self.items[star : self.position])
             ):
                 # A convolution has the laws of a product, but not its value.
-                right = Mul((Sym("*"), right), span=right.span)
+                right = Mul((CONVOLVED, right), span=right.span)
             left = self._placed(Func(_PRODUCT_SIGNS[sign], (left, right)), start)
         if self._at_evaluation_bar():
             self._take()
@@ -832,7 +832,7 @@ def _is_sample_number(symbol: Sym, items: Items) -> bool:
     spelled = "".join("n" if item.text in _TIMES else "1" if item.text.isdigit() else item.kind for item in items)
     if symbol.name in {*STATISTICS, *INDICATORS, *"EPV"} or _is_word(symbol.name):
         return False
-    is_a_signal = symbol.name in {*"xyhgsuwfvXYH", r"\delta"}
+    is_a_signal = symbol.name in {*"xyhgsuwfvXYH", r"\delta", r"\epsilon", r"\varepsilon"}
     return bool(_POSITION.fullmatch(spelled) or (is_a_signal and _SHIFTED.fullmatch(spelled)))
 
 
@@ -845,7 +845,11 @@ def _has_a_signal(items: Items) -> bool:
     groups = [item for item in items if item.kind in {"()", "[]"} and item.parts[0]]
     calls = ((head, item.parts[0][0]) for head, item in pairwise(items) if item in groups)
     return any(
-        head.kind in {"letter", "_"} and head.text not in {*"pPqQ"} and first.text in {*"tnk"} for head, first in calls
+        head.kind in {"letter", "_", "name", "text"}
+        and head.text not in FUNCTIONS
+        and head.text not in {*"pPqQ"}
+        and first.text in {*"tnk"}
+        for head, first in calls
     ) or any(_has_a_signal(group.parts[0]) for group in groups)
 
 

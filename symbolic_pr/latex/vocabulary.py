@@ -139,6 +139,7 @@ STATISTICS = {
     EXPECTATION: "E", r"\mathbb{V}": "cov", "Var": "cov", "var": "cov", "Cov": "cov", "cov": "cov", "Corr": "corr",
     "corr": "corr", "SD": "sd",
 }  # fmt: skip
+TRANSFORMS = _spellings({"fourier": r"\mathcal{F} DTFT", "laplace": r"\mathcal{L}", "z": r"\mathcal{Z}", "dft": "DFT"})
 # The functions that stand for an identity matrix and a vector of ones until their sizes are known.
 IDENTITY, ONES = "?I", "?1"
 INDICATORS = frozenset({"1", r"\mathbb{1}", r"\mathbb{I}"})

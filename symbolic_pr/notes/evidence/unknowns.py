@@ -19,6 +19,9 @@ _LONG_LINK = 30
 
 def changes_unknowns(view: View) -> bool:
     """The step does more than copy what is unknown in it, or else it is too short to show that."""
+    if view.signals and view.signals.spectra:
+        # A theorem about transforms is meant for any signal.
+        return False
     left, right = ({node for node in walk(side) if is_unknown(node)} for side in view.plain[:2])
     is_copied = left == right and len(walk(*view.sides)) >= _LONG_LINK and not view.sense
     is_copied &= not any(isinstance(node, Derivative | Integral) for node in walk(*view.plain[:2]))

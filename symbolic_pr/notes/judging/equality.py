@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ...expr.nodes import ONE, ZERO, Call, Const, Derivative, Expr, Integral, Mul, Reduce, Sym, Trait
 from ...expr.walk import free_symbols, is_func, structure, walk
+from ...latex.parser import CONVOLVED
 from ...latex.printer import to_latex
 from ...latex.vocabulary import IDENTITY
 from ...notation.symbols import is_capital
@@ -62,6 +63,7 @@ def _in_part(claim: Claim, views: list[View]) -> Standing | None:
     for view in (view for view in nearest_views(views) if not view.unmatched and not view.obstacle):
         if (
             any(is_func(node, *KINKED) for node in walk(*view.typed()))
+            and not (view.signals and claim.lone_name is not None)
             and (view.comparison.is_valid & ~view.comparison.differs).any()
         ):
             return excused("its symbols are in a suitable range", view)
@@ -88,6 +90,8 @@ def promising(claim: Claim) -> list[View]:
 def _has_meaning(claim: Claim, view: View) -> bool:
     """A probability, an expectation or an operator says something even where nothing defines it."""
     name = claim.sides[claim.lone_name or 0]
+    if view.signals and view.signals.gives_meaning_to(name):
+        return True
     if not isinstance(name, Call | Derivative):
         return bool(claim.setting.scope.constraints(keys_in(name))) and any(
             keys_in(name) <= fact.keys for fact in premises_for(claim, view) if fact.relation.op == "="
@@ -196,7 +200,7 @@ def _weighed(claim: Claim, view: View) -> Standing | None:
         return Standing(unchecked("it is undefined in the stated range"), view, is_excused=True)
     if joins_ranges(claim, view):
         return excused("its sizes and ranges are all the same", view)
-    if _mixes_a_convolution(claim):
+    if not view.signals and _mixes_a_convolution(claim):
         return excused("its star is a product", view)
     if held := _held_fixed(claim, view):
         return excused(f"${to_latex(held)}$ is held fixed", view)
@@ -245,7 +249,7 @@ def _vanishes(view: View) -> bool:
 def _mixes_a_convolution(claim: Claim) -> bool:
     """A convolution is run as a product, so it cannot be told from a product of two signals beside it."""
     nodes, setting = walk(*claim.sides), claim.setting
-    is_convolved = Sym("*") in nodes or (
+    is_convolved = CONVOLVED in nodes or (
         any(_STAR.search(setting.text(member.span)) for member in claim.members)
         and CUES["convolution"].search(setting.words)
     )

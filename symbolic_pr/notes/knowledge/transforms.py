@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import inf
 
 from ...expr.build import IMAGINARY, INFINITY, MINUS_INFINITY, PI, exp, integral, product, sqrt, total
-from ...expr.nodes import ONE, ZERO, Add, Call, Div, Expr, Mul, Neg, Pow, Reduce, Sym, as_expr
-from ...expr.walk import children, factors_of, free_symbols, is_func, mentions, rational, substitute, transform, walk
+from ...expr.nodes import ONE, ZERO, Call, Expr, Mul, Reduce, Sym, as_expr
+from ...expr.walk import factors_of, free_symbols, is_func, mentions, substitute, transform, walk
+from ...latex.vocabulary import TRANSFORMS
 from ..judging.standing import Standing, excused
 from ..lexicon import CUES
 from ..model.claim import Claim, of_claim
 from ..model.facts import Naming
+from ..model.impulses import degree
+from ..model.signals import FREQUENCIES, STEPS
 from ..model.view import View
 from .recognition import on_its_range
 
-_OPERATORS = {r"\mathcal{F}": "fourier", r"\mathcal{L}": "laplace", r"\mathcal{Z}": "z"}
-_STEPS = {"u", r"\epsilon", r"\varepsilon", "H"}
-_FREQUENCIES = {"fourier": {r"\omega", "f", r"\xi", r"\nu", "w"}, "laplace": {"s", "p"}, "z": {"z"}}
+_KINDS = ("fourier", "laplace", "z")
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,11 @@ def _stated(claim: Claim) -> tuple[str, Expr, list[tuple[Sym, Sym]]] | None:
     """The kind, the function, and each of its variables with the one that takes its place."""
     (left, right), setting = claim.sides, claim.setting
     operator, *operands = (left.head, *left.args) if isinstance(left, Call) else factors_of(left)
-    if len(operands) == 1 and (kind := _OPERATORS.get(getattr(operator, "name", ""))):
+    if len(operands) == 1 and (kind := TRANSFORMS.get(getattr(operator, "name", ""))) in _KINDS and kind:
         steps = {node.head for node in walk(left) if isinstance(node, Call)}
         own, other = set(free_symbols(operands[0])) - steps, set(free_symbols(right))
         old = [s for s in own - other if s.name in ("nk" if kind == "z" else "tx")]
-        new = [s for s in other - own if s.name in _FREQUENCIES[kind]]
+        new = [s for s in other - own if s.name in FREQUENCIES[kind]]
         is_named = setting.page.speaks_of(f"{kind}_transform")
         return (
             (kind, operands[0], [(old[0], new[0])])
@@ -45,7 +45,7 @@ def _stated(claim: Claim) -> tuple[str, Expr, list[tuple[Sym, Sym]]] | None:
     if not (isinstance(left, Call) and left.head.name.isupper() and all(isinstance(arg, Sym) for arg in left.args)):
         return None
     words = setting.page.prose.lead_in(setting.passage.number)
-    kind = next((kind for kind in _FREQUENCIES if CUES[f"{kind}_transform"].search(words)), None)
+    kind = next((kind for kind in _KINDS if CUES[f"{kind}_transform"].search(words)), None)
     source = Sym(left.head.name.lower(), left.head.indices)
     facts = setting.scope.recent(Naming, ("call", source.family))
     fact = next((fact for fact in facts if len(getattr(fact.definition.name, "args", ())) == len(left.args)), None)
@@ -80,26 +80,12 @@ def _total(kind: str, body: Expr, variable: Sym, start: Expr) -> Expr:
         return Reduce("sum", variable, body, start, INFINITY)
     varying = [factor for factor in factors_of(body) if mentions(factor, variable)]
     exponent = total(factor.args[0] for factor in varying if is_func(factor, "exp"))
-    if start == ZERO or not all(is_func(factor, "exp") for factor in varying) or _degree(exponent, variable) != 2:
+    if start == ZERO or not all(is_func(factor, "exp") for factor in varying) or degree(exponent, variable) != 2:
         return integral(body, variable, start)
     before, middle, after = (substitute(exponent, {variable: as_expr(place)}) for place in (-1, 0, 1))
     bend, slope = middle - (before + after) / 2, (after - before) / 2
     constants = [factor for factor in factors_of(body) if factor not in varying]
     return product([*constants, sqrt(PI / bend), exp(middle + slope**2 / (4 * bend))])
-
-
-def _degree(expr: Expr, variable: Sym) -> float:
-    match expr:
-        case _ if expr == variable or not mentions(expr, variable):
-            return expr == variable
-        case Add() | Neg() | Mul():
-            degrees = [_degree(part, variable) for part in children(expr)]
-            return sum(degrees) if isinstance(expr, Mul) else max(degrees)
-        case Div(top, bottom) if not mentions(bottom, variable):
-            return _degree(top, variable)
-        case Pow(base, exponent) if rational(exponent) == 2:
-            return 2 * _degree(base, variable)
-    return inf
 
 
 @of_claim
@@ -109,7 +95,9 @@ def transform_in(claim: Claim) -> Transform | None:
         return None
     kind, function, pairs = stated
     steps = [
-        f for f in factors_of(function) if isinstance(f, Call) and f.head.name in _STEPS and f.args == (pairs[0][0],)
+        f
+        for f in factors_of(function)
+        if isinstance(f, Call) and f.head.name in {*STEPS, "H"} and f.args == (pairs[0][0],)
     ]
     function = product(factor for factor in factors_of(function) if factor not in steps)
     parameters = free_symbols(function)

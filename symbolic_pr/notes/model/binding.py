@@ -43,7 +43,7 @@ from ...expr.walk import (
 )
 from ...latex.parser import UNNAMED_INDEX
 from ...latex.printer import to_latex
-from ...latex.vocabulary import IDENTITY, INDICATORS, ONES, STATISTICS
+from ...latex.vocabulary import IDENTITY, INDICATORS, ONES, STATISTICS, TRANSFORMS
 from ...notation.symbols import is_capital
 from .conventions import Assumption, Choices, Convention
 from .dots import without_dots
@@ -66,6 +66,7 @@ _USUAL_FUNCTIONS = {
     "o",
 }
 _TAGS = {"old", "new", "opt", "ml", "mle", "map", "ols", "next", "prev", "true", "test"}
+_SIGNALS, _TIMES, _FREQUENCIES = {*"fghxyuv", r"\epsilon"}, {*"tnk", r"\tau"}, {*"sz", r"\omega"}
 _ANGLES = {"sin", "cos", "tan"}
 _HORIZON, _RATES = Sym("T"), {r"\beta", r"\gamma", r"\delta", r"\lambda", r"\rho", r"\alpha"}
 _OTHER_SHARE = Add((ONE, Neg(Sym(r"\pi"))))
@@ -360,6 +361,7 @@ class Binder:
             or (name == "E" and name in self.page.statistics and not head.bold)
             or (name == "D" and not self.arrays and _may_be_a_variance(call, self.page))
             or name in {"∇", r"\Gamma"}
+            or (name in TRANSFORMS and self.page.speaks_of("signals"))
         ):
             return False
         is_bare = (name, head.accents, len(head.indices)) in self.bare
@@ -369,6 +371,7 @@ class Binder:
         is_function = (
             self.page.is_function(head)
             or name in _USUAL_FUNCTIONS
+            or (_is_at_a_time(call) and not is_bare and self.page.speaks_of("signals"))
             or (name in self.page.statistics and not is_bare and not self.arrays)
             or (name == "K" and isinstance(arg, Div))
             or not (is_bare or isinstance(arg, Add | Div | Neg))
@@ -480,6 +483,12 @@ def _looks_random(factor: Expr) -> bool:
     letter = _base(factor) or factor
     is_usual = isinstance(letter, Sym) and (letter.name in {*"XYZ", r"\xi", r"\eta"} or "hat" in letter.accents)
     return is_usual and not isinstance(factor, Transpose)
+
+
+def _is_at_a_time(call: Call) -> bool:
+    """As x(t - 1) or X(s + a)."""
+    letters = _FREQUENCIES if call.head.name.isupper() else _TIMES
+    return call.head.name.lower() in _SIGNALS and any(s.name in letters for s in free_symbols(call.args[0])[:2])
 
 
 def _may_be_a_variance(call: Call, page: Page) -> bool:

@@ -40,7 +40,7 @@ from ...latex.printer import to_latex
 from ...latex.vocabulary import STATISTICS
 from ...memory import cached_property
 from .conventions import OF_LAWS, Assumption, Choices, Convention
-from .definitions import is_probability
+from .definitions import is_density, is_probability
 from .facts import Scope
 
 _USUALLY_CONSTANT = {
@@ -305,7 +305,9 @@ class Chance:
         if not isinstance(inner, Reduce | Integral):
             return None
         variables = [symbol for each in (total, inner) if isinstance(symbol := bound_by(each), Sym)]
-        calls = (node for node in walk(inner.body) if isinstance(node, Call) and is_probability(node))
+        calls = (
+            node for node in walk(inner.body) if isinstance(node, Call) and (is_probability(node) or is_density(node))
+        )
         joint = next((call for call in calls if set(operands(call)[0]) == set(variables)), None)
         if joint is None or not self.choose(Convention.MEAN_AS_SUM):
             return None

@@ -15,7 +15,7 @@ from .conventions import USUAL, Convention, Option, Options
 from .definitions import Definition, is_a_limit_in, is_name, is_probability, key_of, keys_in
 from .dots import cut_alike
 from .facts import Naming
-from .means import as_mean
+from .means import as_moment
 from .recurrences import opening_of, steps_for
 from .senses import Sense, Upto, variable_of
 from .setting import Setting
@@ -237,7 +237,7 @@ def unfoldings(setting: Setting, sides: Sequence[Expr], *, may_look_ahead: bool 
             values[key] = [
                 *list(distinct.values())[::-1][:_MOST_VALUES],
                 *(standard_definitions(here[0]) if here else []),
-                *(as_mean(here[0], sides, setting) if here and not facts else []),
+                *(as_moment(here[0], sides, setting) if here and not facts else []),
             ]
             for name in values[key]:
                 notice(definition_of(name).value)

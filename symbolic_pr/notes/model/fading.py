@@ -30,9 +30,9 @@ def far_reaching(nodes: Sequence[Expr]) -> set[Hashable]:
 
 
 def faded(use: Expr) -> Expr:
-    if len(_places(use)) != 1:
+    if not _places(use):
         return use
-    (place,) = _places(use)
+    place = _places(use)[-1]
     if isinstance(use, Call):
         return Mul((use, Func("exp", (-(place**2),))))
     return Mul((use, Func("cases", (ONE, Rel("≤", absolute(place), _LAST), ZERO))))

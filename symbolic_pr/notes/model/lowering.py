@@ -1,6 +1,6 @@
 """From a bound tree to the core's nodes. What cannot be kept is refused, or becomes an unknown function."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import partial
 
 from ...errors import Unsupported
@@ -67,7 +67,9 @@ UNREAD_DOTS = "it is not clear what the dots stand for"
 class Lowering:
     """For the two sides of one link, and for their near misses."""
 
-    def __init__(self, sides: Sequence[Expr], page: Page, scope: Scope, choose: Choices) -> None:
+    def __init__(
+        self, sides: Sequence[Expr], page: Page, scope: Scope, choose: Choices, signals: set[Hashable]
+    ) -> None:
         self.page, self.scope, self.choose, self.nodes = page, scope, choose, walk(*sides)
         self.is_array = partial(_is_array, page, scope)
         self.chance = Chance(sides, scope, choose, self.is_array)
@@ -78,7 +80,7 @@ class Lowering:
         self._known: dict[Expr, Expr] = {}
         self._sides, self._listed = sides[:2], listed_vectors(self.nodes, scope)
         self._vector_functions, self._tables = vector_functions(self.nodes), tables(self.nodes, scope)
-        self._fading = fading if (fading := far_reaching(self.nodes)) and choose(Convention.FADING) else set()
+        self._fading = signals or (far if (far := far_reaching(self.nodes)) and choose(Convention.FADING) else set())
 
     def _may_be_a_vector(self, part: Expr) -> bool:
         """The link has transposes or norms, but none in this part."""
@@ -262,7 +264,9 @@ class Lowering:
         has_unknown = any(
             mentions(node, variable)
             for node in walk(body)
-            if isinstance(node, Call) or is_func(node, "E") or (isinstance(node, Sym) and node != variable)
+            if (isinstance(node, Call) and Trait.DENSITY not in node.head.traits)
+            or is_func(node, "E")
+            or (isinstance(node, Sym) and node != variable)
         )
         if has_unknown or self.choose(Convention.FORMAL):
             self.doubts["only the linearity of its integrals, series and limits is known"] = None
@@ -280,7 +284,7 @@ class Lowering:
                 return self._as_it_stands(expr, f"it is not clear what depends on ${to_latex(index)}$")
             self.doubts[f"it is not clear what depends on ${to_latex(index)}$"] = None
         lower, upper = (None if end is None else self(end) for end in (expr.lower, expr.upper))
-        if self._fading:
+        if self._fading and any(subject_of(node) in self._fading and mentions(node, index) for node in walk(expr.body)):
             lower, upper = -FARTHEST if lower == MINUS_INFINITY else lower, FARTHEST if upper == INFINITY else upper
         if (upper == INFINITY or lower == MINUS_INFINITY) and self._is_formal(body, index):
             lower = -Sym("?∞") - 1 if lower == MINUS_INFINITY else lower

@@ -5,6 +5,7 @@ it satisfies no independence. With one product, everything is independent.
 """
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from ...expr.build import INFINITY, MINUS_INFINITY, ln, product, total
@@ -17,6 +18,7 @@ from ...expr.nodes import (
     Func,
     Integral,
     Label,
+    Matrix,
     Mul,
     Neg,
     Pow,
@@ -26,10 +28,22 @@ from ...expr.nodes import (
     Sym,
     Trait,
 )
-from ...expr.walk import altered, bound_by, free_symbols, is_func, mentions, rational, structure, walk
+from ...expr.walk import (
+    altered,
+    bound_by,
+    factors_of,
+    free_symbols,
+    is_func,
+    mentions,
+    rational,
+    structure,
+    substitute,
+    walk,
+)
 from ...latex.printer import to_latex
 from ...latex.vocabulary import GREEK
 from ...memory import cached_property, remembered
+from .chance import operands
 from .conventions import Assumption, Choices
 from .definitions import is_density, is_probability
 from .facts import Scope
@@ -55,8 +69,13 @@ class Event(NamedTuple):
 def is_divergence(call: Call) -> bool:
     labels = [index.text for index in call.head.indices if isinstance(index, Label)]
     return len(call.args) == 2 and (
-        call.head.name in _DIVERGENCES or (call.head.name in {"D", r"\mathbb{D}"} and "".join(labels) == "KL")
+        call.head.name in _DIVERGENCES
+        or (call.head.name in {"D", r"\mathbb{D}"} and ("".join(labels) == "KL" or _is_plain_divergence(call)))
     )
+
+
+def _is_plain_divergence(call: Call) -> bool:
+    return call.separators == ("‖",) and not call.head.indices
 
 
 def is_mass(call: Call) -> bool:
@@ -83,30 +102,25 @@ class Joint:
         """A divergence, an entropy or a mutual information."""
         if is_divergence(call):
             return self._divergence(*call.args)
-        variables = [arg for arg in call.args if isinstance(arg, Sym) and arg.name.isupper()]
         name = call.head.name.removeprefix(r"\mathbb{").removeprefix(r"\mathcal{").rstrip("}")
         if name == "H" and len(call.args) == 1 and (law := self._law_named(call.args[0])):
             return Neg(self._over(law.args[0], Mul((law, self._logarithm(law)))))
-        if (
-            name not in {"H", "h", "I"}
-            or len(variables) < len(call.args)
-            or call.head.indices
-            or not self._is_about_information
-        ):
+        if name not in {"H", "h", "I"} or call.head.indices or not self._is_about_information:
             return None
-        values = [altered(variable, name=variable.name.lower()) for variable in variables]
-        cut = call.separators.index("|") + 1 if "|" in call.separators else len(values)
+        cut = call.separators.index("|") + 1 if "|" in call.separators else len(call.args)
+        groups = [_values_of(arg) for arg in call.args[:cut]]
+        fixed = tuple(arg for arg in call.args[cut:] if isinstance(arg, Rel) and arg.op == "=")
+        conditions = [_values_of(arg) for arg in call.args[cut:] if arg not in fixed]
+        if not all(groups + conditions) or (name == "I" and cut != 2):
+            return None
+        values, given = (tuple(chain.from_iterable(each)) for each in (groups, conditions))
 
         def chance(*events: Expr) -> Expr:
-            return Sym("p")(*events, given=tuple(values[cut:]))
+            return Sym("p")(*events, given=(*given, *fixed))
 
-        if name == "I" and cut != 2:
-            return None
-        inside = (
-            Div(chance(*values[:2]), chance(values[0]) * chance(values[1])) if name == "I" else chance(*values[:cut])
-        )
-        summed: Expr = Mul((Sym("p")(*values), self._logarithm(inside)))
-        for value in values:
+        inside = Div(chance(*values), chance(*groups[0]) * chance(*groups[1])) if name == "I" else chance(*values)
+        summed: Expr = Mul((Sym("p")(*values, *given, given=fixed), self._logarithm(inside)))
+        for value in (*values, *given):
             summed = self._over(value, summed)
         return summed if name == "I" else Neg(summed)
 
@@ -135,13 +149,16 @@ class Joint:
         return altered(own, body=body) if isinstance(own, Reduce | Integral) else Reduce("sum", variable, body)
 
     def _divergence(self, first: Expr, second: Expr) -> Expr | None:
-        if (
-            isinstance(first, Call)
-            and isinstance(second, Call)
-            and isinstance(first.args[0], Sym)
-            and is_probability(first)
-        ):
-            return self._over(first.args[0], Mul((first, self._logarithm(Div(first, second)))))
+        laws = (first, *factors_of(second))
+        if isinstance(first, Call) and is_probability(first) and all(isinstance(law, Call) for law in laws):
+            # The second may be a product of marginals.
+            variables = operands(first)[0][: len(laws) - 1]
+            if all(isinstance(variable, Sym) for variable in variables):
+                values = {each: altered(each, name=each.name.lower()) for each in variables if laws[2:]}  # type: ignore[attr-defined]
+                summed = substitute(Mul((first, self._logarithm(Div(first, second)))), values)
+                for variable in reversed(variables):
+                    summed = self._over(values.get(variable, variable), summed)
+                return summed
         for node in (
             node
             for node in self.nodes
@@ -149,7 +166,7 @@ class Joint:
         ):
             found = [self._member(name, node) for name in (first, second)]
             if found[0] and found[1]:
-                summed: Expr = Mul((found[0], self._logarithm(Div(found[0], found[1]))))
+                summed = Mul((found[0], self._logarithm(Div(found[0], found[1]))))
                 enclosing = [
                     outer
                     for outer in self.nodes
@@ -328,6 +345,13 @@ class Joint:
         subjects = (test.left for test in tests if self._event(test).variable == variable)
         trait = _PAIRS.get(frozenset(map(rational, listed)))
         return any(isinstance(each, Sym) and trait in self.scope.description(each).traits for each in subjects)
+
+
+def _values_of(variables: Expr) -> list[Sym]:
+    """The x and y of X, or of a pair (X, Y). There are none unless all are capitals."""
+    listed = variables.entries if isinstance(variables, Matrix) else (variables,)
+    capitals = [each for each in listed if isinstance(each, Sym) and each.name.isupper()]
+    return [altered(each, name=each.name.lower()) for each in capitals] if len(capitals) == len(listed) else []
 
 
 def _given_the_rest(call: Call, variable: Expr | None) -> Call:

@@ -87,7 +87,8 @@ def standard_definitions(use: Expr) -> list[Definition]:
         return [cumulative]
     if distribution := distribution_of(use, skipped=1):
         return _densities(use.head, distribution.law, len(use.args))
-    return _functions().get(("call", use.head.family), []) if use.head.name in _function_names() else []
+    known = _functions().get(("call", use.head.family), []) if use.head.name in _function_names() else []
+    return [definition for definition in known if definition.applied_to(use) is not None]
 
 
 def _cumulative(use: Call) -> Definition | None:

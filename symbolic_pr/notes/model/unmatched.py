@@ -5,13 +5,16 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...expr.nodes import Call, Derivative, Expr, Integral, Operator, Reduce, Rel, Sym
-from ...expr.walk import altered, bound_by, children, is_func
+from ...expr.walk import altered, bound_by, children, free_symbols, is_func
 from ...latex.vocabulary import IDENTITY, ONES
 from .chance import is_statistic
 from .definitions import is_probability
 from .probability import is_divergence
 
 DIMENSION_LETTERS = frozenset("dnNDpkmMKv")
+
+# The p, q and f that an operator may be written out with.
+_MEASURES = (False, True, ("f", (), "", ()))
 
 
 def letter_of(symbol: Sym) -> Hashable:
@@ -59,11 +62,12 @@ def _below(expr: Expr, may_vanish: bool) -> list[_Use]:
 def _within(expr: Expr, *, may_vanish: bool) -> Iterator[_Use]:
     if isinstance(expr, Sym):
         yield _Use(letter_of(expr), expr, may_vanish or expr.name in DIMENSION_LETTERS)
-        yield from (_Use(letter_of(index), index, True) for index in expr.positions if isinstance(index, Sym))
+        yield from (_Use(letter_of(index), index, True) for place in expr.positions for index in free_symbols(place))
         return
     parts = expr.args if isinstance(expr, Call) else expr.args[1:] if is_func(expr, "named") else children(expr)
     if isinstance(expr, Call) and is_probability(expr):
         yield _Use(expr.head.name in "qQ", expr, may_vanish)
+        yield from [_Use(_MEASURES[-1], expr, True)] if isinstance(expr.args[0], Rel) else ()
         opposites = [altered(arg, accents=()) for arg in expr.args if isinstance(arg, Sym) and arg.accents == ("bar",)]
         yield from (_Use(letter_of(event), event, True) for event in opposites)
         may_vanish |= bool(opposites)
@@ -71,7 +75,7 @@ def _within(expr: Expr, *, may_vanish: bool) -> Iterator[_Use]:
         is_statistic(expr) or is_divergence(expr) or expr.head.name in {"H", "h", "I", "∇"}
     ):
         may_vanish, parts = True, (*parts, *expr.head.indices)
-        yield from (_Use(measure, expr, True) for measure in (False, True))
+        yield from (_Use(measure, expr, True) for measure in _MEASURES)
     elif isinstance(expr, Call):
         yield _Use((expr.head.name.lower(), expr.head.accents, "", ()), expr, may_vanish)
     elif is_func(expr, "opaque"):
@@ -82,4 +86,5 @@ def _within(expr: Expr, *, may_vanish: bool) -> Iterator[_Use]:
         expr, "bars", "between", IDENTITY, ONES
     )
     for part in parts:
-        yield from _below(part, may_vanish or (isinstance(expr, Reduce) and part is not expr.body))
+        is_a_base = is_func(expr, "log") and part is not parts[0]
+        yield from _below(part, may_vanish or is_a_base or (isinstance(expr, Reduce) and part is not expr.body))

@@ -21,7 +21,9 @@ from .inference import Typing, loose_shape
 from .lowering import Lowering
 from .senses import Sense
 from .setting import Setting
+from .signals import Signals
 from .unmatched import exclusive, unmatched
+from .writing_out import WritingOut
 
 SCREENED, _STEPS_TO_REBUILD = 7, 200
 _MOST_IDENTIFICATIONS, _LONGEST_PROVED = 30, 150
@@ -77,7 +79,18 @@ class View:
 
     @cached_property
     def unfolded(self) -> list[Expr]:
-        return [self.unfolding(expr) for expr in (*self.sides, *(premise.relation for premise in self.premises))]
+        return [self._opened(expr) for expr in (*self.sides, *(premise.relation for premise in self.premises))]
+
+    @cached_property
+    def _writing_out(self) -> WritingOut:
+        return WritingOut([self.unfolding(side) for side in self.sides], self.setting, self.choose)
+
+    @property
+    def signals(self) -> Signals | None:
+        return self._writing_out.signals
+
+    def _opened(self, expr: Expr) -> Expr:
+        return self._writing_out(self.unfolding(expr))
 
     @cached_property
     def plain(self) -> list[Expr]:
@@ -106,7 +119,8 @@ class View:
 
     @cached_property
     def lowering(self) -> Lowering:
-        return Lowering(self.unfolded, self.setting.page, self.setting.scope, self.choose)
+        fading = self.signals.fading if self.signals else set()
+        return Lowering(self.unfolded, self.setting.page, self.setting.scope, self.choose, fading)
 
     @cached_property
     def typing(self) -> Typing:
@@ -122,7 +136,7 @@ class View:
         """Its own sides, or others that differ from them in a place."""
         typing = typing or self.typing
         spend(_STEPS_TO_REBUILD)
-        left, right = (typing(self.lowering(self.unfolding(side))) for side in sides or self.sides)
+        left, right = (typing(self.lowering(self._opened(side))) for side in sides or self.sides)
         if typing.fit.is_turned or self._is_laid_out_otherwise:
             right = Transpose(right)
         return self.sense.equation(left, right) if self.sense else (left, right)

@@ -69,6 +69,8 @@ _REVEALING = {
     Convention.LISTED,
     Convention.TABLES,
     Convention.FADING,
+    Convention.DENSITY,
+    Convention.ONE_SIDED,
     Convention.INNER_PRODUCTS,
 }
 _OF_BINDING = {Convention.CALLS, Convention.WIDE, Convention.TIGHT, Convention.RAISED_INDICES}
@@ -219,6 +221,7 @@ def _self_contained(link: Judged, views: list[View]) -> Iterator[Suspicion]:
         lowering, evidence = view.lowering, {*context_of(link, view), Evidence.NO_EDIT}
         is_by_law = view.options == {Convention.LAWS} and not lowering.chance.is_formal
         is_clear = not (lowering.doubts or lowering.joint.calls or view.sense or view.typing.strain or view.unmatched)
+        is_clear &= not view.signals
         is_clear &= not any(member.problem for member in claim.members) and Evidence.FAR_FACT not in evidence
         is_clear &= not _rests_on_a_claim(claim, view)
         is_clear &= is_by_law or not (view.options or lowering.chance.calls)

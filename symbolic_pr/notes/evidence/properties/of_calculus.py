@@ -64,6 +64,16 @@ def _has_other_ends(miss: NearMiss) -> bool:
     return has_a_one or is_open or Convention.FADING in miss.view.options
 
 
+@explains()
+def _transforms_otherwise(miss: NearMiss) -> bool:
+    """A signal may be causal, even or of finite length, and a transform may have another kernel."""
+    if not (signals := miss.view.signals):
+        return False
+    places = (node.args[0] for node in walk(*miss.view.sides) if isinstance(node, Call))
+    is_mirrored = miss.edit.slip is Slip.SIGN and any(place is miss.edit.old for place in places)
+    return miss.edit.slip is Slip.LIMIT or is_mirrored or signals.has_open_convention
+
+
 @explains(Slip.LIMIT)
 def _delta_is_the_first_term(miss: NearMiss) -> bool:
     return any(is_func(term, "delta") for side in miss.view.sides for term in terms_of(side))

@@ -34,6 +34,7 @@ class Entry:
     unless: str = ""
     scale: str = ""
     is_ordered: bool = False
+    has_namesakes: bool = False
 
     @property
     def group(self) -> str:

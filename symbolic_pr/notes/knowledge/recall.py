@@ -1,16 +1,18 @@
 """The standing of a link that states a named formula."""
 
-from ...expr.nodes import ONE, Mul, Reduce, Sym, Transpose, as_expr
+from ...expr.nodes import ONE, Expr, Mul, Reduce, Sym, Transpose, as_expr
 from ...expr.walk import free_symbols, terms_of, walk
+from ...notation.symbols import is_capital
 from ...proof.verdict import Verdict, unchecked
 from ..judging.equality import MOST_STRAIN, promising
 from ..judging.standing import Standing, excused
 from ..lexicon import CUES
 from ..model.claim import Claim
+from ..model.conventions import Assumption
 from ..model.facts import Naming
 from ..model.page import Page, of_whole_page
 from ..model.view import View
-from .casting import Match, letter_of
+from .casting import Match, letter_of, shows_arrays
 from .naming import is_name_for
 from .recognition import Statement, statement_of
 
@@ -23,12 +25,15 @@ def recalled(claim: Claim, standing: Standing) -> Standing | None:
     if statement is None or _goes_against_the_page(claim):
         return None
     matches = sorted(statement.matches(statement.named), key=lambda match: match.is_scaled)
+    # A later link of a chain is a step, which a likeness to a known formula does not excuse.
+    is_step = statement.sides[0] is not claim.sides[0]
     for match in (match for match in matches if is_meant(statement, match)):
-        if found := _standing(statement, match):
+        if (found := _standing(statement, match)) and (found.holds or not is_step):
             return found
     is_bare = standing.decision.verdict is Verdict.DEFINITION and len(claim.setting.chain.relations) == 1
     for entry in statement.named if is_bare and not statement.relation and len(statement.uses) > 1 else ():
-        if statement.introduces(entry) and statement.is_called(entry) and not statement.rules_out(entry):
+        is_named = statement.introduces(entry) and statement.is_called(entry) and not entry.has_namesakes
+        if is_named and not statement.rules_out(entry):
             return Standing(unchecked(f"it may be {entry.title}, but the catalog knows that in other forms only"))
     return None
 
@@ -74,6 +79,12 @@ def is_upheld(view: View) -> bool:
     return view.seems_to_hold and view.is_well_shaped and view.typing.strain < MOST_STRAIN
 
 
+def _is_entrywise(match: Match, tree: Expr) -> bool:
+    """A formula of numbers is also written for vectors, entry by entry."""
+    has_matrices = any(map(is_capital, free_symbols(tree)))
+    return not (match.wording.has_arrays or shows_arrays(tree) or has_matrices)
+
+
 def _standing(statement: Statement, match: Match) -> Standing | None:
     claim, title, layout = statement.claim, match.entry.title, layout_of(statement)
     has_rows = any(wording.is_for_rows for wording in match.entry.wordings)
@@ -88,7 +99,9 @@ def _standing(statement: Statement, match: Match) -> Standing | None:
     expected, tree = match.beside(statement.tree)
     view = View(claim.setting, (Mul((as_expr(match.factor), expected)) if match.is_scaled else expected, tree))
     if not is_upheld(view := defined(view)):
-        return None
+        view = view.but(options=frozenset({Assumption.NUMBERS}))
+        if not (_is_entrywise(match, tree) and view.seems_to_hold):
+            return None
     if match.has_traded_letters:
         return excused(f"two letters or indices of {title} are meant the other way round")
     if match.wording.is_for_rows and not layout:
@@ -97,7 +110,7 @@ def _standing(statement: Statement, match: Match) -> Standing | None:
     is_whole = statement.sides[1] is claim.sides[1] and (statement.relation or is_name_for(*claim.sides, match))
     if not decision.verdict.holds or not is_whole:
         reason = f"it has the form of {title}, but the rest of it was not checked"
-        return Standing(unchecked(reason), is_excused=True) if statement.sides[0] is claim.sides[0] else None
+        return Standing(unchecked(reason), is_excused=True)
     reason = f"it is {'a multiple of ' if match.is_scaled else ''}{title}"
     has_ranges = any(isinstance(node, Reduce) and node.conditions for node in walk(*claim.sides))
     return Standing(decision.saying(f"{reason}, if its sums run over the right terms" if has_ranges else reason), view)

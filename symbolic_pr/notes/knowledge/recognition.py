@@ -13,9 +13,10 @@ from ...errors import Unsupported
 from ...expr.nodes import ZERO, Call, Expr, Label, Operator, Reduce, Sym
 from ...expr.walk import is_func, walk
 from ...memory import cached_property
+from ..model.chance import is_statistic, operands
 from ..model.claim import Claim, of_claim
 from ..model.page import Page, of_whole_page
-from ..model.standard import distribution_of
+from ..model.standard import distribution_of, members
 from ..prose.sentences import DISPLAY, INLINE
 from .casting import OPTIMA, SIGNS, Match, is_label, letter_of, parsed, shows_arrays, tree_of
 from .roles import Casts, distinct_roles, is_role, roles_in
@@ -93,7 +94,15 @@ class Statement:
         return bool(pattern(entry.cue).search(self.clause))
 
     def rules_out(self, entry: Entry) -> bool:
-        return bool(pattern(entry.unless).search(self.paragraph))
+        return bool(pattern(entry.unless).search(self.paragraph)) or self._is_of_another_variable(entry)
+
+    def _is_of_another_variable(self, entry: Entry) -> bool:
+        """What is known of E[X] is not said of E[X²]."""
+        name = self.sides[0]
+        if self.relation or not isinstance(name, Call) or not is_statistic(name):
+            return False
+        is_plain = all(isinstance(arg, Sym) for arg in operands(name)[0])
+        return not is_plain and is_statistic(members(entry.wordings[0].latex)[0])
 
     def is_called(self, entry: Entry) -> bool:
         letter = letter_of(self.sides[0])

@@ -23,7 +23,7 @@ from ..model.standard import members
 from .casting import is_label, letter_of, shows_arrays, tree_of
 from .roles import Casts, distinct_roles, is_role, roles_in
 
-_STORED = ("title", "chinese", "topic", "cue", "unless", "scale", "is_ordered")
+_STORED = ("title", "chinese", "topic", "cue", "unless", "scale", "is_ordered", "has_namesakes")
 
 
 def sources() -> Iterator[tuple[str, dict[str, Any]]]:

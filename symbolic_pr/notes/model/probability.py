@@ -94,8 +94,10 @@ class Joint:
         self.calls = list(
             dict.fromkeys(n for n in self.nodes if isinstance(n, Call) and is_mass(n) and id(n) not in unfolded)
         )
+        totals = (n for n in self.nodes if isinstance(n, Integral) or (isinstance(n, Reduce) and n.op == "sum"))
+        # A range that itself rests on a probability cannot be that probability's domain.
         self.totals = [
-            node for node in self.nodes if isinstance(node, Integral) or (isinstance(node, Reduce) and node.op == "sum")
+            each for each in totals if set(self.calls).isdisjoint(walk(each.lower or ONE, each.upper or ONE))
         ]
 
     def written_out(self, call: Call) -> Expr | None:

@@ -26,6 +26,7 @@ from .lone_symbol import lone_symbol
 from .lost_transpose import lost_transpose
 from .named_formula import named_expression, named_formula
 from .normal_density import normal_density
+from .repeated_entry import repeated_entry
 from .repeated_term import repeated_term
 from .reversed_bound import reversed_bound
 from .script import broken_script
@@ -49,6 +50,7 @@ FORMULA_RULES: list[Callable[[Page, Passage], Iterable[Suspicion]]] = [
     broken_signs,
     broken_ends,
     repeated_term,
+    repeated_entry,
     lone_symbol,
     lost_transpose,
     wrong_argument,
@@ -61,10 +63,10 @@ LINK_RULES: list[Callable[[Judged], Iterable[Suspicion]]] = [
     inverted_ratio,
     wrong_statistic,
     wrong_number,
+    wrong_transform,
     wrong_step,
     wrong_equation,
     reversed_bound,
-    wrong_transform,
     named_formula,
     improper_density,
     linear_law,

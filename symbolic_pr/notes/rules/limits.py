@@ -1,13 +1,13 @@
 """Limits that span nothing or have changed places, and a sum that has lost one of its limits.
 
-    ∫_∞^∞ f(x) dx        Σ_{i-1}^n x_i        Σ_{k=1}^k p_k
+    ∫_∞^∞ f(x) dx        Σ_{i-1}^n x_i        Σ_{k=1}^k p_k        0 ≥ k < N
 
 A missing limit is reported only where the author writes it elsewhere.
 """
 
 from collections.abc import Iterator
 
-from ..model.glyphs import Glyph, spelled
+from ..model.glyphs import BREAK, Glyph, Row, pieces, span_of, spelled
 from ..model.indices import SUMS, index_of
 from ..model.page import Page, Passage, of_whole_page
 from ..suspicion import Suspicion, plain
@@ -20,6 +20,18 @@ def wrong_limits(page: Page, passage: Passage) -> Iterator[Suspicion]:
     for sign in signs:
         if fault := _fault(page, passage, sign, signs):
             yield plain("limits", sign.span, fault)
+    for row in passage.rows:
+        for statement in pieces(row, {BREAK, ",", ";", "text"}):
+            if _is_a_crossed_range(statement):
+                yield plain("limits", span_of(statement), "the two signs of this range point opposite ways")
+
+
+def _is_a_crossed_range(statement: Row) -> bool:
+    """A number, a letter and one more sign. Some authors write an inner product between < and >."""
+    if [glyph.kind for glyph in statement[:4]] != ["digit", "relation", "letter", "relation"] or len(statement) != 5:
+        return False
+    signs = statement[1].text + statement[3].text
+    return signs != "<>" and not set(signs).isdisjoint("<≤") and not set(signs).isdisjoint(">≥")
 
 
 def _fault(page: Page, passage: Passage, sign: Glyph, signs: list[Glyph]) -> str | None:

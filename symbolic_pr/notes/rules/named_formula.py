@@ -147,9 +147,15 @@ def _may_be_a_convention(statement: Statement, edit: Edit, match: Match) -> bool
         return True
     if edit.new == statement.sides[0]:
         return True
+    if edit.slip is Slip.TERM and isinstance(edit.old, Add) and edit.new in edit.old.terms and entry.scale == "free":
+        # A count may be given as k + 2.
+        return any(isinstance(term, Num) for term in edit.old.terms)
     if edit.slip is Slip.LETTER:
         # A part of a formula may have a name of its own.
         return not statement.is_called(entry)
+    if edit.slip is Slip.INDEX and "bar" in getattr(edit.old, "accents", ()):
+        # The mean of a group has the group's index.
+        return True
     if edit.slip is Slip.INDEX and any(p == edit.new and not _is_indexed(r) for r, p in match.players.items()):
         # An index is lost only where the formula has one.
         return not _is_indexed(edit.old)

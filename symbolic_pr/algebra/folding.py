@@ -7,10 +7,10 @@ import sympy
 
 from ..errors import Unsupported
 from ..expr.build import total
-from ..expr.nodes import SCALAR, Add, Call, Expr, Neg, Operator, Reduce, Sym
+from ..expr.nodes import SCALAR, Add, Call, Expr, Operator, Reduce, Sym
 from ..expr.shapes import shape_of
 from ..expr.templates import rewritten
-from ..expr.walk import children, is_func, open_indices, walk
+from ..expr.walk import children, is_func, open_indices, unsigned, walk
 from .habits import length
 from .normal import Form
 from .present import Presenter
@@ -53,7 +53,7 @@ def _rules(name: Expr, value: Expr) -> Iterator[Equations]:
 def _by_a_term(name: Expr, value: Add) -> Iterator[Equations]:
     """g = Ax - b says that b = Ax - g."""
     for place, term in enumerate(value.terms):
-        symbol = term.arg if isinstance(term, Neg) else term
+        symbol = unsigned(term)
         if isinstance(symbol, Sym) and walk(value).count(symbol) == 1 and open_indices(symbol) == open_indices(name):
             rest = total(value.terms[:place] + value.terms[place + 1 :])
             yield [(symbol, name - rest if symbol is term else rest - name)]

@@ -38,6 +38,7 @@ from ..expr.walk import (
     rename_bound,
     terms_of,
     transform,
+    unsigned,
     walk,
 )
 from ..latex.printer import to_latex
@@ -157,7 +158,7 @@ def _centre_first(summed: Reduce) -> Expr | None:
 
 def is_plain(expr: Expr) -> bool:
     """A sum of different symbols, such as x - μ, has no other form."""
-    parts = [term.arg if isinstance(term, Neg) else term for term in terms_of(expr)]
+    parts = [unsigned(term) for term in terms_of(expr)]
     numbers = sum(isinstance(part, Num) for part in parts)
     return all(isinstance(part, Sym | Num) for part in parts) and len(set(parts)) == len(parts) and numbers < 2
 

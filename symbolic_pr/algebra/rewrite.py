@@ -19,6 +19,7 @@ from ..expr.walk import (
     substitute,
     terms_of,
     transform,
+    unsigned,
 )
 from .habits import Habits, length
 from .present import Presenter, degree, opposite
@@ -124,7 +125,7 @@ def factor(expr: Expr) -> Expr:
     bracket = presenter.tree(rest, shape)
     if isinstance(lead, Neg) and any(isinstance(term, Neg) for term in terms_of(bracket)):
         lead, bracket = lead.arg, opposite(bracket)
-    signed = product([*factors_of(lead.arg if isinstance(lead, Neg) else lead), bracket])
+    signed = product([*factors_of(unsigned(lead)), bracket])
     return Neg(signed) if isinstance(lead, Neg) else signed
 
 
@@ -173,7 +174,7 @@ def combine_logs(expr: Expr) -> Expr:
 
 
 def _log_term(term: Expr) -> tuple[bool, tuple[Expr, ...], Expr | None]:
-    *rest, last = factors_of(term.arg if isinstance(term, Neg) else term)
+    *rest, last = factors_of(unsigned(term))
     return isinstance(term, Neg), tuple(rest), last.args[0] if isinstance(last, Func) and last.name == "ln" else None
 
 
@@ -182,7 +183,7 @@ def merge_sums(expr: Expr) -> Expr:
     merged: Reduce | None = None
     bodies = []
     for term in signed_terms(expr):
-        factors = factors_of(term.arg if isinstance(term, Neg) else term)
+        factors = factors_of(unsigned(term))
         inner = next((f for f in factors if isinstance(f, Reduce) and f.op == "sum"), None)
         if inner is None:
             return expr
@@ -203,7 +204,7 @@ def split_expectations(expr: Expr, *, keeping_brackets: bool = False) -> Expr:
             return node
         terms = []
         for term in signed_terms((simplify if keeping_brackets else expand)(node.args[0])):
-            factors = list(factors_of(term.arg if isinstance(term, Neg) else term))
+            factors = list(factors_of(unsigned(term)))
             random = [n for n, part in enumerate(factors) if is_random(part)]
             if random:
                 factors[random[0] : random[-1] + 1] = [expectation(product(factors[random[0] : random[-1] + 1]))]
@@ -219,7 +220,7 @@ def split_sums(expr: Expr) -> Expr:
         return total(map(split_sums, expr.terms)) if isinstance(expr, Add) else expr
     terms = []
     for term in signed_terms(split_sums(expr.body) if isinstance(expr.body, Reduce) else expand(expr.body)):
-        factors = factors_of(term.arg if isinstance(term, Neg) else term)
+        factors = factors_of(unsigned(term))
         outside = [f for f in factors if expr.index not in free_symbols(f) and shape_of(f).is_scalar]
         summed = product([*outside, replace(expr, body=product(f for f in factors if f not in outside))])
         terms.append(Neg(summed) if isinstance(term, Neg) else summed)

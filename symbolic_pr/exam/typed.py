@@ -14,7 +14,7 @@ import sympy
 from ..catalog.families import Family
 from ..catalog.laws import Law, laws
 from ..expr.nodes import Expr, Func, Mul, Neg, Num, Pow, Span
-from ..expr.walk import walk
+from ..expr.walk import unsigned, walk
 from ..latex.groups import group
 from ..latex.parser import Reach, parse_items
 from ..latex.tokens import Unreadable, tokenize
@@ -101,7 +101,7 @@ def read_value(text: str, names: Mapping[str, str], reach: Reach, *, has_samples
     typed = read_formula(last, names, reach, has_samples=has_samples)
     if not before or (value := _plain_value(last, reach)) is None:
         return typed
-    literal = typed.tree.arg if isinstance(typed.tree, Neg) else typed.tree
+    literal = unsigned(typed.tree)
     half = 10.0**-literal.places / 2 if isinstance(literal, Num) else 0
     for earlier in before:
         values = [found for rival in Reach if (found := _plain_value(earlier, rival)) is not None]

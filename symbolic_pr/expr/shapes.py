@@ -32,7 +32,8 @@ from .nodes import (
 
 _ZEROS = {ZERO, Neg(ZERO)}
 SameSize = Callable[[Expr, Expr], bool]
-UNEQUAL_SHAPES = "{} cannot equal {}"
+UNEQUAL_SHAPES, UNLIKE_TERMS = "{} cannot equal {}", "{} and {} cannot be added"
+UNFIT_BLOCK = "{} does not fit among the other blocks"
 
 
 @dataclass
@@ -75,7 +76,7 @@ def _shape(expr: Expr, same: SameSize) -> Shape:
         case Transpose(arg):
             return shape_of(arg, same).transposed
         case Add(terms):
-            return common_shape(terms, "{} and {} cannot be added", same)
+            return common_shape(terms, UNLIKE_TERMS, same)
         case Mul(factors):
             return _product_shape(factors, same)
         case Div(top, bottom):
@@ -139,7 +140,7 @@ def _block_shape(matrix: Matrix, same: SameSize) -> Shape:
     for row in shapes:
         for shape, above in zip(row, shapes[0], strict=True):
             if not (same(shape.rows, row[0].rows) and same(shape.columns, above.columns)):
-                raise ShapeError("{} does not fit among the other blocks", (shape,), (matrix,))
+                raise ShapeError(UNFIT_BLOCK, (shape,), (matrix,))
 
     def joined(sizes: list[Expr]) -> Expr:
         return as_expr(len(sizes)) if set(sizes) == {ONE} else Add(tuple(sizes)) if sizes[1:] else sizes[0]

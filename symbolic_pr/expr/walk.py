@@ -214,3 +214,21 @@ def rational(expr: Expr) -> Fraction | None:
         case Div(top, bottom) if (above := rational(top)) is not None and (below := rational(bottom)):
             return above / below
     return None
+
+
+def unsigned(term: Expr) -> Expr:
+    return term.arg if isinstance(term, Neg) else term
+
+
+def replaced_node(within: Expr, old: Expr, new: Expr) -> Expr:
+    """That very node, and not its equal copies."""
+    return new if within is old else map_children(within, lambda child: replaced_node(child, old, new))
+
+
+def all_factors(expr: Expr) -> tuple[Expr, ...]:
+    is_product = isinstance(expr, Mul) or is_func(expr, "dot", "times")
+    return tuple(factor for part in children(expr) for factor in all_factors(part)) if is_product else (expr,)
+
+
+def is_capital(symbol: Sym) -> bool:
+    return symbol.name.removeprefix(r"\mathcal{").lstrip("\\")[0].isupper()

@@ -40,7 +40,7 @@ from ..expr.nodes import (
     Transpose,
     fraction,
 )
-from ..expr.walk import altered, factors_of, mentions, rational, structure, terms_of, walk
+from ..expr.walk import altered, factors_of, mentions, rational, structure, terms_of, unsigned, walk
 from .groups import split_at
 from .tokens import Item, Unreadable, extent
 from .vocabulary import CONSTANT_WORDS, EXPECTATION, FUNCTIONS, INDICATORS, OPERATORS, STATISTICS
@@ -153,7 +153,7 @@ class _Parser:
         start, terms = self.position, [self._summand()]
         while self._kind() in {"+", "-"}:
             term, last = self._summand(), terms[-1]
-            total = last.arg if isinstance(last, Neg) else last
+            total = unsigned(last)
             *before, final = factors_of(total)
             if isinstance(final, Reduce) and mentions(term, final.index) and self.reach is not Reach.TIGHT:
                 wider: Expr = _taking_in(final, term)

@@ -26,11 +26,11 @@ from ..expr.nodes import (
     Transpose,
 )
 from ..expr.shapes import ShapeError
-from ..expr.walk import children, is_func, rational, walk
+from ..expr.walk import children, is_capital, is_func, rational, walk
 from .calls import with_products
 from .lowering import OF_SQUARES, Choice, Lowering, is_divergence, is_index
 from .statements import COLUMN, MATRIX, SQUARE, Kind
-from .symbols import Symbols, is_capital
+from .symbols import Symbols
 
 _MOST_ATTEMPTS = 400
 _USUALLY_NUMBERS = frozenset("EJKLNTZ")

@@ -13,10 +13,6 @@ def is_unknown(size: Expr) -> bool:
     return isinstance(size, Sym) and size.name.startswith("?")
 
 
-def is_capital(symbol: Sym) -> bool:
-    return symbol.name.removeprefix(r"\mathcal{").lstrip("\\")[0].isupper()
-
-
 def has_bold(expr: Expr) -> bool:
     """A new name for a vector or matrix is bold if the author's letters are."""
     return any(isinstance(node, Sym) and node.bold for node in walk(expr))

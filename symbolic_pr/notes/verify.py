@@ -16,7 +16,6 @@ from ..proof.decide import mismatched
 from ..proof.verdict import Counterexample, Decision, Verdict, unchecked, weakest
 from ..work import TooMuchWork, limited
 from .judging.bounds import decide_order
-from .judging.equality import MOST_STRAIN
 from .judging.links import EQUALITIES, Judge, Judged
 from .model.chance import is_statistic
 from .model.conventions import Assumption
@@ -27,7 +26,7 @@ from .model.page import Page
 from .model.reader import Model
 from .model.setting import Setting
 from .model.statements import ORDER
-from .model.view import View
+from .model.view import MOST_STRAIN, View
 from .repair.search import repairs, written
 from .repair.spelling import Patch
 from .results import Side

@@ -6,6 +6,7 @@ Outside its domain a value is NaN, so one bad world does not spoil the batch.
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
@@ -156,12 +157,14 @@ class LongFloats(Arithmetic):
     def _each_matrix(self, function: Callable[[Value], Value], matrices: Value, shape: tuple[int, ...]) -> Value:
         spend(8 * matrices.size * matrices.shape[-1])
         results = np.full((*matrices.shape[:-2], *shape), self.context.nan, dtype=object)
+        # A finite difference changes one matrix of many.
+        first_places: dict[tuple[object, ...], tuple[int, ...]] = {}
         for place in np.ndindex(matrices.shape[:-2]):
-            if _finite(self.floats(matrices[place])):
-                try:
+            if (first := first_places.setdefault(tuple(matrices[place].flat), place)) != place:
+                results[place] = results[first]
+            elif _finite(self.floats(matrices[place])):
+                with suppress(ZeroDivisionError):
                     results[place] = function(self.context.matrix(matrices[place].tolist()))
-                except ZeroDivisionError:
-                    continue
         return results
 
 

@@ -99,11 +99,17 @@ def _rows(file: FileResult) -> list[tuple[int, Link | None, list[Finding]]]:
             for row in rows
             if row[1] and (row[0] == finding.line or finding.span.start in range(row[1].span.start, row[1].span.end))
         ]
-        if best := max(near, key=lambda row: row[1] is not None and row[1].verdict == "refuted", default=None):
+        if best := max(near, key=lambda row: _nearness(row[1], finding), default=None):
             best[2].append(finding)
         else:
             rows.append((finding.line, None, [finding]))
     return sorted(rows, key=lambda row: row[0])
+
+
+def _nearness(link: Link | None, finding: Finding) -> tuple[bool, bool]:
+    """A link's place is that of its right side."""
+    assert link
+    return link.verdict == "refuted", link.span.start <= finding.span.start < link.span.end
 
 
 def _label(latex: str) -> str:

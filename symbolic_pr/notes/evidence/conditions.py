@@ -60,7 +60,7 @@ def may_have_a_set_limit(claim: Claim) -> bool:
 
 
 def is_an_update(claim: Claim) -> bool:
-    """As A = A - B, which programs write."""
+    """A name is given a value that has the name in it, as programs do."""
     name, value = claim.sides
     return isinstance(name, Sym) and mentions(value, name)
 

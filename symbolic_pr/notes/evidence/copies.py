@@ -6,8 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from ...expr.definitions import INDEX_LETTERS
 from ...expr.nodes import Add, Call, Div, Expr, Integral, Mul, Neg, Operator, Pow, Reduce, Sym, Transpose
-from ...expr.walk import altered, children, factors_of, free_symbols, is_func, walk
-from ...notation.symbols import is_capital
+from ...expr.walk import altered, children, factors_of, free_symbols, is_capital, is_func, walk
 from ..model.chance import is_statistic
 from ..repair.alignment import slip_between
 from ..repair.change import is_same_operation

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from ...expr.nodes import ZERO, Call, Expr, Matrix, Operator
 from ...expr.walk import free_symbols, walk
-from ..judging.equality import is_overridden
+from ..judging.premises import is_overridden
 from ..model.claim import Claim
 from ..model.definitions import Definition, key_of, keys_in
 from ..model.facts import Naming, Unread

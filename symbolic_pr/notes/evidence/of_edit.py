@@ -145,7 +145,7 @@ def _is_empty(claim: Claim, view: View, repair: Repair) -> bool:
 
 
 def _is_a_sign_label(edit: Edit) -> bool:
-    """A label that is ±1 is its own inverse."""
+    """A label that is ±1 is its own inverse, even where the edit mends both links."""
     return edit.slip is Slip.INVERSE and isinstance(edit.old, Sym) and edit.old.name in "yt" and not edit.old.bold
 
 

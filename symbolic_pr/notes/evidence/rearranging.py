@@ -3,12 +3,12 @@
 from collections import Counter
 
 from ...expr.nodes import Add, Call, Derivative, Expr, Num, Operator, Pow, Reduce, Sym
-from ...expr.walk import bound_by, mentions, transform, walk
+from ...expr.walk import all_factors, bound_by, mentions, transform, walk
 from ...latex.vocabulary import GREEK
 from ..model.chance import is_statistic
 from ..model.definitions import is_probability
 from ..model.dots import DOTS
-from ..repair.alignment import all_factors, differences
+from ..repair.alignment import differences
 from ..repair.edits import MINUS_ONE, Slip
 from .copies import Change
 

@@ -11,9 +11,10 @@ from ..model.chance import is_statistic
 from ..model.claim import Claim
 from ..model.conventions import Convention
 from ..model.definitions import is_probability, keys_in
+from ..model.lowering import ONLY_LINEARITY
 from ..model.view import View
 from ..prose.mood import Mood
-from .equality import MOST_STRAIN, ranges_of
+from .premises import ranges_of
 from .standing import Standing
 
 
@@ -26,9 +27,7 @@ def bounded_views(claim: Claim) -> list[View]:
         if claim.setting.page.is_given or left <= right or right <= left or (has_calls and not view.unmatched):
             view = view.but(premises=tuple(ranges_of(claim, view)))
             rivals = [] if view.obstacle else [r for r in claim.rivals(view) if Convention.LAWS in r.options]
-            found += [
-                v for v in (view, *rivals) if not v.obstacle and v.is_well_shaped and v.typing.strain < MOST_STRAIN
-            ]
+            found += [v for v in (view, *rivals) if v.is_usable]
     return found
 
 
@@ -64,7 +63,7 @@ def judge_bound(claim: Claim) -> Standing:
     ascends = claim.relation in "<≤"
     for view in bounded_views(claim):
         # Samples of an extremum or an integral that is known only formally say nothing of its size.
-        is_meaningful = not any("linearity" not in doubt for doubt in view.lowering.doubts)
+        is_meaningful = view.lowering.doubts.keys() <= {ONLY_LINEARITY}
         if is_meaningful and seems_ordered(view, ascends=ascends):
             decision = decide_order(view, ascends=ascends, strictly=claim.relation in "<>")
             if decision.verdict.holds:

@@ -37,10 +37,8 @@ def dropped(claim: Claim, views: list[View]) -> Standing | None:
         try:
             typed = view.typing(index)
             assert isinstance(typed, Sym)
-            decisions = [
-                decide_dropping(*sides, typed)
-                for sides in (view.typed(), view.typed()[::-1])[: 1 + (claim.lone_name is not None)]
-            ]
+            orders = [view.typed()] if claim.lone_name is None else [view.typed(), view.typed()[::-1]]
+            decisions = [decide_dropping(*sides, typed) for sides in orders]
         except Unsupported:
             continue
         if decision := next((decision for decision in decisions if decision.verdict.holds), None):

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 
 from ...expr.nodes import ONE, ZERO, Call, Const, Derivative, Expr, Integral, Mul, Reduce, Sym, Trait
-from ...expr.walk import free_symbols, is_func, structure, walk
+from ...expr.walk import free_symbols, is_capital, is_func, structure, walk
 from ...latex.parser import CONVOLVED
 from ...latex.printer import to_latex
 from ...latex.vocabulary import IDENTITY
-from ...notation.symbols import is_capital
 from ...numeric.compare import is_approximated
 from ...proof.decide import UNDEFINED
 from ...proof.verdict import Verdict, definition, unchecked
@@ -18,30 +17,29 @@ from ..model.chance import is_statistic
 from ..model.claim import Claim
 from ..model.conventions import Assumption, Convention, Option
 from ..model.definitions import is_a_limit_in, key_of, keys_in
-from ..model.facts import Constraint, Naming
+from ..model.facts import Naming
 from ..model.fitting import ENTRYWISE
 from ..model.senses import Sense, Upto, variable_of
-from ..model.view import View
+from ..model.view import MOST_STRAIN, View
 from ..prose.mood import Mood
 from .dropping import dropped
+from .premises import is_overridden, may_use, premises_for, ranges_of
 from .ranges import joins_ranges
 from .rounding import rounded
 from .standing import Standing, excused
 
-# Shapes that go against the page by this much are no ground for a verdict.
-MOST_STRAIN = 2.5
 KINKED = ("abs", "max", "min", "cases", "sign", "floor", "ceiling")
 _STAR, _SIGNALS = re.compile(r"(?<![\^{])(?:\*|\\ast)"), set("fghuvwxyz")
 _NEGLIGIBLE = 1e-7
 _MIRRORED = {Trait.SYMMETRIC, Trait.DEFINITE}
-_MOST_RIVALLED, _MOST_PREMISES, _STEPS_FOR_A_LINK = 2, 4, 400_000
+_MOST_RIVALLED, _STEPS_FOR_A_LINK = 2, 400_000
 # The readings under which a link may need an assumption that it did not seem to before.
 _OPENING = {Convention.PRIME_TRANSPOSES, Convention.MEAN_AS_SUM, Convention.LAWS, Convention.TABLES}
 _IN_PAIRS: list[set[Option]] = [{Convention.MEAN_AS_SUM, Convention.TIGHT}, {Convention.TABLES, Convention.COLUMNS}]
 
 
 def judge_equality(claim: Claim) -> Standing:
-    views = promising(claim)
+    views = views_with_values(claim)
     if not views:
         return _open(claim)
     found: list[Standing] = []
@@ -76,7 +74,7 @@ def _in_part(claim: Claim, views: list[View]) -> Standing | None:
     return None
 
 
-def promising(claim: Claim) -> list[View]:
+def views_with_values(claim: Claim) -> list[View]:
     """Without those in which a lone name has no value."""
     if claim.lone_name is None:
         return claim.views
@@ -124,41 +122,8 @@ def _is_plainly_false(view: View) -> bool:
     return not view.unmatched and not view.obstacle and view.is_well_shaped and view.comparison.plainly_differs
 
 
-def is_overridden(fact: Constraint, view: View) -> bool:
-    """A function that has one formula put in is not made to meet another, or the slope of another."""
-    name = fact.relation.left
-    name = name.body if isinstance(name, Derivative) and fact.relation.right != ZERO else name
-    is_definition = fact.relation.op == "=" and isinstance(name, Call) and all(isinstance(a, Sym) for a in name.args)
-    return is_definition and any(each.key == key_of(name) for each in view.unfolding.definitions)
-
-
 def nearest_views(views: list[View]) -> list[View]:
     return sorted((view for view in views if view.is_near), key=lambda view: bool(view.unmatched))[:_MOST_RIVALLED]
-
-
-def premises_for(claim: Claim, view: View) -> tuple[Constraint, ...]:
-    """What is stated of the link's own symbols, with one more at most."""
-    return claim.setting.shared((premises_for, claim, view), lambda: _premises(claim, view))
-
-
-def _premises(claim: Claim, view: View) -> tuple[Constraint, ...]:
-    keys = keys_in(view.unfolded[0]) | keys_in(view.unfolded[1])
-    scope = claim.setting.scope
-    own = {symbol for side in claim.sides for symbol in free_symbols(side)}
-    fitting = (
-        fact
-        for fact in scope.constraints(keys | {symbol.family for symbol in own})
-        if fact.can_be_met and (fact.keys <= keys or set(free_symbols(fact.relation)) <= own)
-    )
-    live = (
-        fact
-        for fact in fitting
-        if (scope.is_live(fact) and fact.relation.op != "≠")
-        or (fact.relation.op == "=" and scope.is_within(fact, 3000))
-    )
-    distinct = {fact.relation: fact for fact in reversed(list(live))}
-    latest = list(distinct.values())[::-1]
-    return tuple(sorted(latest, key=lambda fact: not scope.is_cited(fact))[:_MOST_PREMISES])
 
 
 def _weighed(claim: Claim, view: View) -> Standing | None:
@@ -175,7 +140,7 @@ def _weighed(claim: Claim, view: View) -> Standing | None:
             assumed.remove(Assumption.NUMBERS)
         elif shaped.kinds.surely_has_arrays:
             return other_shapes if shaped.strain >= MOST_STRAIN else None
-    elif not view.is_well_shaped or view.typing.strain >= MOST_STRAIN:
+    elif not view.suits_the_page:
         return other_shapes
     if Assumption.SYMMETRIC in assumed and _mirrors_a_vector(view):
         return other_shapes
@@ -184,7 +149,7 @@ def _weighed(claim: Claim, view: View) -> Standing | None:
         return Standing(excused(Assumption.INDEPENDENT.value).decision)
     if assumed:
         return excused(" and ".join(sorted(_spoken(assumption, view) for assumption in assumed)), view)
-    if doubtful := next((fact for fact in view.premises if not _may_use(claim, fact)), None):
+    if doubtful := next((fact for fact in view.premises if not may_use(claim, fact)), None):
         return excused(f"line {claim.setting.page.source.line_of(doubtful.span.start)} does", view)
     ranged = view.but(premises=tuple(dict.fromkeys((*view.premises, *ranges_of(claim, view)))))
     is_ranged = len(ranged.premises) > len(view.premises)
@@ -273,37 +238,6 @@ def _spoken(assumption: Assumption, view: View) -> str:
     if assumption is Assumption.SYMMETRIC and names:
         return f"{' and '.join(names)} {'are' if names[1:] else 'is'} symmetric"
     return assumption.value
-
-
-def ranges_of(claim: Claim, view: View) -> list[Constraint]:
-    """The inequalities that are stated of the link's symbols."""
-    scope, keys = (
-        claim.setting.scope,
-        frozenset(symbol.family for side in view.unfolded[:2] for symbol in free_symbols(side)),
-    )
-    return [
-        fact
-        for fact in scope.constraints(keys)
-        if fact.relation.op != "=" and fact.keys <= keys and scope.is_live(fact) and fact.mood is Mood.ASSUMED
-    ]
-
-
-def is_granted(fact: Constraint, claim: Claim) -> bool:
-    """A supposition or a cited formula is. A reason may be, unless it is like a law, which needs checking."""
-    if claim.setting.scope.is_cited(fact):
-        return True
-    if fact.mood is not Mood.ASSUMED:
-        return False
-    page = claim.setting.page
-    is_like_a_law = keys_in(fact.relation.left) == keys_in(fact.relation.right)
-    return page.is_given or not is_like_a_law or page.says_before(fact.span.start, "granting", 80)
-
-
-def _may_use(claim: Claim, fact: Constraint) -> bool:
-    """A step may also use a condition such as Σ αᵢyᵢ = 0. Saying that again does not make it true."""
-    is_a_condition = fact.relation.op == "=" and not keys_in(fact.relation.right)
-    is_a_step = len(claim.setting.chain.relations) > 1 and all(map(keys_in, claim.sides))
-    return claim.setting.scope.is_live(fact) and (is_granted(fact, claim) or (is_a_condition and is_a_step))
 
 
 def _proviso(view: View, *, is_ranged: bool) -> str:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from ...expr.nodes import ZERO, Call
 from ...expr.walk import walk
 from ...proof.verdict import definition, unchecked
-from ..knowledge.judging import informed
+from ..knowledge.judging import with_knowledge
 from ..knowledge.worked import examples_of
 from ..model.claim import Claim
 from ..model.definitions import keys_in
@@ -89,7 +89,7 @@ class Judge:
             if following or _may_be_a_condition(last.claim):
                 self.keep(last.claim)
         for link in links:
-            link.standing = informed(link.claim, link.standing)
+            link.standing = with_knowledge(link.claim, link.standing)
         return links
 
     def earlier(self, setting: Setting) -> list[Claim]:

@@ -24,9 +24,8 @@ from ...expr.nodes import (
     Trait,
     Transpose,
 )
-from ...expr.walk import altered, children, free_symbols, is_func, transform, walk
+from ...expr.walk import altered, children, free_symbols, is_capital, is_func, transform, walk
 from ...latex.vocabulary import STATISTICS
-from ...notation.symbols import is_capital
 from ..model.definitions import is_name
 from ..model.standard import members
 from .roles import SLOTS, at_a_fraction, distinct_roles, plain, recast

@@ -7,17 +7,15 @@ import numpy as np
 from ...errors import Unsupported
 from ...expr.build import ln
 from ...expr.nodes import Call, Expr, Mul, Neg, Reduce, Sym
-from ...expr.walk import free_symbols, substitute, walk
+from ...expr.walk import free_symbols, substitute, unsigned, walk
 from ..judging.standing import Standing
+from ..lexicon import CUES
 from ..model.chance import is_statistic
 from ..model.claim import Claim, of_claim
 from ..model.view import View
 from .casting import is_label, letter_of
-from .recognition import Statement, pattern, words_in
+from .recognition import Statement, words_in
 from .roles import SLOTS, Casts, arity, distinct_roles, plain
-
-_NAMED = r"t-?SNE|\bSNE|kullback|\bKL\b|relative entropy|相对熵"
-_OTHER = r"ELBO|lower bound|free energy|下界|negative|minus|负|相反"
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ def divergence_in(claim: Claim) -> Divergence | None:
     for member in (1, 0):
         name = claim.sides[1 - member]
         is_negative = isinstance(name, Neg)
-        operator = _operator(name.arg if isinstance(name, Neg) else name)
+        operator = _operator(unsigned(name))
         statement = Statement(claim, claim.sides, "")
         if operator or (member and is_label(name) and not is_statistic(name) and _is_spoken_of(statement)):
             try:
@@ -74,7 +72,11 @@ def divergence_in(claim: Claim) -> Divergence | None:
 
 def _is_spoken_of(statement: Statement) -> bool:
     is_cost = letter_of(statement.sides[0]) in {*"CJDE", "KL", "cost", "Cost", "loss"}
-    return is_cost and bool(pattern(_NAMED).search(statement.clause)) and not pattern(_OTHER).search(statement.clause)
+    return (
+        is_cost
+        and bool(CUES["divergence"].search(statement.clause))
+        and not CUES["no_divergence"].search(statement.clause)
+    )
 
 
 def _compared(claim: Claim, member: int, operator: Call | None, is_negative: bool) -> Divergence | None:

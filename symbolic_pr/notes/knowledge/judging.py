@@ -9,6 +9,6 @@ from .transforms import as_transform
 from .worked import as_worked_number
 
 
-def informed(claim: Claim, standing: Standing) -> Standing:
+def with_knowledge(claim: Claim, standing: Standing) -> Standing:
     judges = () if standing.holds else (as_worked_number, as_divergence, as_linear_law, as_transform, recalled)
     return next(filter(None, (judge(claim, standing) for judge in judges)), standing)

@@ -49,7 +49,7 @@ def _power(name: Expr) -> Fraction | int | None:
 
 
 def _has_other_numbers(name: Expr, value: Expr, known: Expr) -> bool:
-    """As in σ(2x), P(X = k + 1) or N(x | 0, 1)."""
+    """Its arguments have a number that neither the value nor the known name has, as in σ(2x)."""
     if not isinstance(name, Call):
         return False
     arguments = (arg.right if isinstance(arg, Rel) else arg for arg in name.args)

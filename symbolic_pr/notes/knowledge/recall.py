@@ -1,10 +1,9 @@
 """The standing of a link that states a named formula."""
 
 from ...expr.nodes import ONE, Expr, Mul, Reduce, Sym, Transpose, as_expr
-from ...expr.walk import free_symbols, terms_of, walk
-from ...notation.symbols import is_capital
+from ...expr.walk import free_symbols, is_capital, terms_of, walk
 from ...proof.verdict import Verdict, unchecked
-from ..judging.equality import MOST_STRAIN, promising
+from ..judging.equality import views_with_values
 from ..judging.standing import Standing, excused
 from ..lexicon import CUES
 from ..model.claim import Claim
@@ -42,7 +41,7 @@ def _goes_against_the_page(claim: Claim) -> bool:
     """The words put in the page's own definitions, and those give something else."""
     setting = claim.setting
     is_put_in = CUES["substitution"].search(setting.page.prose.lead_in(setting.passage.number))
-    return bool(is_put_in) and any(v.names and not v.unmatched and not v.obstacle for v in promising(claim))
+    return bool(is_put_in) and any(v.names and not v.unmatched and not v.obstacle for v in views_with_values(claim))
 
 
 def is_meant(statement: Statement, match: Match) -> bool:
@@ -70,13 +69,13 @@ def _shown_as_columns(page: Page) -> set[str]:
     return {term.name for end in ends for term in terms_of(end) if isinstance(term, Sym)}
 
 
-def defined(view: View) -> View:
+def at_defined_sizes(view: View) -> View:
     """Where all sizes are the same, a mean over the rest is undefined."""
     return next((each for each in (view, view.but(variation=1), view.but(variation=3)) if not each.obstacle), view)
 
 
 def is_upheld(view: View) -> bool:
-    return view.seems_to_hold and view.is_well_shaped and view.typing.strain < MOST_STRAIN
+    return view.seems_to_hold and view.suits_the_page
 
 
 def _is_entrywise(match: Match, tree: Expr) -> bool:
@@ -98,7 +97,7 @@ def _standing(statement: Statement, match: Match) -> Standing | None:
         return Standing(unchecked(f"it is a multiple of {title}, which may be meant"), is_excused=True)
     expected, tree = match.beside(statement.tree)
     view = View(claim.setting, (Mul((as_expr(match.factor), expected)) if match.is_scaled else expected, tree))
-    if not is_upheld(view := defined(view)):
+    if not is_upheld(view := at_defined_sizes(view)):
         view = view.but(options=frozenset({Assumption.NUMBERS}))
         if not (_is_entrywise(match, tree) and view.seems_to_hold):
             return None

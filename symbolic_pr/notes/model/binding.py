@@ -36,6 +36,7 @@ from ...expr.walk import (
     children,
     factors_of,
     free_symbols,
+    is_capital,
     is_func,
     map_children,
     mentions,
@@ -44,7 +45,6 @@ from ...expr.walk import (
 from ...latex.parser import UNNAMED_INDEX
 from ...latex.printer import to_latex
 from ...latex.vocabulary import IDENTITY, INDICATORS, ONES, STATISTICS, TRANSFORMS
-from ...notation.symbols import is_capital
 from .conventions import Assumption, Choices, Convention
 from .dots import without_dots
 from .page import Page, Passage, has_arguments
@@ -459,7 +459,7 @@ class Binder:
             ]
             # A sum of a constant runs over what the other sums of its chain do.
             usual = [Sym(name) for name in self.scripted & INDEX_LETTERS]
-            guessed = next(iter(free or called or usual[: len(usual) == 1]), UNNAMED_INDEX)
+            guessed = next(iter(free or called or (usual if len(usual) == 1 else [])), UNNAMED_INDEX)
             # A copy, so that an edit of the letter in the term leaves the index alone.
             expr = altered(expr, index=altered(guessed, span=None))
         match expr.body:

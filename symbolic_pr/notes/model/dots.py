@@ -6,6 +6,7 @@ from typing import TypeGuard
 from ...expr.build import INFINITY, product
 from ...expr.nodes import ONE, ZERO, Add, Call, Const, Div, Expr, Func, Label, Mul, Neg, Num, Pow, Reduce, Sym, as_expr
 from ...expr.walk import (
+    all_factors,
     altered,
     children,
     fresh_index,
@@ -31,11 +32,11 @@ def without_dots(expr: Expr) -> Expr:
         # The terms may run downwards.
         read = (_gathered(expr, order) for order in (terms, terms[::-1]))
         return next((each for each in read if each is not expr), expr)
-    if not (isinstance(expr, Mul) or is_func(expr, "dot", "times")) or DOTS not in (factors := _chained(expr)):
+    if not (isinstance(expr, Mul) or is_func(expr, "dot", "times")) or DOTS not in (factors := all_factors(expr)):
         return expr
     # Probabilities are numbers, so their order does not matter.
     are_numbers = all(each == DOTS or (isinstance(each, Call) and is_probability(each)) for each in factors)
-    read = (_gathered(expr, order) for order in (factors, factors[::-1])[: 1 + are_numbers])
+    read = (_gathered(expr, order) for order in ([factors, factors[::-1]] if are_numbers else [factors]))
     return next((each for each in read if each is not expr), expr)
 
 
@@ -64,12 +65,6 @@ def _gathered(expr: Expr, parts: tuple[Expr, ...]) -> Expr:
 def _running_index(expr: Expr) -> Sym:
     index = fresh_index(expr)
     return altered(index, name=index.name * 2)
-
-
-def _chained(expr: Expr) -> tuple[Expr, ...]:
-    if isinstance(expr, Mul) or is_func(expr, "dot", "times"):
-        return tuple(factor for part in children(expr) for factor in _chained(part))
-    return (expr,)
 
 
 def _joined(factors: tuple[Expr, ...]) -> Expr:

@@ -10,9 +10,8 @@ from collections.abc import Sequence
 
 from ...expr.build import absolute, exp, ln, sqrt
 from ...expr.nodes import MIRRORED, Call, Div, Expr, Label, Neg, Pow, Rel, Sym
-from ...expr.walk import altered, free_symbols, is_func, map_children, rational, transform, walk
+from ...expr.walk import altered, free_symbols, is_capital, is_func, map_children, rational, transform, walk
 from ...latex.vocabulary import EXPECTATION
-from ...notation.symbols import is_capital
 from .chance import is_statistic
 from .definitions import is_probability
 from .probability import SHARE

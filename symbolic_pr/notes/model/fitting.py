@@ -29,10 +29,9 @@ from ...expr.nodes import (
     Transpose,
     as_expr,
 )
-from ...expr.shapes import UNEQUAL_SHAPES, ShapeError, length
-from ...expr.walk import free_symbols, is_func, structure, walk
+from ...expr.shapes import UNEQUAL_SHAPES, UNFIT_BLOCK, UNLIKE_TERMS, ShapeError, length
+from ...expr.walk import free_symbols, is_capital, is_func, structure, walk
 from ...latex.vocabulary import IDENTITY, ONES
-from ...notation.symbols import is_capital
 from .dotted_arrays import UNIT
 from .kinds import Kind, Kinds, valued
 
@@ -167,7 +166,7 @@ class Fit:
             case Mul(factors):
                 return self._product(factors, [self.shape(factor) for factor in factors])
             case Add(terms):
-                return self._common(terms, "{} and {} cannot be added")
+                return self._common(terms, UNLIKE_TERMS)
             case Neg(inner) | Integral(inner) | Operator(_, _, inner):
                 return self.shape(inner)
             case Transpose(arg):
@@ -276,7 +275,7 @@ class Fit:
         for row, entries in zip(shapes, matrix.rows, strict=True):
             for shape, above, entry in zip(row, shapes[0], entries, strict=True):
                 cost = max(self._same(shape.rows, row[0].rows), self._same(shape.columns, above.columns))
-                self._strain(cost, "{} does not fit among the other blocks", (shape,), entry, matrix)
+                self._strain(cost, UNFIT_BLOCK, (shape,), entry, matrix)
 
         def joined(sizes: list[Expr]) -> Expr:
             return as_expr(len(sizes)) if set(sizes) == {ONE} else Add(tuple(sizes)) if sizes[1:] else sizes[0]

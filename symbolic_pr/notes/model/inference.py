@@ -197,11 +197,10 @@ class Typing:
         traits -= _OF_NUMBERS
         rows, columns = self.fit.resolved(shape)
         if rows != columns:
-            is_wide = traits >= ORTHOGONAL or not shape.is_vector
             return (
                 traits
                 - {Trait.DEFINITE, Trait.SEMIDEFINITE, Trait.SYMMETRIC}
-                - ({Trait.ORTHONORMAL_ROWS} if traits >= ORTHOGONAL and is_wide else set())
+                - ({Trait.ORTHONORMAL_ROWS} if traits >= ORTHOGONAL else set())
             )
         if traits & {*_OF_MATRICES, Trait.DEFINITE}:
             return traits

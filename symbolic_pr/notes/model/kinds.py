@@ -33,19 +33,20 @@ from ...expr.walk import (
     factors_of,
     free_symbols,
     functions_in,
+    is_capital,
     is_func,
     rational,
     structure,
     terms_of,
+    unsigned,
     walk,
 )
 from ...latex.vocabulary import IDENTITY
 from ...memory import remembered
-from ...notation.symbols import is_capital
 from ..lexicon import COLUMN, MATRIX, ROW
 from .dotted_arrays import UNIT
 from .facts import Scope
-from .lowering import OPAQUE
+from .lowering import OPAQUE, is_known_array
 from .page import Page
 
 _KINDS = (SCALAR, COLUMN, ROW, MATRIX)
@@ -133,7 +134,9 @@ class Kinds:
         self._arrays = {self.key(use) for node in showing for use in _shown_as_arrays(node)}
         entries = {use.name for use in uses if isinstance(use, Sym) and not self.indices.isdisjoint(use.indices[-1:])}
         self._arrays |= {self.key(whole) for node in showing for whole in _dotted(node, entries, self.indices)}
-        self.surely_has_arrays = bool(self._arrays) or any(map(self._is_known_array, self.symbols.values()))
+        self.surely_has_arrays = bool(self._arrays) or any(
+            is_known_array(page, scope, s) for s in self.symbols.values()
+        )
         self.has_arrays = self.surely_has_arrays or any(map(self._shows_arrays, self.nodes))
         self.options = {key: self._options(key, symbol) for key, symbol in self.symbols.items()}
 
@@ -183,10 +186,6 @@ class Kinds:
         return bool(node.span) and (
             is_inverse or is_determinant or isinstance(node, Matrix) or is_func(node, *_OF_ARRAYS)
         )
-
-    def _is_known_array(self, symbol: Sym) -> bool:
-        declared = self.scope.description(symbol).shape
-        return not declared.is_scalar if declared else symbol.bold or self.page.is_transposed(symbol)
 
     def _options(self, key: Hashable, symbol: Sym) -> list[Kind]:
         is_call = isinstance(key, tuple) and key[0] == "call"
@@ -259,7 +258,7 @@ class Kinds:
 
 
 def _plain_terms(factor: Expr) -> list[Expr]:
-    return [term.arg if isinstance(term, Neg) else term for term in terms_of(factor)]
+    return [unsigned(term) for term in terms_of(factor)]
 
 
 def _is_plain_capital(term: Expr) -> bool:
@@ -276,7 +275,7 @@ def _shown_as_arrays(node: Expr) -> list[Sym | Call]:
         return _last_factors(node.factors[-1])
     if not node.span or not (isinstance(node, Transpose) or is_func(node, "norm", "inner", "det")):
         return []
-    return [use for arg in children(node)[: 1 + is_func(node, "inner")] for use in _last_factors(arg)]
+    return [use for arg in children(node)[: 2 if is_func(node, "inner") else 1] for use in _last_factors(arg)]
 
 
 def _last_factors(expr: Expr) -> list[Sym | Call]:

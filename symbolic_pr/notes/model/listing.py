@@ -20,8 +20,7 @@ from ...expr.nodes import (
     Transpose,
     as_expr,
 )
-from ...expr.walk import adjacent_factors, altered, free_symbols, walk
-from ...notation.symbols import is_capital
+from ...expr.walk import adjacent_factors, altered, free_symbols, is_capital, walk
 from ..lexicon import CUES
 from .facts import Declaration, Dimension, Naming, Scope, Unread
 

@@ -56,11 +56,12 @@ from .fading import FARTHEST, faded, far_reaching
 from .listing import has_zeroth_entries, is_one_more, listed_vectors, tables, vector_functions
 from .page import Page
 from .probability import SHARE, Joint, is_whole_range
+from .statements import ORDER
 
 OPAQUE = "?o"
 _EXTREMA = {"max": "max", "sup": "max", "argmax": "max", "min": "min", "inf": "min", "argmin": "min"}
-_ORDER = {"<", "≤", ">", "≥"}
 UNREAD_RANGE = "the range of a sum is not understood"
+ONLY_LINEARITY = "only the linearity of its integrals, series and limits is known"
 UNREAD_DOTS = "it is not clear what the dots stand for"
 
 
@@ -71,7 +72,7 @@ class Lowering:
         self, sides: Sequence[Expr], page: Page, scope: Scope, choose: Choices, signals: set[Hashable]
     ) -> None:
         self.page, self.scope, self.choose, self.nodes = page, scope, choose, walk(*sides)
-        self.is_array = partial(_is_array, page, scope)
+        self.is_array = partial(is_known_array, page, scope)
         self.chance = Chance(sides, scope, choose, self.is_array)
         self.joint = Joint([*sides, *self.chance.weighted.values()], page, scope, choose)
         self._dependencies, self._inverses = dependencies_in(self.nodes, scope), inverses_in(self.nodes)
@@ -190,7 +191,7 @@ class Lowering:
                 return Func("named", (first if isinstance(first, Sym) else Quoted(first), self(expr.args[1])))
             case "opaque":
                 return self._opaque(first.text, [self(arg) for arg in expr.args[2:]], expr.args[1].text)  # type: ignore[attr-defined]
-            case "indicator" if isinstance(first, Rel) and first.op in _ORDER:
+            case "indicator" if isinstance(first, Rel) and first.op in ORDER:
                 return Func("cases", (ONE, self(first), ZERO))
             case "indicator" if isinstance(first, Rel) and first.op in {"=", "≠"}:
                 sides = [self(side) for side in (first.left, first.right)]
@@ -269,7 +270,7 @@ class Lowering:
             or (isinstance(node, Sym) and node != variable)
         )
         if has_unknown or self.choose(Convention.FORMAL):
-            self.doubts["only the linearity of its integrals, series and limits is known"] = None
+            self.doubts[ONLY_LINEARITY] = None
             return True
         return False
 
@@ -354,7 +355,7 @@ class Lowering:
             return Integral(
                 body, variable, *((MINUS_INFINITY, INFINITY) if expr.upper is None else ends), span=expr.span
             )
-        self.doubts["only the linearity of its integrals, series and limits is known"] = None
+        self.doubts[ONLY_LINEARITY] = None
         if is_of_region:
             body = Mul((Sym(f"?∫{structure(expr.lower)}", traits=SHARE)(variable), body))
         elif not is_whole_range(expr):
@@ -418,6 +419,6 @@ class Lowering:
         return Div(slope, 2 * by) if isinstance(variable, Pow) and rational(variable.exponent) == 2 else slope
 
 
-def _is_array(page: Page, scope: Scope, symbol: Sym) -> bool:
+def is_known_array(page: Page, scope: Scope, symbol: Sym) -> bool:
     shape = scope.description(symbol).shape
     return not shape.is_scalar if shape else symbol.bold or page.is_transposed(symbol)

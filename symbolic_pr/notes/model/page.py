@@ -12,12 +12,11 @@ from zlib import crc32
 from ...errors import TOO_DEEP, internal_error
 from ...expr.definitions import INDEX_LETTERS
 from ...expr.nodes import Call, Derivative, Expr, Family, Num, Pow, Reduce, Span, Sym, Transpose
-from ...expr.walk import children, walk
+from ...expr.walk import children, is_capital, walk
 from ...latex.chains import Chain, Member, read_chains
 from ...latex.tokens import Unreadable
 from ...latex.vocabulary import EXPECTATION
 from ...memory import cached_property
-from ...notation.symbols import is_capital
 from ..lexicon import CUES
 from ..prose.mood import Mood, mood_of
 from ..prose.sentences import Prose

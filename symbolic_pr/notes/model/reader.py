@@ -6,9 +6,8 @@ from itertools import product
 
 from ...expr.build import summation
 from ...expr.nodes import ORTHOGONAL, SCALAR, ZERO, Expr, Func, Num, Rel, Shape, Span, Sym, Trait, as_expr
-from ...expr.walk import altered, free_symbols, is_func, substitute
+from ...expr.walk import altered, free_symbols, is_capital, is_func, substitute
 from ...latex.vocabulary import EXPECTATION
-from ...notation.symbols import is_capital
 from ..lexicon import COLUMN, CUES, SQUARE, Description
 from ..prose.descriptions import read_sentence
 from ..prose.mood import Mood

@@ -10,7 +10,7 @@ from ...expr.walk import free_symbols, walk
 from ...latex.printer import to_latex
 from ...memory import cached_property
 from ...numeric.compare import Comparison, Trial, worlds_for
-from ...proof.decide import decide, unnamed
+from ...proof.decide import UNDEFINED, decide, unnamed
 from ...proof.verdict import Decision, Verdict, unchecked
 from ...work import spend
 from .chance import is_statistic
@@ -25,6 +25,8 @@ from .signals import Signals
 from .unmatched import exclusive, unmatched
 from .writing_out import WritingOut
 
+# Shapes that go against the page by this much are no ground for a verdict.
+MOST_STRAIN = 2.5
 SCREENED, _STEPS_TO_REBUILD = 7, 200
 _MOST_IDENTIFICATIONS, _LONGEST_PROVED = 30, 150
 _ASSUMED = {assumption.value for assumption in Assumption}
@@ -132,6 +134,15 @@ class View:
     def is_well_shaped(self) -> bool:
         return not any(strain.error for strain in self.typing.fit.strains)
 
+    @property
+    def suits_the_page(self) -> bool:
+        """Its shapes fit, and are near enough to those that the page suggests."""
+        return self.is_well_shaped and self.typing.strain < MOST_STRAIN
+
+    @property
+    def is_usable(self) -> bool:
+        return not self.obstacle and self.suits_the_page
+
     def typed(self, sides: Sides | None = None, typing: Typing | None = None) -> Sides:
         """Its own sides, or others that differ from them in a place."""
         typing = typing or self.typing
@@ -172,9 +183,7 @@ class View:
     def obstacle(self) -> str | None:
         """Why the sides cannot be compared."""
         try:
-            return (
-                None if self.comparison.is_valid.any() else "it is undefined or too large at the values that were tried"
-            )
+            return None if self.comparison.is_valid.any() else UNDEFINED
         except Unsupported as obstacle:
             return str(obstacle)
 
@@ -207,6 +216,10 @@ class View:
         except Unsupported as obstacle:
             return unchecked(str(obstacle))
         return self.qualified(decision)
+
+    def refutation(self) -> Decision | None:
+        decision = self.decide(seeks_proof=False)
+        return decision if decision.verdict is Verdict.REFUTED else None
 
     def qualified(self, decision: Decision) -> Decision:
         used = [

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...expr.nodes import Add, Call, Div, Expr, Mul, Neg, Pow, Transpose
-from ...expr.walk import children, is_func, terms_of, walk
+from ...expr.walk import all_factors, children, is_func, terms_of, unsigned, walk
 from .change import is_same_operation
 from .edits import MINUS_ONE, TWO, Slip
 
@@ -23,7 +23,7 @@ def differences(before: Expr, after: Expr) -> list[Difference]:
     if isinstance(before, Add) or isinstance(after, Add):
         return _in_order(terms_of(before), terms_of(after))
     if isinstance(before, Neg) != isinstance(after, Neg):
-        bodies = (side.arg if isinstance(side, Neg) else side for side in (before, after))
+        bodies = (unsigned(side) for side in (before, after))
         return [Difference(Slip.SIGN, before, after), *differences(*bodies)]
     if all_factors(before)[1:] or all_factors(after)[1:]:
         return _in_order(all_factors(before), all_factors(after))
@@ -47,11 +47,6 @@ def slip_between(before: Expr, after: Expr) -> Slip | None:
         if isinstance(longer, Pow) and longer.base == shorter and longer.exponent in (TWO, MINUS_ONE):
             return Slip.POWER if longer.exponent == TWO else Slip.INVERSE
     return Slip.RATIO if isinstance(before, Div) and after == Div(before.bottom, before.top) else None
-
-
-def all_factors(expr: Expr) -> tuple[Expr, ...]:
-    is_product = isinstance(expr, Mul) or is_func(expr, "dot", "times")
-    return tuple(factor for part in children(expr) for factor in all_factors(part)) if is_product else (expr,)
 
 
 def _in_order(before: Sequence[Expr], after: Sequence[Expr]) -> list[Difference]:

@@ -29,7 +29,7 @@ from ...expr.nodes import (
     Transpose,
     as_expr,
 )
-from ...expr.walk import altered, children, free_symbols, is_func, map_children, mentions, rational, walk
+from ...expr.walk import altered, children, free_symbols, is_func, map_children, mentions, rational, unsigned, walk
 from ...latex.vocabulary import IDENTITY, ONES
 from .change import rewritten
 
@@ -184,7 +184,7 @@ def _as_term(expr: Expr, material: Material) -> Iterator[Change]:
     if isinstance(expr, Add):
         yield from ((Slip.SIGN, Neg(expr)), (Slip.FACTOR, Mul((TWO, expr))), (Slip.FACTOR, Mul((ONE / 2, expr))))
         return
-    body = expr.arg if isinstance(expr, Neg) else expr
+    body = unsigned(expr)
     if expr != ZERO:
         yield Slip.SIGN, body if isinstance(expr, Neg) else Neg(expr)
     if isinstance(body, Num):
@@ -218,7 +218,7 @@ def _of_lost_part(term: Expr, material: Material, *, is_whole: bool) -> Iterator
     if is_whole and not any(isinstance(node, Derivative) for node in walk(term)):
         yield from ((Slip.FUNCTION, Derivative(term, by)) for by in material.variables if mentions(term, by))
     if not is_whole and not isinstance(term, Add) and free_symbols(term):
-        body = term.arg if isinstance(term, Neg) else term
+        body = unsigned(term)
         for letter in material.letters:
             if not material.is_array(letter) and letter not in walk(body):
                 yield Slip.LETTER, Neg(Mul((letter, body))) if isinstance(term, Neg) else Mul((letter, body))

@@ -11,7 +11,7 @@ import numpy as np
 from ...errors import Unsupported
 from ...expr.build import product, total
 from ...expr.nodes import Expr, Mul, Neg, Num, Span, Sym, as_expr
-from ...expr.walk import factors_of, is_func, rational, substitute, terms_of, walk
+from ...expr.walk import factors_of, is_func, rational, substitute, terms_of, unsigned, walk
 from ...latex.chains import Chain, read_chains
 from ...latex.tokens import Unreadable
 from ...latex.vocabulary import IDENTITY, ONES
@@ -102,7 +102,7 @@ def _rescaled(view: View, side: int) -> Iterator[Repair]:
             finite = sorted(ratios[np.isfinite(ratios)].tolist()) or [0]
             factor = Fraction(finite[len(finite) // 2]).limit_denominator(12)
             if term.span and 0 < abs(factor) < 25 and factor not in (1, -1, 2, Fraction(1, 2)):
-                scaled = _scaled(term.arg if isinstance(term, Neg) else term, abs(factor))
+                scaled = _scaled(unsigned(term), abs(factor))
                 new = Neg(scaled) if isinstance(term, Neg) != (factor < 0) else scaled
                 result = total((*before, new, *after))
                 edit = Edit(Slip.NUMBER, term, new, result, term is whole)

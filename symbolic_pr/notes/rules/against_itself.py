@@ -45,6 +45,6 @@ def _are_far(first: Sym, second: Sym) -> bool:
 
 
 def _are_the_same(page: Page, first: Row, second: Row) -> bool:
-    """Also in their fonts."""
+    """They have the same glyphs in the same fonts."""
     texts = {"".join(page.source.math[slice(*span_of(half))].split()) for half in (first, second) if half}
     return spelled(first) == spelled(second) and len(texts) == 1

@@ -38,7 +38,7 @@ def wrong_argument(page: Page, passage: Passage) -> Iterator[Suspicion]:
 
 
 def _is_defined_by(page: Page, variable: str, argument: str) -> bool:
-    """As by z = wx, anywhere on the page."""
+    """Some equation of the page gives the variable in terms of the argument."""
     statements = (members for passage in page.passages for members in equations(passage.rows[0]) if len(members) > 1)
     return any(
         len(left) == 1 and left[0].text == variable and argument in letters_in(right) for left, right, *_ in statements

@@ -8,10 +8,9 @@ Beside a second exponential, it may be left over from completing a square.
 from collections.abc import Iterator
 
 from ...expr.nodes import Add, Call, Div, Expr, Num, Pow, Sym
-from ...expr.walk import children, is_func, mentions, rational, walk
+from ...expr.walk import all_factors, children, is_func, mentions, rational, walk
 from ..judging.links import Judged
 from ..model.definitions import is_probability
-from ..repair.alignment import all_factors
 from ..repair.spelling import Patch
 from ..suspicion import Suspicion, plain
 

@@ -10,7 +10,6 @@ from functools import partial
 from ...expr.build import INFINITY, integral
 from ...expr.nodes import ONE, ZERO, Add, Call, Expr, Rel, Sym
 from ...expr.walk import altered, free_symbols, is_complex, is_func, mentions, walk
-from ...proof.verdict import Verdict
 from ..judging.links import Judged
 from ..knowledge.recognition import on_its_range
 from ..lexicon import CUES
@@ -92,7 +91,7 @@ def _integrates_to_one(view: View, value: Expr) -> bool:
 
 
 def _verified(claim: Claim, view: View, repair: Repair) -> Verified | None:
-    if (decision := view.decide(seeks_proof=False)).verdict is not Verdict.REFUTED:
+    if not (decision := view.refutation()):
         return None
     patch = written(
         claim,

@@ -57,7 +57,7 @@ def _idle_counts(page: Page) -> Counter[str]:
 
 
 def _is_an_argument(use: Use, member: Row) -> bool:
-    """As the x of Z(x)."""
+    """The letter is the whole argument of a function in the member."""
     return any(glyph.kind == "()" and glyph.parts[0] == (use.letter,) for glyph in within(member))
 
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from ...expr.nodes import Div, Func, Neg
 from ...expr.walk import free_symbols, is_func, walk
-from ...proof.verdict import Verdict
 from ..judging.links import Judged
 from ..knowledge.divergence import Divergence, divergence_in
 from ..knowledge.recognition import pattern
@@ -34,8 +33,7 @@ def inverted_ratio(link: Judged) -> Iterator[Suspicion]:
 
 
 def _verified(claim: Claim, found: Divergence) -> Verified | None:
-    decision = found.view.decide(seeks_proof=False)
-    if decision.verdict is not Verdict.REFUTED:
+    if not (decision := found.view.refutation()):
         return None
     if found.is_swapped:
         return Verified(decision.saying(_SWAPPED))

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from ...proof.verdict import Verdict
 from ..judging.links import Judged
 from ..knowledge.linear_laws import moment_views
 from ..model.view import View
@@ -28,5 +27,5 @@ def linear_law(link: Judged) -> Iterator[Suspicion]:
 
 
 def _verified(view: View, message: str) -> Verified | None:
-    decision = view.decide(seeks_proof=False)
-    return Verified(decision.saying(message)) if decision.verdict is Verdict.REFUTED else None
+    decision = view.refutation()
+    return Verified(decision.saying(message)) if decision else None

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ...expr.nodes import ONE, Add, Call, Expr, Mul, Num, Sym, Transpose
-from ...expr.walk import altered, transform, walk
+from ...expr.walk import altered, is_capital, transform, walk
 from ...latex.printer import to_latex
-from ...notation.symbols import is_capital
 from ..model.page import Page, Passage, of_whole_page
 from ..repair.edits import Slip
 from ..suspicion import Suspicion, plain

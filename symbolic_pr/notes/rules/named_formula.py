@@ -10,13 +10,12 @@ from itertools import chain, combinations, islice
 from ...catalog.entries import Entry
 from ...errors import Unsupported
 from ...expr.nodes import ZERO, Add, Call, Div, Expr, Neg, Num, Pow, Reduce, Sym, Transpose
-from ...expr.walk import adjacent_factors, free_symbols, is_func, terms_of, walk
+from ...expr.walk import adjacent_factors, free_symbols, is_capital, is_func, terms_of, unsigned, walk
 from ...latex.printer import to_latex
-from ...notation.symbols import is_capital
-from ...proof.verdict import Verdict, unchecked
+from ...proof.verdict import unchecked
 from ..judging.links import Judged
 from ..knowledge.casting import Match, is_label, letter_of, tree_of
-from ..knowledge.recall import DISTINCTIVE, defined, is_upheld, layout_of
+from ..knowledge.recall import DISTINCTIVE, at_defined_sizes, is_upheld, layout_of
 from ..knowledge.recognition import NAMELESS, Statement, pattern, statement_of, value_in
 from ..knowledge.roles import Casts, distinct_roles, roles_in
 from ..lexicon import CUES
@@ -26,7 +25,7 @@ from ..model.setting import Setting
 from ..model.standard import members
 from ..model.view import View
 from ..repair.edits import Edit, Slip, edits, material_of
-from ..repair.memory import misremembered
+from ..repair.misremembered import misremembered
 from ..repair.search import MAX_EDITS, reread
 from ..repair.spelling import Patch, balanced, patches, widened
 from ..suspicion import Evidence, Suspicion, Verified, plain
@@ -124,7 +123,7 @@ def _near_misses(statement: Statement, entries: list[Entry]) -> Iterator[tuple[E
                     and match.entry not in multiples
                     and not _may_be_a_convention(statement, edit, match)
                 )
-                if is_slip and defined(View(statement.claim.setting, match.beside(tree))).seems_to_hold:
+                if is_slip and at_defined_sizes(View(statement.claim.setting, match.beside(tree))).seems_to_hold:
                     yield edit, match
 
 
@@ -161,7 +160,7 @@ def _may_be_a_convention(statement: Statement, edit: Edit, match: Match) -> bool
         return not _is_indexed(edit.old)
     if edit.slip is Slip.INDEX or any(s.positions and s not in changed for s in free_symbols(edit.new)):
         return False
-    terms = (term.arg if isinstance(term, Neg) else term for term in terms_of(statement.sides[1]))
+    terms = (unsigned(term) for term in terms_of(statement.sides[1]))
     if edit.slip is Slip.SIGN and all(isinstance(term, Sym) for term in terms):
         # It may have been solved for another of its terms.
         return True
@@ -262,8 +261,7 @@ def _suspicion(
 
     def verify() -> Verified | None:
         view = View(claim.setting, match.beside(statement.tree))
-        decision = view.decide(seeks_proof=False)
-        if decision.verdict is not Verdict.REFUTED:
+        if not (decision := view.refutation()):
             if edit:
                 return None
             # An inner product for an outer one shows in the form, even where a view takes both for numbers.

@@ -1,7 +1,7 @@
 """The suspicion of a link that one edit mends, and its verification."""
 
-from ...expr.nodes import ZERO, Expr, Mul, Pow, as_expr
-from ...expr.walk import is_func, map_children, walk
+from ...expr.nodes import ZERO, Mul, Pow, as_expr
+from ...expr.walk import all_factors, is_func, replaced_node, walk
 from ...numeric.world import POSITIVE_WORLDS
 from ...proof.verdict import Verdict, unchecked
 from ..evidence.facts import used_facts
@@ -11,7 +11,6 @@ from ..judging.links import Judged
 from ..model.dots import DOTS
 from ..model.lowering import UNREAD_DOTS
 from ..model.view import View
-from ..repair.alignment import all_factors
 from ..repair.edits import Slip
 from ..repair.search import Repair, Test, with_side, written
 from ..suspicion import Evidence, Suspicion, Verified
@@ -31,9 +30,8 @@ def suspicion_of(
     claim, evidence = link.claim, evidence_of(link, view, repair) | extra
 
     def verify() -> Verified | None:
-        decision = view.decide(seeks_proof=False)
-        holds = test or view.seems_to_hold_for
-        if decision.verdict is not Verdict.REFUTED or not (test or _is_sound(view, repair)):
+        decision, holds = view.refutation(), test or view.seems_to_hold_for
+        if not decision or not (test or _is_sound(view, repair)):
             return None
         if not view.sense and _is_idle(repair, holds):
             return None
@@ -86,12 +84,9 @@ def _is_idle(repair: Repair, holds: Test) -> bool:
     is_raised = edit.slip is Slip.POWER and isinstance(edit.new, Pow)
     other = Pow(edit.new, as_expr(2)) if is_raised else Mul((as_expr(3), edit.new))
 
-    def put(part: Expr) -> Expr:
-        return other if part is edit.new else map_children(part, put)
-
     is_zero_anyway = ZERO in repair.sides and not is_raised and edit.slip is not Slip.SIGN and edit.result is edit.new
     return (
         not is_zero_anyway
-        and (result := put(edit.result)) != edit.result
+        and (result := replaced_node(edit.result, edit.new, other)) != edit.result
         and holds(with_side(repair.sides, repair.side, result))
     )

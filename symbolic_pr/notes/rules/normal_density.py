@@ -12,13 +12,12 @@ from itertools import islice, pairwise
 
 from ...expr.build import PI
 from ...expr.nodes import ONE, ZERO, Add, Expr, Func, Mul, Neg, Pow, Reduce, Sym, Trait, Transpose
-from ...expr.walk import children, free_symbols, is_func, map_children, walk
+from ...expr.walk import all_factors, children, free_symbols, is_func, map_children, walk
 from ...proof.verdict import unchecked
 from ..judging.links import Judged
 from ..model.claim import Claim
 from ..model.unmatched import DIMENSION_LETTERS
 from ..model.view import View
-from ..repair.alignment import all_factors
 from ..repair.edits import Edit, Slip, edits, material_of
 from ..repair.search import MAX_EDITS, reread
 from ..repair.spelling import patches

@@ -6,38 +6,34 @@ x^T A μ = μ A^T x
 from collections.abc import Iterator
 
 from ...errors import Unsupported
-from ...expr.nodes import ZERO, Add, Call, Derivative, Expr, Matrix, Mul, Num, Pow, Sym, Transpose
-from ...expr.shapes import UNEQUAL_SHAPES, ShapeError
-from ...expr.walk import adjacent_factors, free_symbols, is_func, walk
-from ...notation.symbols import is_capital
+from ...expr.nodes import Add, Call, Expr, Matrix, Num, Pow, Sym, Transpose
+from ...expr.shapes import UNEQUAL_SHAPES, UNLIKE_TERMS, ShapeError
+from ...expr.walk import adjacent_factors, is_func, walk
 from ...proof.decide import mismatched
-from ...proof.verdict import Decision
 from ..evidence.context import context_of
 from ..evidence.of_edit import is_surely_array
-from ..judging.equality import MOST_STRAIN, nearest_views, promising
+from ..evidence.shapes import is_a_guess, is_guessed
+from ..judging.equality import nearest_views, views_with_values
 from ..judging.links import EQUALITIES, Judged
-from ..lexicon import MATRIX, SQUARE
 from ..model.chance import is_statistic
 from ..model.claim import Claim
 from ..model.conventions import Assumption, Convention
-from ..model.dots import DOTS
-from ..model.facts import Declaration
-from ..model.inference import loose_shape
 from ..model.kinds import valued
 from ..model.page import Page, of_whole_page
-from ..model.view import Sides, View
+from ..model.view import MOST_STRAIN, Sides, View
+from ..policy import slips_worth_seeking
 from ..repair.edits import Slip
 from ..repair.search import Repair, candidates, written
 from ..suspicion import Evidence, Suspicion, Verified
 
-_MOST_TRIED, _SIZES_LAST, _OF_BOLD = 14, 3000, 2
+_MOST_TRIED, _OF_BOLD = 14, 2
 
 
 def misfit(link: Judged) -> Iterator[Suspicion]:
     claim = link.claim
     if claim.relation not in EQUALITIES or not claim.is_readable or link.standing.is_settled:
         return
-    views = promising(claim)
+    views = views_with_values(claim)
     # A letter that was declared as data may be a random variable here.
     is_clear = not any(map(is_statistic, walk(*claim.sides))) and not any(member.problem for member in claim.members)
     # An author who writes no transpose at all means an inner product by two vectors side by side.
@@ -72,7 +68,7 @@ def _writes_transposes(page: Page) -> bool:
 
 def _may_be_broadcast(claim: Claim, error: ShapeError) -> bool:
     """A row may be added to each row of a matrix, and ⊗ may be the outer product."""
-    is_added = "added" in error.template and any(shape.is_vector for shape in error.shapes)
+    is_added = error.template == UNLIKE_TERMS and any(shape.is_vector for shape in error.shapes)
     return is_added or any(is_func(node, "kronecker") for node in walk(*claim.sides))
 
 
@@ -118,7 +114,11 @@ def _first_error(view: View) -> ShapeError | None:
 
 
 def _mended(link: Judged, view: View, *, must_hold: bool) -> Iterator[Suspicion]:
-    claim = link.claim
+    claim, error = link.claim, _first_error(view)
+    if error is None or is_guessed(claim, view, error, must_hold=must_hold):
+        return
+    evidence = set(context_of(link, view)) - {Evidence.SHORT, Evidence.RESTRICTED}
+    wanted = slips_worth_seeking(evidence)
 
     def test(sides: Sides) -> bool:
         again = view.but(sides=sides)
@@ -142,114 +142,39 @@ def _mended(link: Judged, view: View, *, must_hold: bool) -> Iterator[Suspicion]
         repair
         for side in (1, 0)
         for slips in kinds
-        for repair in candidates(view, view.sides, side, slips, may_be_array)
+        for repair in candidates(view, view.sides, side, slips & wanted, may_be_array)
     )
     # Lowering keeps one place for equal parts, so factors that stand side by side untransposed are suspect too.
     pairs = list(adjacent_factors(walk(*view.sides)))
     bare = {factor.span for pair in pairs if all(map(may_be_array, pair)) for factor in pair}
-    error = _first_error(view)
-    clashing = {factor.span for pair in pairs if error and pair == tuple(error.culprits) for factor in pair}
+    clashing = {factor.span for pair in pairs if pair == tuple(error.culprits) for factor in pair}
 
     def distance(repair: Repair) -> tuple[int, bool, bool]:
         slip, span = repair.edit.slip, repair.edit.old.span
         return sum(span not in each for each in (spans, bare, clashing)), slip is Slip.SYMBOL, slip is Slip.ORDER
 
     near = sorted(found, key=distance)[:_MOST_TRIED]
-    fitting = (repair for repair in near if error and test(repair.sides))
+    fitting = (repair for repair in near if test(repair.sides))
     repair = min(fitting, key=lambda repair: _strain(view.but(sides=repair.sides)), default=None)
-    if error and (repair or (not must_hold and _is_plainly_wrong(view, error))):
-        evidence = set(context_of(link, view)) - {Evidence.SHORT, Evidence.RESTRICTED}
-        if repair and must_hold and repair.sides[0] == repair.sides[1]:
-            evidence.add(Evidence.SAME_SIDES)
-        # A vector in front of a matrix is a row, to an author who transposes nothing.
-        may_be_a_row = not must_hold and not any(isinstance(node, Transpose) for node in walk(*claim.sides))
-        may_be_a_row &= error.shapes[0].is_vector
-        if (Evidence.FAR_FACT in evidence or may_be_a_row) and repair and repair.edit.slip is Slip.ORDER:
-            evidence.add(Evidence.GUESSED_SHAPE)
-        if _may_be_laid_out_otherwise(claim, error) or (repair and _is_harmless(view, repair)):
-            evidence.add(Evidence.GUESSED_SHAPE)
-        # A letter that nothing shows to be a vector is a number only by default.
-        if "added" in error.template and all(isinstance(term, Sym) for term in error.culprits) and must_hold:
-            evidence |= {Evidence.GUESSED_SHAPE} if any(shape.is_scalar for shape in error.shapes) else set()
-        if _rests_on_old_sizes(claim, error) or any(is_func(node, "kronecker") for node in walk(*claim.sides)):
-            evidence.add(Evidence.GUESSED_SHAPE)
-        # A zero has whatever shape is needed, and a symbol that the link lacks is only a guess.
-        is_guess = repair and repair.edit.slip is Slip.SYMBOL and repair.edit.new not in walk(*view.unfolded)
-        # A word before a matrix is an operator, as rank is.
-        is_guess = is_guess or any(
-            isinstance(first, Sym) and first.name[1:].isalpha() and first.name.isalpha() for first, _ in pairs
-        )
-        if is_guess or any(isinstance(node, Mul) and ZERO in node.factors for node in walk(*claim.sides)):
-            evidence.add(Evidence.GUESSED_SHAPE)
-        decision: Decision = mismatched(error)
-        span = (repair.edit.old.span if repair else error.span) or claim.members[1].span
-        member = (claim.first, claim.second)[repair.side] if repair else claim.second
+    if not repair and (must_hold or not _is_plainly_wrong(view, error)):
+        return
+    if repair and must_hold and repair.sides[0] == repair.sides[1]:
+        evidence.add(Evidence.SAME_SIDES)
+    if repair and is_a_guess(repair, claim, view, error, must_hold=must_hold, is_far=Evidence.FAR_FACT in evidence):
+        evidence.add(Evidence.GUESSED_SHAPE)
+    span = (repair.edit.old.span if repair else error.span) or claim.members[1].span
+    member = (claim.first, claim.second)[repair.side] if repair else claim.second
 
-        def verify(repair: Repair | None = repair) -> Verified:
-            patch = (
-                written(claim, view, repair, test) if repair and (must_hold or claim.lone_name is not None) else None
-            )
-            return Verified(decision, patch, "with it, the step holds" if must_hold else "with it, the shapes fit")
+    def verify() -> Verified:
+        patch = written(claim, view, repair, test) if repair and (must_hold or claim.lone_name is not None) else None
+        return Verified(mismatched(error), patch, "with it, the step holds" if must_hold else "with it, the shapes fit")
 
-        yield Suspicion("shape", span, verify, frozenset(evidence), repair.edit.slip if repair else None, member)
-
-
-def _rests_on_old_sizes(claim: Claim, error: ShapeError) -> bool:
-    """Letters for matrices are used again and again, each time with other sizes."""
-    scope, symbols = claim.setting.scope, (node for node in walk(*claim.sides) if isinstance(node, Sym))
-    is_of_sizes = not any(shape.is_vector or shape.is_scalar for shape in error.shapes)
-    sized = ([fact for fact in scope.declarations(symbol) if _has_sizes(fact)][:1] for symbol in symbols)
-    return is_of_sizes and not all(scope.is_within(fact, _SIZES_LAST) for facts in sized for fact in facts)
-
-
-def _has_sizes(fact: Declaration) -> bool:
-    return fact.description.shape not in (None, MATRIX, SQUARE)
-
-
-def _is_harmless(view: View, repair: Repair) -> bool:
-    """A number may be transposed, and a name that stands alone may be getting a new shape."""
-    edit = repair.edit
-    if isinstance(edit.old, Transpose):
-        return loose_shape(view.but(sides=repair.sides).typing(view.lowering(view.unfolding(edit.new)))).is_scalar
-    return isinstance(edit.old, Sym) and edit.result is edit.new and repair.side == 0
-
-
-def _may_be_laid_out_otherwise(claim: Claim, error: ShapeError) -> bool:
-    """A tuple or a gradient may be a row or a column, two tuples side by side their inner product,
-    and (a_ij)_ij a whole matrix.
-    """
-    has_slope = any(isinstance(node, Derivative) for node in walk(*error.culprits))
-    is_of_tuples = all(shape.is_vector for shape in error.shapes) and any(
-        isinstance(node, Matrix) for node in (*error.culprits, *claim.sides)
-    )
-    is_of_slope = error.template == UNEQUAL_SHAPES or isinstance(claim.sides[0], Derivative)
-    is_of_slope &= any(isinstance(side, Derivative) for side in claim.sides)
-    is_a_list = any(
-        isinstance(side, Matrix)
-        and ("blocks" in error.template or DOTS in side.entries)
-        and "," in claim.setting.text(member.span)
-        for side, member in zip(claim.sides, claim.members, strict=True)
-    )
-    is_of_slope |= has_slope
-    # The (x, y) of P^t(x, y) selects an entry.
-    pairs = adjacent_factors(walk(*claim.sides))
-    is_a_list |= any(isinstance(pair[1], Matrix) and "," in _written(claim, pair[1]) for pair in pairs)
-    is_a_list |= any(map(_lists_blocks, walk(*claim.sides)))
-    return is_a_list or is_of_tuples or is_of_slope or any(is_func(side, "component") for side in claim.sides)
-
-
-def _written(claim: Claim, part: Expr) -> str:
-    return claim.setting.text(part.span) if part.span else ""
-
-
-def _lists_blocks(node: Expr) -> bool:
-    """Capitals before dots may be matrices, whose sizes are not kept."""
-    return isinstance(node, Matrix) and DOTS in node.entries and any(map(is_capital, free_symbols(node.entries[0])))
+    yield Suspicion("shape", span, verify, frozenset(evidence), repair.edit.slip if repair else None, member)
 
 
 def _is_plainly_wrong(view: View, error: ShapeError) -> bool:
     """Two matrices of other declared sizes are added."""
-    is_sum = "added" in error.template or "equal" in error.template
+    is_sum = error.template in (UNLIKE_TERMS, UNEQUAL_SHAPES)
     return (
         is_sum
         and all(not shape.is_vector and not shape.is_scalar for shape in error.shapes)

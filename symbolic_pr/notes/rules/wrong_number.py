@@ -5,47 +5,41 @@
 
 import re
 from collections.abc import Iterator
-from fractions import Fraction
 from itertools import islice
-from math import floor, log10
 
 import numpy as np
 
 from ...errors import Unsupported
-from ...expr.nodes import ONE, ZERO, Const, Derivative, Div, Expr, Matrix, Num, Pow, Reduce, Sym
+from ...expr.nodes import ONE, ZERO, Const, Derivative, Div, Matrix, Num, Pow, Reduce, Sym
 from ...expr.walk import free_symbols, is_func, mentions, rational, walk
 from ...latex.vocabulary import IDENTITY
-from ...numeric.arithmetic import Value
 from ...proof.counterexample import show
 from ...proof.decide import unnamed
-from ...proof.verdict import Verdict, unchecked
+from ...proof.verdict import unchecked
+from ..evidence.arithmetic import is_other_arithmetic
 from ..evidence.context import context_of
 from ..evidence.facts import may_be_the_authors_own, used_facts
 from ..evidence.of_edit import effect_on_neighbour
-from ..judging.equality import promising
+from ..judging.equality import views_with_values
 from ..judging.links import Judged
 from ..judging.rounding import MOST_LITERALS, is_printed, literals, results_of, within_rounding
-from ..lexicon import CUES
 from ..model.claim import Claim
 from ..model.conventions import Convention
 from ..model.units import unit_of
 from ..model.view import View
 from ..prose.mood import Mood
 from ..prose.sentences import INLINE
+from ..repair.numbers import retyped
 from ..repair.search import repairs, written
-from ..repair.spelling import Patch, balanced
+from ..repair.spelling import Patch
 from ..suspicion import Evidence, Suspicion, Verified
 
 # The relative difference that ≈ allows for.
 _ROUGH = 0.03
 _FINE, _LEAST_COUNT = 1e-7, 3
-# As in another base, or after a comma that cut a number in two.
-_LEADING_ZERO = re.compile(r"(?<![\d.,_^{])(?<!,\})0\d")
 
 _LISTING = re.compile(r"\s*(?:[(（][^()]*[)）])?[\s,，、]*(?:and|or|[和与及或])\s*")
-_REMAINDER = re.compile(r"[\s~]\\?%[\s~]*-?\d")
 _CONVERSIONS = (7, 8, 10, 12, 24, 60, 100, 365, 1024, 3600, np.log(2))
-_NOISE, _SURE_DIGITS = 1e-12, 14
 
 
 def wrong_number(link: Judged) -> Iterator[Suspicion]:
@@ -57,7 +51,7 @@ def wrong_number(link: Judged) -> Iterator[Suspicion]:
         or is_other_arithmetic(claim)
     ):
         return
-    view = next((view for view in promising(claim) if _is_closed(view)), None)
+    view = next((view for view in views_with_values(claim) if _is_closed(view)), None)
     if view is None or (isinstance(claim.sides[0], Sym) and view.names):
         return
     if Matrix in map(type, walk(*claim.sides)) and Convention.BINOMIAL in claim.setting.asked[claim.second]:
@@ -157,28 +151,6 @@ def _is_whole(view: View) -> bool:
     )
 
 
-def is_other_arithmetic(claim: Claim) -> bool:
-    """Also a unit after the formula, a convolution, a : b = c : d, or a list that a comma may have cut."""
-    setting = claim.setting
-    prose, number = setting.page.prose, setting.passage.number
-    has_unit = CUES["unit"].match(prose.after(number, 12)) or (
-        setting.chain.listed_after or setting.chain.listed_before
-    )
-    is_convolved = "*" in setting.text(setting.chain.span) and any(
-        isinstance(node, Matrix) for node in walk(*claim.sides)
-    )
-    chains = setting.passage.chains
-    is_a_ratio = setting.chain.lead == ":" and any(chain.lead == ":" for chain in chains if chain is not setting.chain)
-    return bool(
-        has_unit
-        or is_convolved
-        or is_a_ratio
-        or _REMAINDER.search(setting.text(setting.chain.span))
-        or _LEADING_ZERO.search(setting.text(setting.chain.span))
-        or CUES["other_arithmetic"].search(prose.before(number, 80) + setting.words)
-    )
-
-
 def _evidence(link: Judged, view: View) -> Iterator[Evidence]:
     setting, facts = link.claim.setting, used_facts(view)
     if all(map(is_printed, link.claim.sides)) and "%" not in setting.text(setting.chain.span):
@@ -213,8 +185,8 @@ def _value(view: View, side: int) -> str:
 
 
 def _verified(link: Judged, view: View) -> Verified | None:
-    claim, decision = link.claim, view.decide(seeks_proof=False)
-    if decision.verdict is not Verdict.REFUTED:
+    claim, decision = link.claim, view.refutation()
+    if not decision:
         return None
     found = (
         repair
@@ -243,43 +215,3 @@ def _recomputed(link: Judged, view: View) -> Patch | None:
     except Unsupported:
         return None
     return retyped(link.claim, values)
-
-
-def retyped(claim: Claim, values: Value) -> Patch | None:
-    """The printed side with other numbers."""
-    source, printed = claim.setting.page.source.math, claim.sides[1]
-    entries = next((node.entries for node in walk(printed) if isinstance(node, Matrix)), (printed,))
-    if not is_printed(printed):
-        return None
-    span = balanced(source, claim.members[1].span)
-    text = source[slice(*span)]
-    for entry, value in reversed(list(zip(entries, values, strict=False))):
-        if entry.span is None or np.iscomplexobj(value) or not np.isfinite(value) or entry.span.end > span.end:
-            return None
-        is_percent = "%" in source[slice(*entry.span)]
-        text = (
-            text[: entry.span.start - span.start]
-            + _spelled(float(value), entry, is_percent)
-            + text[entry.span.end - span.start :]
-        )
-    return Patch(span, text)
-
-
-def _spelled(value: float, like: Expr, is_percent: bool) -> str:
-    places = max(number.places for number in literals(like, with_whole=True))
-    if is_percent:
-        return f"{_decimal(100 * value, places - 2)}\\%"
-    exact = Fraction(value).limit_denominator(1000)
-    if not places and abs(exact - value) < 1e-12:
-        return (
-            str(exact)
-            if exact.denominator == 1
-            else f"{'-' if exact < 0 else ''}\\frac{{{abs(exact.numerator)}}}{{{exact.denominator}}}"
-        )
-    return _decimal(value, places or 3)
-
-
-def _decimal(value: float, places: int) -> str:
-    """With more places if these would show only zeros, and with no more digits than a float has."""
-    zeros = -floor(log10(abs(value))) - 1 if abs(value) > _NOISE else 0
-    return f"{value:.{max(0, min(max(places, zeros + 1), zeros + _SURE_DIGITS))}f}"

@@ -13,8 +13,8 @@ from ...proof.decide import decide_recomputed
 from ..judging.links import Judged
 from ..knowledge.worked import Worked, examples_of
 from ..lexicon import CUES
+from ..repair.numbers import retyped
 from ..suspicion import Suspicion, Verified, plain
-from .wrong_number import retyped
 
 
 def wrong_statistic(link: Judged) -> Iterator[Suspicion]:

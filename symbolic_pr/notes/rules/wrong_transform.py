@@ -6,7 +6,6 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from ...proof.verdict import Verdict
 from ..judging.links import Judged
 from ..knowledge.transforms import Transform, transform_in
 from ..model.claim import Claim
@@ -26,7 +25,7 @@ def wrong_transform(link: Judged) -> Iterator[Suspicion]:
 
 def _verified(claim: Claim, found: Transform) -> Verified | None:
     view = next(iter(found.views.values()))
-    if (decision := view.decide(seeks_proof=False)).verdict is not Verdict.REFUTED:
+    if not (decision := view.refutation()):
         return None
     mends = (
         written(claim, view, r, lambda sides: view.seems_to_hold_for((view.sides[0], sides[1])))

@@ -2,12 +2,11 @@
 
 from ....expr.build import INFINITY
 from ....expr.nodes import ONE, Add, Call, Derivative, Reduce, Sym
-from ....expr.walk import is_func, terms_of, walk
+from ....expr.walk import all_factors, is_func, terms_of, walk
 from ...model.conventions import Convention
 from ...model.definitions import is_name, is_probability
 from ...model.dependence import subject_of
 from ...model.lowering import UNREAD_RANGE
-from ...repair.alignment import all_factors
 from ...repair.edits import Slip
 from .near_miss import NearMiss, Properties
 

@@ -2,9 +2,8 @@
 
 from collections import Counter
 
-from ....expr.nodes import Call, Neg, Sym, Trait, Transpose
-from ....expr.walk import factors_of, free_symbols, is_func, walk
-from ....notation.symbols import is_capital
+from ....expr.nodes import Call, Sym, Trait, Transpose
+from ....expr.walk import factors_of, free_symbols, is_capital, is_func, unsigned, walk
 from ...lexicon import CUES
 from ...model.chance import is_statistic
 from ...model.conventions import Convention
@@ -40,11 +39,12 @@ def _is_one(miss: NearMiss) -> bool:
 
 @explains(Slip.POWER)
 def _is_idempotent(miss: NearMiss) -> bool:
-    """The words near it say so, or it is the hat matrix."""
+    """The words near it say so, or it is the H or P of a page about regression or projections."""
     old, prose, number = miss.edit.old, miss.claim.setting.page.prose, miss.claim.setting.passage.number
     is_said = CUES["idempotent"].search(prose.before(number, 150) + prose.follow_up(number))
-    is_hat_matrix = {symbol.name for symbol in free_symbols(old) if is_capital(symbol)} == {"H"}
-    return bool(is_said or is_hat_matrix) and not is_func(getattr(old, "base", old), "norm")
+    capitals = {symbol.name for symbol in free_symbols(old) if is_capital(symbol)}
+    is_a_projection = capitals in ({"H"}, {"P"}) and miss.claim.setting.page.speaks_of("projection")
+    return bool(is_said or is_a_projection) and not is_func(getattr(old, "base", old), "norm")
 
 
 @explains(Slip.POWER)
@@ -85,7 +85,7 @@ def _is_a_column(miss: NearMiss) -> bool:
 
 @explains(Slip.SIGN)
 def _factors_anticommute(miss: NearMiss) -> bool:
-    first, second = (factors_of(side.arg if isinstance(side, Neg) else side) for side in miss.repair.sides)
+    first, second = (factors_of(unsigned(side)) for side in miss.repair.sides)
     return miss.edit.is_whole and first != second and Counter(first) == Counter(second)
 
 

@@ -6,12 +6,14 @@ from ....expr.nodes import ONE, ZERO, Call, Derivative, Pow, Reduce, Sym
 from ....expr.walk import factors_of, is_func, mentions, walk
 from ....latex.vocabulary import GREEK
 from ...model.definitions import keys_in
+from ...model.facts import Unread
 from ...repair.edits import Slip
 from ..unknowns import is_unknown
 from .near_miss import NearMiss, Properties
 
 PROPERTIES = Properties()
 explains = PROPERTIES.explaining
+_JUST_BEFORE = 80
 _TAG = re.compile(r"[)}] \(\d+\)$")
 
 
@@ -89,6 +91,15 @@ def _is_a_class_label(miss: NearMiss) -> bool:
     """A letter that comes or goes may be ±1, and meet its twin."""
     changed = set(factors_of(miss.edit.old)) ^ set(factors_of(miss.edit.new))
     return any(isinstance(factor, Sym) and factor.name in {"y", "t"} for factor in changed)
+
+
+@explains(Slip.POWER, Slip.INVERSE)
+def _was_just_described(miss: NearMiss) -> bool:
+    """In words that were not understood, which may say that it is 0 or 1, or ±1."""
+    scope, old = miss.claim.setting.scope, miss.edit.old
+    letter = old.base if isinstance(old, Pow) else old
+    facts = scope.recent(Unread, letter.name) if isinstance(letter, Sym) else []
+    return any(not fact.is_formula and len(fact.names) == 1 and scope.is_within(fact, _JUST_BEFORE) for fact in facts)
 
 
 @explains(Slip.INDEX)

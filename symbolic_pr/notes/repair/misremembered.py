@@ -20,8 +20,16 @@ from ...expr.nodes import (
     Transpose,
     as_expr,
 )
-from ...expr.walk import altered, children, free_symbols, is_func, map_children, mentions, substitute
-from ...notation.symbols import is_capital
+from ...expr.walk import (
+    altered,
+    children,
+    free_symbols,
+    is_capital,
+    is_func,
+    mentions,
+    replaced_node,
+    substitute,
+)
 from .edits import Change, Edit, Material, Slip
 
 _FEW = 4
@@ -30,10 +38,10 @@ _OTHER_END = {"max": "min", "min": "max"}
 
 def misremembered(value: Expr, material: Material) -> Iterator[Edit]:
     for part in (part for part in _parts(value) if part.span):
-        yield from (Edit(slip, part, new, _put(part, new, value)) for slip, new in _changes(part, material))
+        yield from (Edit(slip, part, new, replaced_node(value, part, new)) for slip, new in _changes(part, material))
     free = [index for index in material.indices if index in free_symbols(value)]
     for count in (part for part in _parts(value) if part.span and isinstance(part, Sym) and part in material.counts):
-        yield from (Edit(Slip.INDEX, count, count[index], _put(count, count[index], value)) for index in free)
+        yield from (Edit(Slip.INDEX, count, count[index], replaced_node(value, count, count[index])) for index in free)
     for first, second in combinations(material.symbols, 2):
         if first.name == second.name and value.span:
             traded = substitute(value, {first: second, second: first})
@@ -43,10 +51,6 @@ def misremembered(value: Expr, material: Material) -> Iterator[Edit]:
 def _parts(node: Expr) -> list[Expr]:
     inner = [node.body] if isinstance(node, Reduce | Integral | Operator) else getattr(node, "args", children(node))
     return [node, *(part for child in inner if not isinstance(node, Sym | Derivative) for part in _parts(child))]
-
-
-def _put(old: Expr, new: Expr, within: Expr) -> Expr:
-    return new if within is old else map_children(within, lambda child: _put(old, new, child))
 
 
 def _sizes(symbol: Sym, material: Material) -> list[Sym]:

@@ -1,0 +1,36 @@
+"""Numbers that may be meant in another arithmetic than the usual one."""
+
+import re
+
+from ...expr.nodes import Matrix
+from ...expr.walk import walk
+from ..lexicon import CUES
+from ..model.claim import Claim
+
+# As in another base, or after a comma that cut a number in two.
+_LEADING_ZERO = re.compile(r"(?<![\d.,_^{])(?<!,\})0\d")
+
+
+_REMAINDER = re.compile(r"[\s~]\\?%[\s~]*-?\d")
+
+
+def is_other_arithmetic(claim: Claim) -> bool:
+    """The words name one, or it has a unit, a convolution, a : b = c : d, or a list that a comma may have cut."""
+    setting = claim.setting
+    prose, number = setting.page.prose, setting.passage.number
+    has_unit = CUES["unit"].match(prose.after(number, 12)) or (
+        setting.chain.listed_after or setting.chain.listed_before
+    )
+    is_convolved = "*" in setting.text(setting.chain.span) and any(
+        isinstance(node, Matrix) for node in walk(*claim.sides)
+    )
+    chains = setting.passage.chains
+    is_a_ratio = setting.chain.lead == ":" and any(chain.lead == ":" for chain in chains if chain is not setting.chain)
+    return bool(
+        has_unit
+        or is_convolved
+        or is_a_ratio
+        or _REMAINDER.search(setting.text(setting.chain.span))
+        or _LEADING_ZERO.search(setting.text(setting.chain.span))
+        or CUES["other_arithmetic"].search(prose.before(number, 80) + setting.words)
+    )

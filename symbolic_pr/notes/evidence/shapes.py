@@ -1,0 +1,95 @@
+"""Signs that a misfit rests on a guess at a shape or a layout."""
+
+from ...expr.nodes import ZERO, Derivative, Expr, Matrix, Mul, Sym, Transpose
+from ...expr.shapes import UNEQUAL_SHAPES, UNFIT_BLOCK, UNLIKE_TERMS, ShapeError
+from ...expr.walk import adjacent_factors, free_symbols, is_capital, is_func, walk
+from ..lexicon import MATRIX, SQUARE
+from ..model.claim import Claim
+from ..model.dots import DOTS
+from ..model.facts import Declaration
+from ..model.inference import loose_shape
+from ..model.view import View
+from ..repair.edits import Slip
+from ..repair.search import Repair
+
+_SIZES_LAST = 3000
+
+
+def is_guessed(claim: Claim, view: View, error: ShapeError, *, must_hold: bool) -> bool:
+    """Whatever the edit that mends it."""
+    # A letter that nothing shows to be a vector is a number only by default.
+    are_letters = error.template == UNLIKE_TERMS and all(isinstance(term, Sym) for term in error.culprits)
+    # A word before a matrix is an operator, as rank is.
+    firsts = (first for first, _ in adjacent_factors(walk(*view.sides)))
+    return (
+        _may_be_laid_out_otherwise(claim, error)
+        or (must_hold and are_letters and any(shape.is_scalar for shape in error.shapes))
+        or _rests_on_old_sizes(claim, error)
+        # A zero has whatever shape is needed.
+        or any(is_func(n, "kronecker") or (isinstance(n, Mul) and ZERO in n.factors) for n in walk(*claim.sides))
+        or any(isinstance(first, Sym) and first.name[1:].isalpha() and first.name.isalpha() for first in firsts)
+    )
+
+
+def is_a_guess(repair: Repair, claim: Claim, view: View, error: ShapeError, *, must_hold: bool, is_far: bool) -> bool:
+    # A vector in front of a matrix is a row, to an author who transposes nothing.
+    may_be_a_row = not must_hold and Transpose not in map(type, walk(*claim.sides)) and error.shapes[0].is_vector
+    edit = repair.edit
+    return (
+        (edit.slip is Slip.ORDER and (is_far or may_be_a_row))
+        or _is_harmless(view, repair)
+        or (edit.slip is Slip.SYMBOL and edit.new not in walk(*view.unfolded))
+    )
+
+
+def _rests_on_old_sizes(claim: Claim, error: ShapeError) -> bool:
+    """Letters for matrices are used again and again, each time with other sizes."""
+    scope, symbols = claim.setting.scope, (node for node in walk(*claim.sides) if isinstance(node, Sym))
+    is_of_sizes = not any(shape.is_vector or shape.is_scalar for shape in error.shapes)
+    sized = ([fact for fact in scope.declarations(symbol) if _has_sizes(fact)][:1] for symbol in symbols)
+    return is_of_sizes and not all(scope.is_within(fact, _SIZES_LAST) for facts in sized for fact in facts)
+
+
+def _has_sizes(fact: Declaration) -> bool:
+    return fact.description.shape not in (None, MATRIX, SQUARE)
+
+
+def _is_harmless(view: View, repair: Repair) -> bool:
+    """A number may be transposed, and a name that stands alone may be getting a new shape."""
+    edit = repair.edit
+    if isinstance(edit.old, Transpose):
+        return loose_shape(view.but(sides=repair.sides).typing(view.lowering(view.unfolding(edit.new)))).is_scalar
+    return isinstance(edit.old, Sym) and edit.result is edit.new and repair.side == 0
+
+
+def _may_be_laid_out_otherwise(claim: Claim, error: ShapeError) -> bool:
+    """A tuple or a gradient may be a row or a column, two tuples side by side their inner product,
+    and (a_ij)_ij a whole matrix.
+    """
+    has_slope = any(isinstance(node, Derivative) for node in walk(*error.culprits))
+    is_of_tuples = all(shape.is_vector for shape in error.shapes) and any(
+        isinstance(node, Matrix) for node in (*error.culprits, *claim.sides)
+    )
+    is_of_slope = error.template == UNEQUAL_SHAPES or isinstance(claim.sides[0], Derivative)
+    is_of_slope &= any(isinstance(side, Derivative) for side in claim.sides)
+    is_a_list = any(
+        isinstance(side, Matrix)
+        and (error.template == UNFIT_BLOCK or DOTS in side.entries)
+        and "," in claim.setting.text(member.span)
+        for side, member in zip(claim.sides, claim.members, strict=True)
+    )
+    is_of_slope |= has_slope
+    # The (x, y) of P^t(x, y) selects an entry.
+    pairs = adjacent_factors(walk(*claim.sides))
+    is_a_list |= any(isinstance(pair[1], Matrix) and "," in _written(claim, pair[1]) for pair in pairs)
+    is_a_list |= any(map(_lists_blocks, walk(*claim.sides)))
+    return is_a_list or is_of_tuples or is_of_slope or any(is_func(side, "component") for side in claim.sides)
+
+
+def _written(claim: Claim, part: Expr) -> str:
+    return claim.setting.text(part.span) if part.span else ""
+
+
+def _lists_blocks(node: Expr) -> bool:
+    """Capitals before dots may be matrices, whose sizes are not kept."""
+    return isinstance(node, Matrix) and DOTS in node.entries and any(map(is_capital, free_symbols(node.entries[0])))

@@ -36,6 +36,18 @@ def test_notes(marked, expected):
         assert not errors(mended(text, found[0]))
 
 
+@pytest.mark.parametrize(
+    ("words", "step"),
+    [
+        ("Let $c$ be a Boolean flag.", "Then $$y = (c + d)^2 = c + 2cd + d^2$$"),
+        ("Suppose not.", "For every $a$ and $b$ we then get $$c = a^2 + b^2 < 2ab$$"),
+    ],
+)
+def test_a_step_that_only_its_words_excuse(words, step):
+    assert [finding.code for finding in errors(step)] == ["wrong-step"]
+    assert not errors(f"{words} {step}")
+
+
 def test_the_example_has_its_two_planted_errors_and_their_fixes_mend_it(root):
     text = (root / "examples/lecture.md").read_text(encoding="utf-8")
     transpose, ratio = errors(text)

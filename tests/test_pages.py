@@ -52,3 +52,11 @@ def test_what_users_type_stays_text(cli, root, tmp_path):
         page = (tmp_path / "page.html").read_text(encoding="utf-8")
         assert "&lt;script" in page
         assert not re.search("<script|<img|href=.x", page)
+
+
+def test_a_miscopied_part_stands_beside_its_own_link(cli, tmp_path):
+    chain = r"L = c = \prod_n h((y_n - b x_n)^2) = c \, G(\sum_n (y_n + b x_n)^2)"
+    (tmp_path / "notes.md").write_text(f"$${chain}$$")
+    cli("check", "notes.md", "-o", "page.html")
+    rows = (tmp_path / "page.html").read_text(encoding="utf-8").split('class="row ')[1:]
+    assert ['class="finding' in row for row in rows] == [False] * (len(rows) - 1) + [True]

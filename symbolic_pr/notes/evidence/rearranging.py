@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ...expr.nodes import Add, Call, Derivative, Expr, Num, Operator, Pow, Reduce, Sym
-from ...expr.walk import all_factors, bound_by, mentions, transform, walk
+from ...expr.walk import all_factors, bound_by, mentions, transform, unsigned, walk
 from ...latex.vocabulary import GREEK
 from ..model.chance import is_statistic
 from ..model.definitions import is_probability
@@ -39,6 +39,9 @@ def may_be_worked_on(change: Change, *members: tuple[Expr, Expr]) -> bool:
             n.base for member, _ in members for n in walk(member) if isinstance(n, Pow) and n.exponent == MINUS_ONE
         )
         return change.slip is Slip.INVERSE and any(part in walk(base) for base in inverted for _, part in members)
+    if any(DOTS in walk(member) for member, _ in members) and isinstance(unsigned(change.part), Num):
+        # Beside dots, the member before one may be named in the place of that after it.
+        return True
     # The change of a sequence is worked out from its change a step before.
     is_a_change = isinstance(earlier, Add) and len(_families(earlier)) == 2 and len(set(_families(earlier))) == 1
     if is_a_change and isinstance(getattr(change.part, "arg", change.part), Num):

@@ -2,7 +2,7 @@
 
 from ...expr.nodes import ZERO, Derivative, Expr, Matrix, Mul, Sym, Transpose
 from ...expr.shapes import UNEQUAL_SHAPES, UNFIT_BLOCK, UNLIKE_TERMS, ShapeError
-from ...expr.walk import adjacent_factors, free_symbols, is_capital, is_func, walk
+from ...expr.walk import adjacent_factors, altered, free_symbols, is_capital, is_func, walk
 from ..lexicon import MATRIX, SQUARE
 from ..model.claim import Claim
 from ..model.dots import DOTS
@@ -24,6 +24,7 @@ def is_guessed(claim: Claim, view: View, error: ShapeError, *, must_hold: bool) 
     return (
         _may_be_laid_out_otherwise(claim, error)
         or (must_hold and are_letters and any(shape.is_scalar for shape in error.shapes))
+        or _may_be_entries(claim, error)
         or _rests_on_old_sizes(claim, error)
         # A zero has whatever shape is needed.
         or any(is_func(n, "kronecker") or (isinstance(n, Mul) and ZERO in n.factors) for n in walk(*claim.sides))
@@ -40,6 +41,13 @@ def is_a_guess(repair: Repair, claim: Claim, view: View, error: ShapeError, *, m
         or _is_harmless(view, repair)
         or (edit.slip is Slip.SYMBOL and edit.new not in walk(*view.unfolded))
     )
+
+
+def _may_be_entries(claim: Claim, error: ShapeError) -> bool:
+    """An entry may be set in bold, as the vector is that stands whole beside it."""
+    nodes = walk(*claim.sides)
+    heads = [getattr(culprit, "head", culprit) for culprit in error.culprits]
+    return any(isinstance(head, Sym) and head.indices and altered(head, indices=()) in nodes for head in heads)
 
 
 def _rests_on_old_sizes(claim: Claim, error: ShapeError) -> bool:

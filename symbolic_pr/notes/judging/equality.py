@@ -113,6 +113,8 @@ def _attempts(claim: Claim, views: list[View]) -> Iterator[View]:
     for view in views[:_MOST_RIVALLED]:
         if premises := tuple(fact for fact in premises_for(claim, view) if not is_overridden(fact, view)):
             yield (given := view.but(premises=premises))
+            if Convention.COLUMNS in given.choose.asked:
+                yield given.but(options=given.options | {Convention.COLUMNS})
             # What fails where all of them are met fails with the first alone.
             if premises[1:] and not _is_plainly_false(given):
                 yield view.but(premises=premises[:1])

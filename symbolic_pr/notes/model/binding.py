@@ -81,6 +81,8 @@ class Binder:
         nodes = walk(*trees)
         symbols = [node for node in nodes if isinstance(node, Sym)]
         heads = {id(node.head) for node in nodes if isinstance(node, Call)}
+        # The D of x ∼ D is a function too.
+        heads |= {id(node.right) for node in nodes if isinstance(node, Rel) and node.op == "∼"}
         self.summed = {node.index.name for node in nodes if isinstance(node, Reduce) and not node.index.positions}
         scripts = [script for symbol in symbols for script in (*symbol.indices, *symbol.upper)]
         self.scripted = {node.name for node in walk(*scripts) if isinstance(node, Sym)}

@@ -122,6 +122,9 @@ class Claim:
             options = view.options | {option}
             sides = self.sides_under(options)
             is_other = option not in (Convention.TIGHT, Convention.WIDE) or sides != self.sides_under(view.options)
+            # A definition that is put in may have two readings too.
+            facts = (name for name in view.names if isinstance(name, Naming) and not is_other)
+            is_other = is_other or any(fact.read(options) != fact.read(view.options) for fact in facts)
             if sides and is_other and option not in view.options:
                 yield view.but(sides=sides, options=options)
 

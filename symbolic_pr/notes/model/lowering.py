@@ -205,7 +205,7 @@ class Lowering:
                 return chosen if first.op == "=" else 1 - chosen
             case "indicator" | "prime" | "overline" | "set" | "lg":
                 return self._opaque(expr.name, [self(arg) for arg in expr.args], f"cannot evaluate this {expr.name}")
-            case "times" if all(isinstance(a, Sym) and a.bold and a.name.islower() for a in expr.args):
+            case "times" if all(map(_is_a_bold_vector, expr.args)):
                 raise Unsupported("a cross product is not evaluated")
             case "inner" | "bars" if self._hides_a_conjugate(expr):
                 raise Unsupported("a complex conjugate is not evaluated here")
@@ -422,3 +422,9 @@ class Lowering:
 def is_known_array(page: Page, scope: Scope, symbol: Sym) -> bool:
     shape = scope.description(symbol).shape
     return not shape.is_scalar if shape else symbol.bold or page.is_transposed(symbol)
+
+
+def _is_a_bold_vector(expr: Expr) -> bool:
+    """Also where its definition is put in."""
+    name = expr.args[0] if is_func(expr, "named") else expr
+    return isinstance(name, Sym) and name.bold and name.name.islower()

@@ -18,12 +18,13 @@ from ..evidence.context import size_of
 from ..evidence.copies import Change, copied_changes
 from ..evidence.rearranging import may_be_worked_on, unrolls
 from ..judging.links import Judged
+from ..model.chance import is_statistic
 from ..repair.edits import Slip
 from ..suspicion import Evidence, Suspicion, Verified
 
 # With so many symbols and numbers, two parts do not look alike by chance. Other slips need two.
 _TELLING = {Slip.SIGN: 3, Slip.INDEX: 4, Slip.POWER: 3, Slip.FACTOR: 3, Slip.SYMBOL: 6}
-_USUAL, _MOST_NODES = 3, 400
+_USUAL, _SHORT_ARGUMENT, _MOST_NODES = 3, 4, 400
 
 
 def altered_part(link: Judged) -> Iterator[Suspicion]:
@@ -37,6 +38,8 @@ def altered_part(link: Judged) -> Iterator[Suspicion]:
     if left is None or right is None or len(walk(left, right)) > _MOST_NODES:
         return
     if any(may_be_two_formulas(claim.setting, member) for member in (claim.first, claim.second)):
+        return
+    if _are_values_of_one_function(left, right):
         return
     first = claim.setting.members()[0]
     for old, new, change in copied_changes(left, right):
@@ -57,6 +60,13 @@ def altered_part(link: Judged) -> Iterator[Suspicion]:
                 frozenset({Evidence.COPIED, *([Evidence.IN_CHAIN] if link.before or link.after else [])}),
                 member=claim.first if is_earlier else claim.second,
             )
+
+
+def _are_values_of_one_function(left: Expr, right: Expr) -> bool:
+    """That g(c - d) = g(c + d) is a statement about g, and no step."""
+    if not (isinstance(left, Call) and isinstance(right, Call) and left.head == right.head):
+        return False
+    return size_of(*left.args) <= _SHORT_ARGUMENT and not is_statistic(left)
 
 
 def _is_small_but_whole(old: Expr, change: Change) -> bool:

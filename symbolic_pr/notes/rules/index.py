@@ -42,6 +42,12 @@ def idle_index(page: Page, passage: Passage) -> Iterator[Suspicion]:
                     is_index = name in counted or (use.owner and use.owner.kind not in SUMS and name in INDEX_LETTERS)
                     is_whole = name in given and not use.letter.indices and _is_an_argument(use, member)
                     lacks_index = _lacks_index(page, use, index, term) and not is_whole
+                    # A first member that also stands outside any sum is added so many times.
+                    lacks_index &= not any(
+                        o.letter.spelling == use.letter.spelling and o.letter.below and not o.sums
+                        for own in uses
+                        for o in own
+                    )
                     is_stray = is_index and (name not in given or total in copies)
                     if (is_stray or lacks_index) and _idle_counts(page)[index.text] < _HABIT:
                         message = f"this runs over ${index.text}$, but its term has ${name}$ and no ${index.text}$"

@@ -34,6 +34,9 @@ def _lone_in(page: Page, glyphs: list[Glyph], neighbour: Counter[tuple[str, str]
     if len(own & neighbour) < _SHARED or sum(bool(index) for _, index in own.keys() - neighbour.keys()) != 1:
         return
     for lone in (glyph for glyph in glyphs if glyph.kind == "letter" and glyph.below and "'" not in glyph.text):
+        if lone.text.startswith(r"\mathbb"):
+            # It is an operator, which the step may well change.
+            continue
         index = spelled(lone.indices)
         twins = [letter for letter, other in neighbour - own if other == index]
         twins = [letter for letter in twins if (letter, index) not in own] or twins

@@ -16,6 +16,7 @@ from ...expr.walk import all_factors, children, free_symbols, is_func, map_child
 from ...proof.verdict import unchecked
 from ..judging.links import Judged
 from ..model.claim import Claim
+from ..model.conventions import Convention
 from ..model.unmatched import DIMENSION_LETTERS
 from ..model.view import View
 from ..repair.edits import Edit, Slip, edits, material_of
@@ -37,7 +38,12 @@ def normal_density(link: Judged) -> Iterator[Suspicion]:
     claim = link.claim
     if not claim.is_readable or link.standing.is_settled or not claim.setting.page.speaks_of("normal"):
         return
-    for density in _densities(claim.sides[1]):
+    densities = _densities(claim.sides[1])
+    # The slash of 1/(2σ²) (x - μ)² may end at the first bracket.
+    tight = claim.sides_under(frozenset({Convention.TIGHT})) if densities else None
+    if tight and (others := _densities(tight[1])) and all(_is_usual(claim, each) for each in others):
+        return
+    for density in densities:
         if _is_usual(claim, density):
             continue
         found = islice(edits(density, material_of(density, ZERO, lambda _: False), _SLIPS), MAX_EDITS)

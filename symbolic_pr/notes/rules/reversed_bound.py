@@ -20,6 +20,7 @@ from ..prose.mood import Mood
 from ..repair.spelling import Patch
 from ..suspicion import Evidence, Suspicion, Verified
 
+_PROOF = 600
 _SHARES = {"p", "q", "P", r"\pi"}
 _OPPOSITES = {"≤": r"\ge", "≥": r"\le", "<": ">", ">": "<"}
 
@@ -28,7 +29,8 @@ def reversed_bound(link: Judged) -> Iterator[Suspicion]:
     claim, setting = link.claim, link.claim.setting
     if claim.relation not in ORDER or not claim.is_readable or link.standing.decision.verdict is not Verdict.UNCHECKED:
         return
-    lead_in, ascends = setting.page.prose.lead_in(setting.passage.number), claim.relation in "<≤"
+    prose, number = setting.page.prose, setting.passage.number
+    lead_in, ascends = prose.lead_in(number), claim.relation in "<≤"
     is_plain = not any(map(free_symbols, claim.sides))
     is_claimed = setting.mood in (Mood.ASSERTED, Mood.QUOTED) and (
         is_plain or link.before or CUES["universal"].search(lead_in)
@@ -43,6 +45,8 @@ def reversed_bound(link: Judged) -> Iterator[Suspicion]:
     # Or how one unknown function compares with another.
     left, right = ({key_of(node) for node in walk(side) if isinstance(node, Call)} for side in claim.sides)
     is_claimed = is_claimed and not may_have_a_set_limit(claim) and not (left - right and right - left)
+    # A proof by contradiction derives what cannot be.
+    is_claimed = is_claimed and not CUES["supposed_opposite"].search(prose.before(number, _PROOF))
     sign = setting.chain.relations[claim.first]
     for view in bounded_views(claim)[:1] if is_claimed and not CUES["other_arithmetic"].search(lead_in) else ():
         if (

@@ -11,13 +11,13 @@ from itertools import pairwise
 
 from ...expr.definitions import INDEX_LETTERS
 from ...expr.nodes import Span
-from ..model.glyphs import Glyph
+from ..model.glyphs import Glyph, Row
 from ..model.page import Page, Passage
 from ..repair.spelling import Patch
 from ..suspicion import Suspicion, plain
 
 # A number that a factor follows may be a coefficient.
-_SPILLED = re.compile(r"(?<=[_^])[0-9]{2,}(?![\d.]|\s*[\^({\\A-Za-z])|(?<=\^)-\d+(?![\d.])")
+_SPILLED = re.compile(r"(?<=[_^])[0-9]{2,}(?![\d._]|\s*[\^({\\A-Za-z])|(?<=\^)-\d+(?![\d.])")
 # The limit of a sum, where it is no term.
 _LOST_SIGN = re.compile(
     r"\\(?:sum|prod)(?:\\limits)?(?:(?P<lower>\{[a-z]\s*=\s*[01]\})|_\{[a-z]\s*=\s*[01]\}(?P<upper>\{[nNmMK]\})(?![_^]))"
@@ -39,11 +39,17 @@ def broken_script(page: Page, passage: Passage) -> Iterator[Suspicion]:
             if edge != after.span.start or after.kind not in {"digit", "letter"} or glyph.kind not in {"letter", "()"}:
                 continue
             if (spilled := _SPILLED.match(text, edge - 1)) and not spilled[0].startswith("0"):
-                yield _unbraced(Span(*spilled.span()), text)
+                yield from () if _has_numbers_behind(glyph, row) else [_unbraced(Span(*spilled.span()), text)]
             elif after.below or after.above or glyph.above:
                 continue
             elif text[edge - 2] == "_" and page.symbols[glyph.text, f"{text[edge - 1]} {after.text}"]:
                 yield _unbraced(Span(edge - 1, after.span.end), text)
+
+
+def _has_numbers_behind(base: Glyph, row: Row) -> bool:
+    """The row also puts a coefficient after that letter where it has no script, as in γ 0 + γ² 1."""
+    letters = ((glyph, after) for glyph, after in pairwise(row) if glyph.text == base.text and not any(glyph.rows))
+    return any(after.kind == "digit" for _, after in letters)
 
 
 def _without_sign(page: Page, letter: Glyph) -> Iterator[Suspicion]:

@@ -1,7 +1,7 @@
 """Slopes that hold something fixed, and sums whose ends are not written."""
 
 from ....expr.build import INFINITY
-from ....expr.nodes import ONE, Add, Call, Derivative, Reduce, Sym
+from ....expr.nodes import ONE, Add, Call, Derivative, Operator, Reduce, Sym
 from ....expr.walk import all_factors, is_func, terms_of, walk
 from ...model.conventions import Convention
 from ...model.definitions import is_name, is_probability
@@ -36,6 +36,13 @@ def _splits_a_slope(miss: NearMiss) -> bool:
     left, right = miss.view.sides
     is_split = isinstance(right, Add) and all(isinstance(term, Derivative) for term in (left, *right.terms))
     return is_split and bool(miss.view.names)
+
+
+@explains(Slip.FACTOR, Slip.LETTER, Slip.SPARE_LETTER)
+def _scales_an_objective(miss: NearMiss) -> bool:
+    """A positive factor does not move an optimum."""
+    optima = (node for node in walk(*miss.view.sides) if isinstance(node, Operator) and node.name.startswith("arg"))
+    return any(miss.edit.old in walk(each.body) and len(terms_of(each.body)) == 1 for each in optima)
 
 
 @explains(Slip.SYMBOL)

@@ -4,6 +4,7 @@ from collections import Counter
 
 from ....expr.nodes import Call, Sym, Trait, Transpose
 from ....expr.walk import factors_of, free_symbols, is_capital, is_func, unsigned, walk
+from ....latex.vocabulary import IDENTITY
 from ...lexicon import CUES
 from ...model.chance import is_statistic
 from ...model.conventions import Convention
@@ -39,11 +40,14 @@ def _is_one(miss: NearMiss) -> bool:
 
 @explains(Slip.POWER)
 def _is_idempotent(miss: NearMiss) -> bool:
-    """The words near it say so, or it is the H or P of a page about regression or projections."""
+    """The words near it say so, or it is I - H, or the H or P of a page about regression or projections."""
     old, prose, number = miss.edit.old, miss.claim.setting.page.prose, miss.claim.setting.passage.number
     is_said = CUES["idempotent"].search(prose.before(number, 150) + prose.follow_up(number))
     capitals = {symbol.name for symbol in free_symbols(old) if is_capital(symbol)}
-    is_a_projection = capitals in ({"H"}, {"P"}) and miss.claim.setting.page.speaks_of("projection")
+    is_a_complement = any(is_func(node, IDENTITY) for node in walk(old))
+    is_a_projection = capitals in ({"H"}, {"P"}) and (
+        is_a_complement or miss.claim.setting.page.speaks_of("projection")
+    )
     return bool(is_said or is_a_projection) and not is_func(getattr(old, "base", old), "norm")
 
 

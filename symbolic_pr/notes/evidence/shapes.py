@@ -1,6 +1,6 @@
 """Signs that a misfit rests on a guess at a shape or a layout."""
 
-from ...expr.nodes import ZERO, Derivative, Expr, Matrix, Mul, Sym, Transpose
+from ...expr.nodes import ZERO, Derivative, Expr, Matrix, Mul, Reduce, Sym, Transpose
 from ...expr.shapes import UNEQUAL_SHAPES, UNFIT_BLOCK, UNLIKE_TERMS, ShapeError
 from ...expr.walk import adjacent_factors, altered, free_symbols, is_capital, is_func, walk
 from ..lexicon import MATRIX, SQUARE
@@ -44,10 +44,11 @@ def is_a_guess(repair: Repair, claim: Claim, view: View, error: ShapeError, *, m
 
 
 def _may_be_entries(claim: Claim, error: ShapeError) -> bool:
-    """An entry may be set in bold, as the vector is that stands whole beside it."""
+    """The entries that a sum runs over may be set in bold, as the vector is that stands whole beside it."""
     nodes = walk(*claim.sides)
     heads = [getattr(culprit, "head", culprit) for culprit in error.culprits]
-    return any(isinstance(head, Sym) and head.indices and altered(head, indices=()) in nodes for head in heads)
+    wholes = (altered(head, indices=()) for head in heads if isinstance(head, Sym) and head.indices)
+    return Reduce in map(type, nodes) and any(whole in nodes for whole in wholes)
 
 
 def _rests_on_old_sizes(claim: Claim, error: ShapeError) -> bool:

@@ -41,17 +41,19 @@ def idle_index(page: Page, passage: Passage) -> Iterator[Suspicion]:
                     name = use.letter.text
                     is_index = name in counted or (use.owner and use.owner.kind not in SUMS and name in INDEX_LETTERS)
                     is_whole = name in given and not use.letter.indices and _is_an_argument(use, member)
+                    is_whole = is_whole or _stands_alone(use, members)
                     lacks_index = _lacks_index(page, use, index, term) and not is_whole
-                    # A first member that also stands outside any sum is added so many times.
-                    lacks_index &= not any(
-                        o.letter.spelling == use.letter.spelling and o.letter.below and not o.sums
-                        for own in uses
-                        for o in own
-                    )
                     is_stray = is_index and (name not in given or total in copies)
                     if (is_stray or lacks_index) and _idle_counts(page)[index.text] < _HABIT:
                         message = f"this runs over ${index.text}$, but its term has ${name}$ and no ${index.text}$"
                         yield plain("index", total.span, message)
+
+
+def _stands_alone(use: Use, members: list[Row]) -> bool:
+    """An x₁ that also stands outside any sum or list is added so many times."""
+    unlisted = (member for member in members if all(glyph.kind != "dots" for glyph in within(member)))
+    others = (other for member in unlisted for other in uses_in(member) if not other.sums)
+    return bool(use.letter.below) and any(other.letter.spelling == use.letter.spelling for other in others)
 
 
 @of_whole_page

@@ -48,6 +48,21 @@ def test_a_step_that_only_its_words_excuse(words, step):
     assert not errors(f"{words} {step}")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$P(u_t \mid u_{t-1}, \dots, u_1) + a = P(u_t \mid u_{t-1}) + b + a$$",
+        r"Let $m(A \cup B) = s + t$. $$2 m(A \cup B) = 2s + 2t$$",
+        r"Let $\nabla R = s + t$. $$2 \nabla R = 2s + 2t$$",
+    ],
+)
+def test_a_reason_shows_no_inner_names(text):
+    reason = check_text(text).links[-1].reason
+    assert "$" in reason
+    assert "U+" not in reason
+    assert "opaque" not in reason
+
+
 def test_the_example_has_its_two_planted_errors_and_their_fixes_mend_it(root):
     text = (root / "examples/lecture.md").read_text(encoding="utf-8")
     transpose, ratio = errors(text)

@@ -46,6 +46,7 @@ _CONSTANTS = {
 }  # fmt: skip
 _INFIX = {"dot": r"\cdot", "times": r"\times", "hadamard": r"\odot", "kronecker": r"\otimes"}
 _ENCLOSING = {"abs": "|", "bars": "|", "det": "|", "norm": r"\|"}
+_SIGNS_AS_NAMES = {"∅": r"\emptyset", "∇": r"\nabla", "·": r"\cdot"}
 _CIRCULAR = {"sin", "cos", "tan", "sinh", "cosh", "tanh"}
 _BUILT_IN = {*_CIRCULAR, "lg", "exp", "arcsin", "arccos", "arctan", "max", "min"}
 _SEPARATORS = {",": ", ", ";": "; ", "|": r" \mid ", "‖": r" \,\|\, "}
@@ -183,8 +184,8 @@ def _fenced(inside: str, left: str = "(", right: str = ")") -> str:
 
 
 def _name(name: str) -> str:
-    if name == "∅":
-        return r"\emptyset"
+    if name in _SIGNS_AS_NAMES:
+        return _SIGNS_AS_NAMES[name]
     if name in GREEK or re.fullmatch(r"[A-Za-z0-9]|\\math(?:cal|bb|frak)\{[A-Za-z0-9]+\}", name):
         return name
     return rf"\mathrm{{{name}}}" if name.isascii() and name.isalnum() else rf"\text{{{escape(name)}}}"
@@ -198,7 +199,8 @@ def _symbol(symbol: Sym) -> str:
         text = rf"\{accent}{{{text}}}"
     if symbol.indices:
         text += _script("_", _indices(symbol.indices))
-    mark = re.sub(r"[^'*+\-\d]+", lambda word: _name(word[0]), symbol.mark).replace("'", r"\prime ").strip()
+    mark = re.sub(r"[^'*+\-\d]+", lambda word: _name(word[0]), symbol.mark.strip("…"))
+    mark = mark.replace("'", r"\prime ").strip()
     marks = f"^{{{mark}}}" if mark else ""
     if symbol.upper:
         text += f"^{{({', '.join(map(to_latex, symbol.upper))})}}"

@@ -134,7 +134,10 @@ def _change(old: Expr, new: Expr, *, is_enclosed: bool = False) -> Change | None
     if is_member and all(isinstance(index, Sym) and index.name in INDEX_LETTERS for index in (was, now)):
         return Change(Slip.INDEX, old, was) if getattr(was, "name", 0) != getattr(now, "name", 0) else None
     # Moments of several orders stand side by side.
-    is_enclosed = (is_enclosed or isinstance(old, Add | Call)) and not is_member and not is_statistic(old)
+    is_of_residuals = isinstance(old, Reduce) and any(isinstance(term, Add) for term in (was, now))
+    is_enclosed = (
+        (is_enclosed or is_of_residuals or isinstance(old, Add | Call)) and not is_member and not is_statistic(old)
+    )
     return _change(was, now, is_enclosed=is_enclosed)
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ...expr.nodes import Add, Call, Derivative, Expr, Num, Operator, Pow, Reduce, Sym
-from ...expr.walk import all_factors, bound_by, mentions, transform, unsigned, walk
+from ...expr.walk import all_factors, bound_by, children, mentions, transform, unsigned, walk
 from ...latex.vocabulary import GREEK
 from ..model.chance import is_statistic
 from ..model.definitions import is_probability
@@ -39,8 +39,8 @@ def may_be_worked_on(change: Change, *members: tuple[Expr, Expr]) -> bool:
             n.base for member, _ in members for n in walk(member) if isinstance(n, Pow) and n.exponent == MINUS_ONE
         )
         return change.slip is Slip.INVERSE and any(part in walk(base) for base in inverted for _, part in members)
-    if any(DOTS in walk(member) for member, _ in members) and isinstance(unsigned(change.part), Num):
-        # Beside dots, the member before one may be named in the place of that after it.
+    if any(_ends_a_list(member, part) for member, part in members) and isinstance(unsigned(change.part), Num):
+        # The list of the members before one may give way to that of those after it.
         return True
     # The change of a sequence is worked out from its change a step before.
     is_a_change = isinstance(earlier, Add) and len(_families(earlier)) == 2 and len(set(_families(earlier))) == 1
@@ -50,6 +50,10 @@ def may_be_worked_on(change: Change, *members: tuple[Expr, Expr]) -> bool:
         return True
     before, after = (Counter(_families(member)) - Counter(_families(part)) for member, part in members)
     return all(before[family] != after[family] for family in _families(change.within))
+
+
+def _ends_a_list(member: Expr, part: Expr) -> bool:
+    return isinstance(part, Sym) and any({part, DOTS} <= set(children(node)) for node in walk(member))
 
 
 def _becomes_a_parameter(earlier: Expr, later: Expr, part: Expr) -> bool:

@@ -197,7 +197,9 @@ def _hides_a_change(view: View) -> bool:
         ):
             return True
         is_an_outcome = isinstance(name, Sym) and not varying.isdisjoint(map(variable_of, free_symbols(value)))
-        if is_an_outcome or value in (ZERO, ONE) or is_func(value, IDENTITY):
+        parameters = fact.definition.parameters
+        is_constant = isinstance(name, Call) and bool(parameters) and parameters.isdisjoint(walk(value))
+        if is_an_outcome or is_constant or value in (ZERO, ONE) or is_func(value, IDENTITY):
             without = view.but(names=tuple(other for other in view.names if other is not fact))
             is_left_standing = all(any(map(fact.definition.applied_to, walk(side))) for side in without.plain[:2])
             if is_left_standing and not without.seems_to_hold:

@@ -33,6 +33,7 @@ from .roles import SLOTS, at_a_fraction, distinct_roles, plain, recast
 SIGNS = {"=": "=", ":=": "=", "←": "=", "∼": "=", "<": "<", "≤": "<", ">": ">", "≥": ">"}
 # Where an entry has one of these, the same letter on a page has the same role.
 _RESERVED = {r"\sigma", r"\Sigma", r"\mu"}
+_SPREADS_AS_MEANS = {(mean, spread) for mean in (r"\mu", "E") for spread in (r"\sigma", r"\Sigma")}
 _DEFINITE = {r"\Sigma", r"\Lambda", "S"}
 OPTIMA = {"max", "min", "argmax", "argmin"}
 _OPPOSITES = (("p", "q"), ("_w", "_b"), ("prior", "noise"))
@@ -139,6 +140,7 @@ class Match:
         marks = {tuple(map(_mark, pair)) for pair in pairs}
         return (
             all(role == letter for role, letter in self.letters if letter in reserved or role in _COUNTS)
+            and self.letters.isdisjoint(_SPREADS_AS_MEANS)
             and not any({pair, pair[::-1]} <= marks for pair in _OPPOSITES)
             and not any(letter_of(role) == letter_of(player) for role, player in self._reversed())
             and all(isinstance(player, Sym) for role, player in pairs if role in heads)

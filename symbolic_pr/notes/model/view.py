@@ -6,7 +6,7 @@ from itertools import islice, product
 
 from ...errors import Unsupported
 from ...expr.nodes import ZERO, Derivative, Expr, Mul, Rel, Sym, Trait, Transpose
-from ...expr.walk import free_symbols, walk
+from ...expr.walk import free_symbols, is_func, transform, walk
 from ...latex.printer import to_latex
 from ...memory import cached_property
 from ...numeric.compare import Comparison, Trial, worlds_for
@@ -16,6 +16,7 @@ from ...work import spend
 from .chance import is_statistic
 from .conventions import USUAL, Assumption, Choices, Convention, Options
 from .definitions import Definition, Unfolding
+from .dots import DOTS
 from .facts import Constraint, Naming
 from .inference import Typing, loose_shape
 from .lowering import Lowering
@@ -223,7 +224,7 @@ class View:
 
     def qualified(self, decision: Decision) -> Decision:
         used = [
-            f"${to_latex(d.name)} = {to_latex(d.value)}$"
+            f"${_shown(d.name)} = {_shown(d.value)}$"
             for d in self.unfolding.definitions
             if d in self.unfolding.used and d.shown is d.name
         ]
@@ -233,8 +234,8 @@ class View:
             return replace(decision, counterexample=replace(decision.counterexample, using=" and ".join(used)))
         if not decision.verdict.holds:
             return decision
-        names = [f"${to_latex(d.shown)}$" for d in self.unfolding.definitions if d in self.unfolding.used]
-        stated = [f"${to_latex(premise.relation)}$" for premise in self.premises]
+        names = [f"${_shown(d.shown)}$" for d in self.unfolding.definitions if d in self.unfolding.used]
+        stated = [f"${_shown(premise.relation)}$" for premise in self.premises]
         parts = [f"{self.sense.upto.value} in {_listed(self.sense.varying)}" if self.sense else decision.reason]
         parts += [f"with {', '.join(dict.fromkeys(names))} put in"] if names else []
         parts += [f"given {', '.join(stated)}"] if stated else []
@@ -261,6 +262,11 @@ class View:
             ):
                 return typing
         return self.typing
+
+
+def _shown(expr: Expr) -> str:
+    """With dots for the parts that were not read."""
+    return to_latex(transform(expr, lambda node: DOTS if is_func(node, "opaque") else node))
 
 
 def _listed(symbols: frozenset[Sym]) -> str:

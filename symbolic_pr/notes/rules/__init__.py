@@ -11,7 +11,7 @@ from .altered_part import altered_part
 from .argument import wrong_argument
 from .bracket import unpaired_bracket
 from .dangling_operator import dangling_operator
-from .differential import wrong_differential
+from .differential import unmatched_order, wrong_differential
 from .divisor import wrong_divisor
 from .doubled import doubled_sign
 from .enumeration import broken_ends, broken_pattern, broken_signs
@@ -46,6 +46,7 @@ FORMULA_RULES: list[Callable[[Page, Passage], Iterable[Suspicion]]] = [
     idle_index,
     free_index,
     wrong_differential,
+    unmatched_order,
     broken_pattern,
     broken_signs,
     broken_ends,

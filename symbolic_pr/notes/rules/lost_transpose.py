@@ -21,7 +21,7 @@ def lost_transpose(page: Page, passage: Passage) -> Iterator[Suspicion]:
     for first, second in _pairs(walk(*passage.trees)) if _counts(page) else ():
         if first.span and _may_be_a_vector(first) and not _are_entries(first, second):
             counts, left, right = _counts(page), _any_member(first), _any_member(second)
-            is_outvoted = counts[left, right] == 1 and counts[Transpose(left), right] >= _USUAL
+            is_outvoted = counts[Transpose(left), right] >= _USUAL * counts[left, right] ** 2 > 0
             if is_outvoted and not _may_be_a_number(page, passage, first):
                 usual = to_latex(Mul((Transpose(first), second)))
                 yield plain("shape", first.span, f"the page has ${usual}$ for this elsewhere: {Slip.TRANSPOSE}")

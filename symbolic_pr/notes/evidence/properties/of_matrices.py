@@ -66,7 +66,10 @@ def _diagonal_has_other_powers(miss: NearMiss) -> bool:
 
 @explains(*_OF_STRUCTURE)
 def _has_an_unread_trait(miss: NearMiss) -> bool:
-    return any(miss.claim.setting.scope.description(symbol).is_unread for symbol in free_symbols(miss.edit.old))
+    """What is said of an argument does not pass to the power of a function's value."""
+    old = miss.edit.old
+    symbols = [old.head] if isinstance(old, Call) and miss.edit.slip is Slip.POWER else free_symbols(old)
+    return any(miss.claim.setting.scope.description(symbol).is_unread for symbol in symbols)
 
 
 @explains()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...expr.nodes import ONE, ZERO, Call, Const, Derivative, Expr, Integral, Mul, Reduce, Sym, Trait
-from ...expr.walk import free_symbols, is_capital, is_func, structure, walk
+from ...expr.walk import children, free_symbols, is_capital, is_func, structure, walk
 from ...latex.parser import CONVOLVED
 from ...latex.printer import to_latex
 from ...latex.vocabulary import IDENTITY
@@ -17,6 +17,7 @@ from ..model.chance import is_statistic
 from ..model.claim import Claim
 from ..model.conventions import Assumption, Convention, Option
 from ..model.definitions import is_a_limit_in, key_of, keys_in
+from ..model.dependence import depends_on
 from ..model.facts import Naming
 from ..model.fitting import ENTRYWISE
 from ..model.senses import Sense, Upto, variable_of
@@ -169,7 +170,7 @@ def _weighed(claim: Claim, view: View) -> Standing | None:
         return excused("its sizes and ranges are all the same", view)
     if not view.signals and _mixes_a_convolution(claim):
         return excused("its star is a product", view)
-    if held := _held_fixed(claim, view):
+    if held := _held_fixed(claim, view) or _taken_as_constant(view):
         return excused(f"${to_latex(held)}$ is held fixed", view)
     if (
         view.sense
@@ -188,6 +189,8 @@ def _hides_a_change(view: View) -> bool:
     is_emptied = any(isinstance(name, Call) and key_of(name) in left & right for name in zeros) or _vanishes(view)
     if is_emptied and ZERO not in view.sides:
         return not view.but(premises=()).seems_to_hold
+    if view.names and _is_circular(view):
+        return True
     varying = view.sense.varying if view.sense and view.sense.upto is Upto.OPTIMUM else frozenset()
     for fact in (name for name in view.names if isinstance(name, Naming)):
         name, value = fact.definition.name, fact.definition.value
@@ -199,7 +202,9 @@ def _hides_a_change(view: View) -> bool:
         is_an_outcome = isinstance(name, Sym) and not varying.isdisjoint(map(variable_of, free_symbols(value)))
         parameters = fact.definition.parameters
         is_constant = isinstance(name, Call) and bool(parameters) and parameters.isdisjoint(walk(value))
-        if is_an_outcome or is_constant or value in (ZERO, ONE) or is_func(value, IDENTITY):
+        # That q = p may be the case in which two things that the step tells apart are the same.
+        is_merged = isinstance(value, Sym) and value in walk(*view.sides)
+        if is_an_outcome or is_constant or is_merged or value in (ZERO, ONE) or is_func(value, IDENTITY):
             without = view.but(names=tuple(other for other in view.names if other is not fact))
             is_left_standing = all(any(map(fact.definition.applied_to, walk(side))) for side in without.plain[:2])
             if is_left_standing and not without.seems_to_hold:
@@ -280,6 +285,30 @@ def _held_fixed(claim: Claim, view: View) -> Sym | None:
                 if not fuller.obstacle and not fuller.seems_to_hold:
                     return symbol
     return None
+
+
+def _taken_as_constant(view: View) -> Sym | None:
+    """A slope vanishes only because its variable stands under it with other scripts, as w does in ∇_w L(w_t)."""
+    for slope in (node for node in walk(*view.typed()) if isinstance(node, Derivative)):
+        for variable in free_symbols(slope.variable)[:1]:
+            alike = [symbol for symbol in free_symbols(slope.body) if depends_on(symbol, variable)]
+            if alike and all(symbol.family != variable.family for symbol in alike):
+                return alike[0]
+    return None
+
+
+def _is_circular(view: View) -> bool:
+    """A name that the step leaves standing comes back to itself through other names, which only constrains it."""
+    left, right = map(free_symbols, view.sides)
+    standing = {
+        node
+        for node in walk(*view.unfolded[:2])
+        if is_func(node, "named") and node.args[0] in left and node.args[0] in right
+    }
+    return any(
+        name in walk(*(part.args[1] for part in walk(value) if is_func(part, "named")))
+        for name, value in map(children, standing)
+    )
 
 
 def _open(claim: Claim) -> Standing:

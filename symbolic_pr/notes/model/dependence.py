@@ -102,6 +102,18 @@ def plain_variable(variable: Expr) -> Expr:
     return variable.base if isinstance(variable, Pow) and rational(variable.exponent) == 2 else variable
 
 
+def iterate_for(variable: Expr, body: Expr) -> Expr:
+    """The slope ∇_w L(w_t) is taken at w_t, and likewise at w_0 or w*."""
+    name = variable.name if isinstance(variable, Sym) and not variable.positions else None
+    members = {symbol for symbol in free_symbols(body) if symbol.name == name}
+    if len(members) != 1:
+        return variable
+    (member,) = members
+    may_be_an_entry = any(isinstance(index, Sym) and index.name != "t" for index in member.indices)
+    is_an_argument = any(isinstance(node, Call) and member in walk(*node.args) for node in walk(body))
+    return member if is_an_argument and not may_be_an_entry else variable
+
+
 def subject_of(name: Expr) -> Hashable:
     name = name.args[0] if is_func(name, "named") else name
     return ("call", name.head.family) if isinstance(name, Call) else getattr(name, "family", None)

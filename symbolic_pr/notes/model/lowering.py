@@ -48,7 +48,7 @@ from ...latex.printer import to_latex
 from .chance import Chance, is_statistic
 from .conventions import Choices, Convention
 from .definitions import is_density, is_probability
-from .dependence import PARAMETERS, dependencies_in, depends_on, inverses_in, plain_variable, subject_of
+from .dependence import PARAMETERS, dependencies_in, depends_on, inverses_in, iterate_for, plain_variable, subject_of
 from .dots import DOTS, both_go_on, without_dots
 from .dotted_arrays import as_sum
 from .facts import Scope
@@ -400,7 +400,7 @@ class Lowering:
         return symbol(*map(self, variables)) if variables else symbol
 
     def _derivative(self, body: Expr, variable: Expr) -> Expr:
-        lowered, by = self(body), self(plain_variable(variable))
+        lowered, by = self(body), self(iterate_for(plain_variable(variable), body))
         if not isinstance(by, Sym | Call) and not is_func(by, "named"):
             return self._as_it_stands(Derivative(body, variable), "a derivative is not by a symbol")
         if not depends_on(lowered, by) and free_symbols(lowered) and not is_func(body, "named"):

@@ -740,6 +740,8 @@ class _Parser:
         order: Fraction | None = Fraction(1)
         if top and top[0].kind == "^":
             order, top = rational(self._inner(top[0].parts[0], top[0])), top[1:]
+        if order != 1 and order == sum(map(_is_differential, bottom)):
+            bottom = tuple(replace(item, kind="partial") if _is_differential(item) else item for item in bottom)
         pieces = split_at(bottom, "partial")[1:] if bottom[0].kind == "partial" else [bottom[1:]]
         lowered = (piece[0].parts[0] if [item.kind for item in piece] == ["_"] else piece for piece in pieces)
         variables = [self._inner(piece, fraction) for piece in lowered]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...expr.nodes import ONE, ZERO, Call, Const, Derivative, Expr, Integral, Mul, Reduce, Sym, Trait
-from ...expr.walk import children, free_symbols, is_capital, is_func, structure, walk
+from ...expr.walk import children, free_symbols, is_capital, is_func, structure, terms_of, walk
 from ...latex.parser import CONVOLVED
 from ...latex.printer import to_latex
 from ...latex.vocabulary import IDENTITY
@@ -16,9 +16,9 @@ from ..lexicon import CUES
 from ..model.chance import is_statistic
 from ..model.claim import Claim
 from ..model.conventions import Assumption, Convention, Option
-from ..model.definitions import is_a_limit_in, key_of, keys_in
+from ..model.definitions import is_a_limit_in, is_probability, key_of, keys_in
 from ..model.dependence import depends_on
-from ..model.facts import Naming
+from ..model.facts import Naming, Scope
 from ..model.fitting import ENTRYWISE
 from ..model.senses import Sense, Upto, variable_of
 from ..model.view import MOST_STRAIN, View
@@ -275,16 +275,25 @@ def _held_fixed(claim: Claim, view: View) -> Sym | None:
             case _:
                 continue
         named = {part.args[0] for part in walk(body) if is_func(part, "named")} | varying
+        # A probability shows what it depends on.
+        named |= {part.head for part in walk(body) if isinstance(part, Call) and is_probability(part)}
         for symbol in (
             s for s in dict.fromkeys(free_symbols(body)) if s not in named and varying.isdisjoint(s.positions)
         ):
             fact = next(iter(scope.recent(Naming, symbol.family)), None)
             is_dependent = fact and fact.mood is Mood.ASSUMED and varying & set(free_symbols(fact.definition.value))
-            if fact and is_dependent and scope.is_live(fact):
+            # The data of a model with noise stay as they are while its parameters vary.
+            is_observed = fact and isinstance(node, Derivative) and _has_noise(fact.definition.value, varying, scope)
+            if fact and is_dependent and not is_observed and scope.is_live(fact):
                 fuller = view.but(names=(*view.names, fact))
                 if not fuller.obstacle and not fuller.seems_to_hold:
                     return symbol
     return None
+
+
+def _has_noise(model: Expr, parameters: set[Expr], scope: Scope) -> bool:
+    terms = (term for term in terms_of(model)[1:] if isinstance(term, Sym) and term not in parameters)
+    return any(map(scope.distribution, terms))
 
 
 def _taken_as_constant(view: View) -> Sym | None:

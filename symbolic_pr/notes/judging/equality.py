@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...expr.nodes import ONE, ZERO, Call, Const, Derivative, Expr, Integral, Mul, Reduce, Sym, Trait
-from ...expr.walk import children, free_symbols, is_capital, is_func, structure, terms_of, walk
+from ...expr.walk import children, factors_of, free_symbols, is_capital, is_func, structure, terms_of, walk
 from ...latex.parser import CONVOLVED
 from ...latex.printer import to_latex
 from ...latex.vocabulary import IDENTITY
@@ -189,7 +189,9 @@ def _hides_a_change(view: View) -> bool:
     is_emptied = any(isinstance(name, Call) and key_of(name) in left & right for name in zeros) or _vanishes(view)
     if is_emptied and ZERO not in view.sides:
         return not view.but(premises=()).seems_to_hold
-    if view.names and _is_circular(view):
+    if (view.names and _is_circular(view)) or (
+        Convention.CALLS in view.options and _takes_a_factor_for_a_variance(view)
+    ):
         return True
     varying = view.sense.varying if view.sense and view.sense.upto is Upto.OPTIMUM else frozenset()
     for fact in (name for name in view.names if isinstance(name, Naming)):
@@ -204,7 +206,14 @@ def _hides_a_change(view: View) -> bool:
         is_constant = isinstance(name, Call) and bool(parameters) and parameters.isdisjoint(walk(value))
         # That q = p may be the case in which two things that the step tells apart are the same.
         is_merged = isinstance(value, Sym) and value in walk(*view.sides)
-        if is_an_outcome or is_constant or is_merged or value in (ZERO, ONE) or is_func(value, IDENTITY):
+        if (
+            is_an_outcome
+            or is_constant
+            or is_merged
+            or value == ONE
+            or ZERO in factors_of(value)
+            or is_func(value, IDENTITY)
+        ):
             without = view.but(names=tuple(other for other in view.names if other is not fact))
             is_left_standing = all(any(map(fact.definition.applied_to, walk(side))) for side in without.plain[:2])
             if is_left_standing and not without.seems_to_hold:
@@ -304,6 +313,13 @@ def _taken_as_constant(view: View) -> Sym | None:
             if alike and all(symbol.family != variable.family for symbol in alike):
                 return alike[0]
     return None
+
+
+def _takes_a_factor_for_a_variance(view: View) -> bool:
+    """The V of V(S + λI) is no variance where the link also has V as a factor."""
+    nodes = walk(*view.plain[:2])
+    has_variance = any(isinstance(node, Call) and node.head.name == "Var" for node in nodes)
+    return has_variance and Sym("V") in nodes
 
 
 def _is_circular(view: View) -> bool:

@@ -130,7 +130,9 @@ class Definition:
         outcomes |= {arg for call in calls for arg in call.args if isinstance(arg, Sym) and _is_a_variable(arg)}
         letters = {index for index in indices if index in used or index.name in "ijk"} | (outcomes & used)
         # What is said of H(X), of a set or of a word is not said of another, nor is a number at x_0 said of x_1.
-        arguments = {arg for arg in arguments if arg in used or not arg.positions}
+        # Nor is a short name, as p(x | μ) for N(x | μ, S), meant for every S.
+        is_short_name = isinstance(value, Call) and is_probability(value)
+        arguments = {arg for arg in arguments if arg in used or not (arg.positions or is_short_name)}
         return cls(name, value, frozenset(letters | {a for a in arguments if a in used or _is_a_variable(a)}))
 
     @cached_property

@@ -77,9 +77,13 @@ class Drawn(Fact):
 
 @dataclass(frozen=True, eq=False)
 class Independence(Fact):
-    """The symbols of these names are mutually independent, and so are the members of their families."""
+    """The symbols of these names are mutually independent, and so are the members of their families.
+
+    Of a mere pair, as "ε_n and y_{n-1} are independent", nothing follows for one family alone.
+    """
 
     names: frozenset[str]
+    is_of_a_pair: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,7 +181,8 @@ class Scope:
 
     def are_independent(self, names: set[str]) -> bool:
         facts = self.recent(Independence, min(names)) if names else []
-        return any(names <= fact.names and self.is_live(fact) for fact in facts)
+        stated = (fact for fact in facts if len(names) > 1 or not fact.is_of_a_pair)
+        return any(names <= fact.names and self.is_live(fact) for fact in stated)
 
     def constraints(self, keys: frozenset[Hashable]) -> list[Constraint]:
         """Those that speak of some of these names, the latest first."""

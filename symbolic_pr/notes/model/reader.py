@@ -171,7 +171,8 @@ class _Reader:
             )
             group = [s for n in range(sentence.number_at(start), sentence.number_at(end)) for s in self._subjects(n)]
             if group and (not is_of or len(group) == 2) and not _is_doubted(text, said.start()):
-                yield Independence(span, lasting, Mood.ASSUMED, frozenset(symbol.name for symbol in group))
+                names = frozenset(symbol.name for symbol in group)
+                yield Independence(span, lasting, Mood.ASSUMED, names, is_of_a_pair=len(group) == len(names) == 2)
         if spoken and mean and variance:
             symbol = _generic(spoken[-1])
             yield Drawn(span, lasting, Mood.ASSUMED, symbol, Distribution(None, (mean[1], variance[1])))

@@ -233,7 +233,7 @@ class Statement:
             yield from self._declared(Description(COLUMN), [left, right])
             yield Constraint(*self.local, Rel("=", Func("inner", (left, right)), ZERO))
         elif isinstance(left, Sym) and isinstance(right, Sym):
-            yield Independence(*self.local, frozenset({left.name, right.name}))
+            yield Independence(*self.local, frozenset({left.name, right.name}), is_of_a_pair=left.name != right.name)
         else:
             yield self._unread()
 

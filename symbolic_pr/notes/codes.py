@@ -12,7 +12,7 @@ CODES = {
     "dangling-operator": "A row ends in + or −, and the next begins with =",
     "index": "A sum does not use its index or repeats another's, or an index is free on one side only",
     "doubled-sign": "A sign is typed twice, or two stand together that cannot",
-    "differential": "A differential is missing, is not the integrand's, has no integral, or lacks the order of its derivative",
+    "differential": "A differential is missing, is not the integrand's, has no integral, or is of the wrong order",
     "pattern": "An entry breaks the pattern of its list, sum or matrix, or repeats the one before it",
     "symbol": "A symbol stands where the rest of the formula has another",
     "script": "A subscript or exponent has lost its braces or its sign",

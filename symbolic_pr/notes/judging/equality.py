@@ -3,24 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from ...expr.nodes import ONE, ZERO, Call, Const, Derivative, Expr, Integral, Mul, Reduce, Sym, Trait
-from ...expr.walk import children, factors_of, free_symbols, is_capital, is_func, structure, terms_of, walk
+from ...expr.nodes import ZERO, Call, Const, Derivative, Expr, Integral, Mul, Sym, Trait
+from ...expr.walk import free_symbols, is_capital, is_func, structure, walk
 from ...latex.parser import CONVOLVED
 from ...latex.printer import to_latex
-from ...latex.vocabulary import IDENTITY
 from ...numeric.compare import is_approximated
 from ...proof.decide import UNDEFINED
 from ...proof.verdict import Verdict, definition, unchecked
 from ...work import affordable
 from ..lexicon import CUES
-from ..model.chance import is_statistic
 from ..model.claim import Claim
 from ..model.conventions import Assumption, Convention, Option
-from ..model.definitions import is_a_limit_in, is_probability, key_of, keys_in
-from ..model.dependence import depends_on
-from ..model.facts import Naming, Scope
+from ..model.definitions import keys_in
 from ..model.fitting import ENTRYWISE
-from ..model.senses import Sense, Upto, variable_of
+from ..model.senses import Sense, Upto
 from ..model.view import MOST_STRAIN, View
 from ..prose.mood import Mood
 from .dropping import dropped
@@ -28,10 +24,10 @@ from .premises import is_overridden, may_use, premises_for, ranges_of
 from .ranges import joins_ranges
 from .rounding import rounded
 from .standing import Standing, excused
+from .vacuous import held_fixed, hides_a_change, hides_a_transpose, taken_as_constant
 
 KINKED = ("abs", "max", "min", "cases", "sign", "floor", "ceiling")
 _STAR, _SIGNALS = re.compile(r"(?<![\^{])(?:\*|\\ast)"), set("fghuvwxyz")
-_NEGLIGIBLE = 1e-7
 _MIRRORED = {Trait.SYMMETRIC, Trait.DEFINITE}
 _MOST_RIVALLED, _STEPS_FOR_A_LINK = 2, 400_000
 # The readings under which a link may need an assumption that it did not seem to before.
@@ -131,7 +127,7 @@ def nearest_views(views: list[View]) -> list[View]:
 
 def _weighed(claim: Claim, view: View) -> Standing | None:
     """A view that passed the screen gives a verdict, or an excuse."""
-    if (view.sense and not view.sense.varying) or _hides_a_change(view):
+    if (view.sense and not view.sense.varying) or hides_a_change(view):
         return None
     assumed = [option for option in view.options if isinstance(option, Assumption)]
     other_shapes = Standing(unchecked("it holds only for other shapes than the page suggests"), view)
@@ -143,7 +139,7 @@ def _weighed(claim: Claim, view: View) -> Standing | None:
             assumed.remove(Assumption.NUMBERS)
         elif shaped.kinds.surely_has_arrays:
             return other_shapes if shaped.strain >= MOST_STRAIN else None
-    elif not view.suits_the_page:
+    elif not view.suits_the_page or hides_a_transpose(view):
         return other_shapes
     if Assumption.SYMMETRIC in assumed and _mirrors_a_vector(view):
         return other_shapes
@@ -170,7 +166,7 @@ def _weighed(claim: Claim, view: View) -> Standing | None:
         return excused("its sizes and ranges are all the same", view)
     if not view.signals and _mixes_a_convolution(claim):
         return excused("its star is a product", view)
-    if held := _held_fixed(claim, view) or _taken_as_constant(view):
+    if held := held_fixed(claim, view) or taken_as_constant(view):
         return excused(f"${to_latex(held)}$ is held fixed", view)
     if (
         view.sense
@@ -180,53 +176,6 @@ def _weighed(claim: Claim, view: View) -> Standing | None:
     ):
         return excused("its last term stands for any constant", view)
     return Standing(decision, view)
-
-
-def _hides_a_change(view: View) -> bool:
-    """A name that the step leaves standing is given a value, and the term that has changed vanishes with it."""
-    zeros = [fact.relation.left for fact in view.premises if fact.relation.op == "=" and fact.relation.right == ZERO]
-    left, right = map(keys_in, view.unfolded[:2])
-    is_emptied = any(isinstance(name, Call) and key_of(name) in left & right for name in zeros) or _vanishes(view)
-    if is_emptied and ZERO not in view.sides:
-        return not view.but(premises=()).seems_to_hold
-    if (view.names and _is_circular(view)) or (
-        Convention.CALLS in view.options and _takes_a_factor_for_a_variance(view)
-    ):
-        return True
-    varying = view.sense.varying if view.sense and view.sense.upto is Upto.OPTIMUM else frozenset()
-    for fact in (name for name in view.names if isinstance(name, Naming)):
-        name, value = fact.definition.name, fact.definition.value
-        # What is said of the last member, as θ_k = 0 among k classes, is not said of all.
-        if fact.is_number and any(
-            is_a_limit_in(each, side) for each in fact.definition.parameters for side in view.sides
-        ):
-            return True
-        is_an_outcome = isinstance(name, Sym) and not varying.isdisjoint(map(variable_of, free_symbols(value)))
-        parameters = fact.definition.parameters
-        is_constant = isinstance(name, Call) and bool(parameters) and parameters.isdisjoint(walk(value))
-        # That q = p may be the case in which two things that the step tells apart are the same.
-        is_merged = isinstance(value, Sym) and value in walk(*view.sides)
-        if (
-            is_an_outcome
-            or is_constant
-            or is_merged
-            or value == ONE
-            or ZERO in factors_of(value)
-            or is_func(value, IDENTITY)
-        ):
-            without = view.but(names=tuple(other for other in view.names if other is not fact))
-            is_left_standing = all(any(map(fact.definition.applied_to, walk(side))) for side in without.plain[:2])
-            if is_left_standing and not without.seems_to_hold:
-                return True
-    return False
-
-
-def _vanishes(view: View) -> bool:
-    """Its premises leave 0 = 0 of a link between two formulas."""
-    if not view.premises or not all(map(keys_in, view.sides)):
-        return False
-    sizes = abs(view.trial.frame.evaluate(view.typed()[0])).max(axis=(-2, -1)).reshape(-1)
-    return not (view.comparison.is_valid & (sizes > _NEGLIGIBLE)).any()
 
 
 def _mixes_a_convolution(claim: Claim) -> bool:
@@ -269,70 +218,6 @@ def _proviso(view: View, *, is_ranged: bool) -> str:
         else "its symbols are in a suitable range"
         if is_everywhere or is_ranged
         else "its symbols are positive"
-    )
-
-
-def _held_fixed(claim: Claim, view: View) -> Sym | None:
-    """A symbol that the page makes a function of what an operator varies, where that changes the result."""
-    scope = claim.setting.scope
-    for node in walk(*view.unfolded[:2]):
-        match node:
-            case Derivative(body, variable) | Reduce(_, variable, body) | Integral(body, variable):
-                varying = {variable}
-            case Call(_, (body, *_)) if is_statistic(node):
-                varying = {s for s in free_symbols(body) if s.family in view.lowering.chance.random}
-            case _:
-                continue
-        named = {part.args[0] for part in walk(body) if is_func(part, "named")} | varying
-        # A probability shows what it depends on.
-        named |= {part.head for part in walk(body) if isinstance(part, Call) and is_probability(part)}
-        for symbol in (
-            s for s in dict.fromkeys(free_symbols(body)) if s not in named and varying.isdisjoint(s.positions)
-        ):
-            fact = next(iter(scope.recent(Naming, symbol.family)), None)
-            is_dependent = fact and fact.mood is Mood.ASSUMED and varying & set(free_symbols(fact.definition.value))
-            # The data of a model with noise stay as they are while its parameters vary.
-            is_observed = fact and isinstance(node, Derivative) and _has_noise(fact.definition.value, varying, scope)
-            if fact and is_dependent and not is_observed and scope.is_live(fact):
-                fuller = view.but(names=(*view.names, fact))
-                if not fuller.obstacle and not fuller.seems_to_hold:
-                    return symbol
-    return None
-
-
-def _has_noise(model: Expr, parameters: set[Expr], scope: Scope) -> bool:
-    terms = (term for term in terms_of(model)[1:] if isinstance(term, Sym) and term not in parameters)
-    return any(map(scope.distribution, terms))
-
-
-def _taken_as_constant(view: View) -> Sym | None:
-    """A slope vanishes only because its variable stands under it with other scripts, as w does in ∇_w L(w_t)."""
-    for slope in (node for node in walk(*view.typed()) if isinstance(node, Derivative)):
-        for variable in free_symbols(slope.variable)[:1]:
-            alike = [symbol for symbol in free_symbols(slope.body) if depends_on(symbol, variable)]
-            if alike and all(symbol.family != variable.family for symbol in alike):
-                return alike[0]
-    return None
-
-
-def _takes_a_factor_for_a_variance(view: View) -> bool:
-    """The V of V(S + λI) is no variance where the link also has V as a factor."""
-    nodes = walk(*view.plain[:2])
-    has_variance = any(isinstance(node, Call) and node.head.name == "Var" for node in nodes)
-    return has_variance and Sym("V") in nodes
-
-
-def _is_circular(view: View) -> bool:
-    """A name that the step leaves standing comes back to itself through other names, which only constrains it."""
-    left, right = map(free_symbols, view.sides)
-    standing = {
-        node
-        for node in walk(*view.unfolded[:2])
-        if is_func(node, "named") and node.args[0] in left and node.args[0] in right
-    }
-    return any(
-        name in walk(*(part.args[1] for part in walk(value) if is_func(part, "named")))
-        for name, value in map(children, standing)
     )
 
 

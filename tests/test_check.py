@@ -63,6 +63,12 @@ def test_a_reason_shows_no_inner_names(text):
     assert "opaque" not in reason
 
 
+def test_a_short_name_is_for_one_covariance():
+    law, bold = r"\mathcal{N}(\mathbf{x} | \mathbf{m}, %s)", r"\mathbf{A}"
+    name, step = r"p(\mathbf{x} | \mathbf{m}) = " + law % r"\mathbf{S}", f"a + {law % bold} = a + {law % ('2' + bold)}"
+    assert not any(link.verdict.holds for link in check_text(f"Let ${name}$. $${step}$$").links)
+
+
 def test_the_example_has_its_two_planted_errors_and_their_fixes_mend_it(root):
     text = (root / "examples/lecture.md").read_text(encoding="utf-8")
     transpose, ratio = errors(text)

@@ -131,5 +131,5 @@ def hides_a_transpose(view: View) -> bool:
         for side in view.plain[:2]
     )
     changed = ((left - right) + (right - left)).keys() - {None}
-    uses = (use for side in view.plain[:2] for use in valued(side) if subject_of(use) in changed)
+    uses = (use for side in view.typing.exprs[:2] for use in valued(side) if subject_of(use) in changed)
     return any(view.typing.fit.of_symbol(use).is_scalar for use in uses)

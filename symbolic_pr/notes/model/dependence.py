@@ -104,9 +104,9 @@ def plain_variable(variable: Expr) -> Expr:
 
 def iterate_for(variable: Expr, body: Expr) -> Expr:
     """The slope ∇_w L(w_t) is taken at w_t, and likewise at w_0 or w*."""
-    is_plain = isinstance(variable, Sym) and not (variable.positions or variable.mark or variable.accents)
-    name = getattr(variable, "name", None) if is_plain else None
-    members = {symbol for symbol in free_symbols(body) if symbol.name == name}
+    if not isinstance(variable, Sym) or variable.positions or variable.mark or variable.accents:
+        return variable
+    members = {symbol for symbol in free_symbols(body) if symbol.name == variable.name}
     if len(members) != 1:
         return variable
     (member,) = members

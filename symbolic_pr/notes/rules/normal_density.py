@@ -38,14 +38,12 @@ def normal_density(link: Judged) -> Iterator[Suspicion]:
     claim = link.claim
     if not claim.is_readable or link.standing.is_settled or not claim.setting.page.speaks_of("normal"):
         return
-    densities = _densities(claim.sides[1])
+    densities = [density for density in _densities(claim.sides[1]) if not _is_usual(claim, density)]
     # The slash of 1/(2σ²) (x - μ)² may end at the first bracket.
     tight = claim.sides_under(frozenset({Convention.TIGHT})) if densities else None
     if tight and (others := _densities(tight[1])) and all(_is_usual(claim, each) for each in others):
         return
     for density in densities:
-        if _is_usual(claim, density):
-            continue
         found = islice(edits(density, material_of(density, ZERO, lambda _: False), _SLIPS), MAX_EDITS)
         mending = [edit for edit in found if _changes_a_symbol(edit) and _is_usual(claim, edit.result)]
         if mending and (span := mending[0].old.span):

@@ -293,3 +293,36 @@ def test_a_share_that_the_words_give_replaces_the_last_number():
 def test_a_special_case_is_an_error_only_without_its_condition(note, condition):
     assert not errors(note.replace("@", condition))
     assert [finding.code for finding in errors(note.replace("@", ""))] == ["wrong-step"]
+
+
+@pytest.mark.parametrize(
+    ("before", "right", "wrong"),
+    [
+        (
+            r"Let $\lambda_{ij} = \lambda(\alpha_i, \omega_j)$. The conditional risk is",
+            r"R(\alpha_i \mid x) = \sum_{j=1}^c \lambda_{ij} P(\omega_j \mid x)",
+            r"R(\alpha_i \mid x) = \sum_{j=1}^c \lambda_{ji} P(\omega_j \mid x)",
+        ),
+        (
+            r"Adam has $$v_t = \beta_2 v_{t-1} + (1 - \beta_2) g_t^2$$ and corrects its bias by",
+            r"\hat{v}_t = \frac{v_t}{1 - \beta_2^t}",
+            r"\hat{v}_t = \frac{v_t}{1 - \beta_1^t}",
+        ),
+        (
+            r"For $C = \begin{pmatrix} 2 & 1 \\ 1 & 2 \end{pmatrix}$ the first eigenvector is",
+            r"u_1 = \frac{1}{\sqrt2} \begin{pmatrix} 1 \\ 1 \end{pmatrix}",
+            r"u_1 = \frac{1}{\sqrt3} \begin{pmatrix} 1 \\ 1 \end{pmatrix}",
+        ),
+    ],
+)
+def test_a_known_form_is_upheld_only_where_it_goes_with_the_page(before, right, wrong):
+    assert check_text(f"{before} $${right}$$").links[-1].verdict.holds
+    assert not check_text(f"{before} $${wrong}$$").links[-1].verdict.holds
+
+
+def test_a_formula_for_one_case_is_not_put_into_a_later_example():
+    assert not errors(
+        r"$$R(a_i | x) = \sum_j c_{ij} P(\omega_j | x)$$ If all costs are 1, $$R(a_i | x) = 1 - P(\omega_i | x)$$"
+        "\n\n"
+        r"Here $P(\omega_1 | x) = 0.8$, and with $c_{12} = 5$ we get $$R(a_1 | x) = 5 \times 0.2 = 1$$"
+    )

@@ -202,3 +202,5 @@ DISPLAY_ENVIRONMENTS = frozenset(
     {"equation", "align", "alignat", "flalign", "eqnarray", "gather", "multline", "displaymath", "math"}
 )
 LAYOUT_ENVIRONMENTS = DISPLAY_ENVIRONMENTS | {"aligned", "alignedat", "array", "split", "gathered", "cases"}
+# The cells of a confusion matrix.
+OUTCOMES = frozenset({"TP", "FP", "FN", "TN"})

@@ -19,7 +19,7 @@ from .arithmetic import FLOATS, Arithmetic, Value, is_number, transposed
 from .draws import shaped
 from .world import SLOTS, Table, Worlds
 
-_STEPS_FOR_A_NODE = 25
+_STEPS_FOR_A_NODE, _CANCELLED = 25, 1e-15
 MAX_SIZE = 50
 MAX_POINTS = 600_000
 _COMPARISONS = {
@@ -254,6 +254,9 @@ def multiply(left: Value, right: Value) -> Value:
 def _quotient(frame: Frame, expr: nodes.Div) -> Value:
     if not is_number(bottom := frame.value(expr.bottom)):
         raise Misfit("a vector or matrix is a denominator")
+    if bottom.size == 1 and bottom.dtype == float and isinstance(expr.bottom, nodes.Add):
+        # At a root of the denominator, rounding must not turn 0/0 into 0.
+        bottom = bottom * (abs(bottom) > _CANCELLED * abs(frame.value(expr.bottom.terms[0])))
     return frame.arithmetic.quotient(frame.value(expr.top), bottom)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...expr.nodes import Add, Derivative, Div, Expr, Integral, Matrix, Neg, Pow, Transpose
+from ...expr.nodes import Add, Call, Derivative, Div, Expr, Integral, Matrix, Neg, Pow, Transpose
 from ...expr.walk import children, is_func, walk
 from ..judging.links import Judged
 from ..model.view import View
@@ -29,7 +29,10 @@ def edits_the_task(link: Judged, repair: Repair, suspicion: Suspicion) -> bool:
     edit, task = repair.edit, link.claim.sides[0]
     is_of_an_entry = is_func(task, "bars", "det") and isinstance(task.args[0], Matrix)
     is_of_the_whole = edit.is_whole and isinstance(task, Derivative | Integral)
-    return is_of_an_entry or is_of_the_whole or edit.slip is Slip.ORDER or _negates_a_first_term(edit)
+    is_of_an_argument = isinstance(task, Call) and edit.slip is Slip.POWER and edit.old in task.args
+    return (
+        is_of_an_entry or is_of_the_whole or is_of_an_argument or edit.slip is Slip.ORDER or _negates_a_first_term(edit)
+    )
 
 
 def is_second_best(view: View, repair: Repair) -> bool:

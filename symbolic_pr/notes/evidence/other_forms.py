@@ -11,7 +11,7 @@ from ..knowledge.recall import is_by_columns
 from ..knowledge.recognition import Statement
 from ..knowledge.roles import roles_in
 from ..lexicon import CUES
-from ..model.definitions import is_probability
+from ..model.definitions import is_numbered, is_probability
 from ..model.page import Page, of_whole_page
 from ..model.probability import is_divergence
 from ..repair.edits import Edit, Slip
@@ -107,7 +107,7 @@ def _is_a_variant(statement: Statement, edit: Edit) -> bool:
 def _has_other_roles(statement: Statement, edit: Edit, match: Match) -> bool:
     roles = {role for role, _ in match.letters}
     has_no_symbols = all(isinstance(own, Call) and not isinstance(role, Call) for role, own in match.players.items())
-    has_a_slope = any(own == "∇" != usual for usual, own in match.letters)
+    has_a_slope = any(own == "∇" and usual not in {"∇", "g"} for usual, own in match.letters)
     is_recast = any(role != own and own in roles for role, own in match.letters)
     is_recast &= edit.slip is Slip.INVERSE or not any(are_interchangeable(*pair) for pair in match.letters)
     is_circular = statement.sides[0] in set(walk(edit.new)) - set(walk(edit.old))
@@ -149,7 +149,7 @@ def _may_mean_more(statement: Statement, edit: Edit, role: Expr, player: Expr) -
     is_other_power = edit.slip is Slip.POWER and isinstance(edit.old, Pow) and not isinstance(edit.new, Sym)
     is_familiar = (
         usual.lower() == own.lower()
-        or (edit.new not in walk(edit.old) and are_alike(usual, own))
+        or ((edit.slip is Slip.SIGN or edit.new not in walk(edit.old)) and are_alike(usual, own))
         or (edit.slip is Slip.SIGN and (usual, own, getattr(player, "accents", ())) in _UNSIGNED)
         or (is_other_power and are_interchangeable(usual, own))
     )
@@ -163,7 +163,7 @@ def _may_be_a_mean(player: Expr) -> bool:
 
 def _may_be_the_sign(statement: Statement, edit: Edit) -> bool:
     value = statement.sides[1]
-    if all(isinstance(unsigned(term), Sym) for term in terms_of(value)):
+    if all(isinstance(unsigned(term), Sym) and not is_numbered(term) for term in terms_of(value)):
         # It may have been solved for another of its terms.
         return True
     page = statement.claim.setting.page
@@ -177,7 +177,7 @@ def _mirrored(page: Page) -> set[Expr]:
     """The page has their negatives as values, as where two classes have the means μ and -μ."""
     arguments = (arg for node in page.nodes if isinstance(node, Call) for arg in node.args)
     values = chain(arguments, (tree for passage in page.passages for tree in passage.trees))
-    return {value.arg for value in values if isinstance(value, Neg)}
+    return {value.arg for value in values if isinstance(value, Neg) and free_symbols(value)}
 
 
 @of_whole_page

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from ...expr.nodes import ONE, Add, Call, Derivative, Div, Expr, Num, Operator, Pow, Reduce, Sym
+from ...expr.nodes import ONE, Add, Call, Derivative, Div, Expr, Mul, Num, Operator, Pow, Reduce, Sym
 from ...expr.walk import all_factors, bound_by, children, mentions, terms_of, transform, unsigned, walk
 from ...latex.vocabulary import GREEK
 from ..model.chance import is_statistic
@@ -17,7 +17,11 @@ from .copies import Change
 def may_be_worked_on(change: Change, *members: tuple[Expr, Expr]) -> bool:
     """The step may substitute a variable that it sums over, or collect other terms in the same letters."""
     bound = [{bound_by(node) for node in walk(member)} for member, _ in members]
+    if change.slip is Slip.FACTOR and _rescales_an_index(*members):
+        return True
     if change.slip is Slip.INDEX:
+        if _stood_there_already(*members):
+            return True
         if any(DOTS in walk(member) for member, _ in members) or _swaps_indices(*members):
             # The last term beside dots becomes the general one.
             return True
@@ -65,6 +69,28 @@ def may_be_worked_on(change: Change, *members: tuple[Expr, Expr]) -> bool:
 def turns_the_optimum(members: Iterable[Expr]) -> bool:
     """The largest of a value is the least of its inverse, or of its negative."""
     return len({tuple(node.name for node in walk(each) if isinstance(node, Operator)) for each in members}) > 1
+
+
+def _rescales_an_index(*members: tuple[Expr, Expr]) -> bool:
+    """The part has the index of a sum whose end has changed too, as when only the even terms are kept."""
+    before, after = (
+        {(node.index, node.upper) for node in walk(member) if isinstance(node, Reduce) and mentions(part, node.index)}
+        for member, part in members
+    )
+    return bool(before and after) and before.isdisjoint(after) and {i for i, _ in before} == {i for i, _ in after}
+
+
+def _stood_there_already(earlier: tuple[Expr, Expr], later: tuple[Expr, Expr]) -> bool:
+    """With a coefficient, and no more often than now. Then the old part was collected with another."""
+    before, after = (
+        sum(isinstance(node, Mul) and _without_numbers(node) == _without_numbers(later[1]) for node in walk(member))
+        for member, _ in (earlier, later)
+    )
+    return before >= after > 0
+
+
+def _without_numbers(term: Expr) -> list[Expr]:
+    return [factor for factor in all_factors(term) if not isinstance(factor, Num)]
 
 
 def _comes_from_another_sum(earlier: tuple[Expr, Expr], later: tuple[Expr, Expr]) -> bool:

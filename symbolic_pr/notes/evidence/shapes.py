@@ -24,7 +24,7 @@ def is_guessed(claim: Claim, view: View, error: ShapeError, *, must_hold: bool) 
     # A word before a matrix is an operator, as rank is.
     firsts = (first for first, _ in adjacent_factors(walk(*view.sides)))
     return (
-        _may_be_laid_out_otherwise(claim, error)
+        _may_be_laid_out_otherwise(claim, error, must_hold=must_hold)
         or (must_hold and are_letters and any(shape.is_scalar for shape in error.shapes))
         or _may_be_entries(claim, error)
         or _rests_on_old_sizes(claim, error)
@@ -122,7 +122,7 @@ def _is_harmless(view: View, repair: Repair) -> bool:
     )
 
 
-def _may_be_laid_out_otherwise(claim: Claim, error: ShapeError) -> bool:
+def _may_be_laid_out_otherwise(claim: Claim, error: ShapeError, *, must_hold: bool) -> bool:
     """A tuple or a gradient may be a row or a column, two tuples side by side their inner product,
     and (a_ij)_ij a whole matrix.
     """
@@ -130,7 +130,9 @@ def _may_be_laid_out_otherwise(claim: Claim, error: ShapeError) -> bool:
     is_of_tuples = all(shape.is_vector for shape in error.shapes) and any(
         isinstance(node, Matrix) for node in (*error.culprits, *claim.sides)
     )
-    is_of_slope = error.template == UNEQUAL_SHAPES or isinstance(claim.sides[0], Derivative)
+    # No layout of a gradient lets a matrix multiply a vector of another length.
+    is_of_a_matrix = must_hold and not all(shape.is_vector or shape.is_scalar for shape in error.shapes)
+    is_of_slope = error.template == UNEQUAL_SHAPES or (isinstance(claim.sides[0], Derivative) and not is_of_a_matrix)
     is_of_slope &= any(isinstance(side, Derivative) for side in claim.sides)
     is_a_list = any(
         isinstance(side, Matrix)

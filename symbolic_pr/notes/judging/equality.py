@@ -25,7 +25,7 @@ from .premises import is_overridden, may_use, premises_for, ranges_of
 from .ranges import joins_ranges
 from .rounding import rounded
 from .standing import Standing, excused
-from .vacuous import held_fixed, hides_a_change, hides_a_transpose, taken_as_constant
+from .vacuous import held_fixed, hides_a_change, hides_a_transpose, misses_a_case, taken_as_constant
 
 KINKED = ("abs", "max", "min", "cases", "sign", "floor", "ceiling")
 _STAR, _SIGNALS = re.compile(r"(?<![\^{])(?:\*|\\ast)"), set("fghuvwxyz")
@@ -61,6 +61,7 @@ def _in_part(claim: Claim, views: list[View]) -> Standing | None:
             any(is_func(node, *KINKED) for node in walk(*view.typed()))
             and not (view.signals and claim.lone_name is not None)
             and (view.comparison.is_valid & ~view.comparison.differs).any()
+            and not misses_a_case(view)
         ):
             return excused("its symbols are in a suitable range", view)
         if (sense := view.sense) and sense.upto is not Upto.OPTIMUM:

@@ -28,7 +28,7 @@ def hides_a_change(view: View) -> bool:
     # A square keeps the order only of what is never negative.
     if view.sense and len(view.sense.logged) > 1 and not view.comparison.is_valid.all():
         return True
-    if _has_no_information(view) or _has_no_spread(view) or (view.names and _is_circular(view)):
+    if _has_no_information(view) or _has_no_spread(view) or misses_a_case(view) or (view.names and _is_circular(view)):
         return True
     varying = view.sense.varying if view.sense and view.sense.upto is Upto.OPTIMUM else frozenset()
     for fact in (name for name in view.names if isinstance(name, Naming)):
@@ -57,6 +57,11 @@ def _vanishes(view: View) -> bool:
     return bool(view.premises) and _is_zero(view)
 
 
+def misses_a_case(view: View) -> bool:
+    """An indicator is put in, and the sides agree only where it is 0."""
+    return any(is_func(each.value, "cases") for each in view.unfolding.used) and _is_zero(view)
+
+
 def _has_no_information(view: View) -> bool:
     """Under independence, every ratio under a logarithm is 1, whichever way up it stands."""
     has_logarithm = bool(view.lowering.joint.calls) and any(is_func(node, "ln", "log") for node in walk(*view.sides))
@@ -75,10 +80,11 @@ def _has_no_spread(view: View) -> bool:
 
 
 def _is_zero(view: View) -> bool:
+    """Wherever its sides agree."""
     if not all(map(keys_in, view.sides)):
         return False
     sizes = abs(view.trial.frame.evaluate(view.typed()[0])).max(axis=(-2, -1)).reshape(-1)
-    return not (view.comparison.is_valid & (sizes > _NEGLIGIBLE)).any()
+    return not (view.comparison.is_valid & ~view.comparison.differs & (sizes > _NEGLIGIBLE)).any()
 
 
 def _is_circular(view: View) -> bool:

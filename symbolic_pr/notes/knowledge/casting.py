@@ -37,13 +37,13 @@ from ...expr.walk import (
     transform,
     walk,
 )
-from ...latex.vocabulary import IDENTITY, STATISTICS
+from ...latex.vocabulary import IDENTITY, OUTCOMES, STATISTICS
 from ..model.definitions import is_name, is_probability
 from ..model.standard import members
 from .letters import are_interchangeable, is_a_count
 from .roles import SLOTS, at_a_fraction, distinct_roles, plain, recast
 
-SIGNS = {"=": "=", ":=": "=", "←": "=", "∼": "=", "<": "<", "≤": "<", ">": ">", "≥": ">", "≷": ">", "≶": "<"}
+SIGNS = {"=": "=", ":=": "=", "←": "=", "∼": "=", "∝": "=", "<": "<", "≤": "<", ">": ">", "≥": ">", "≷": ">", "≶": "<"}
 # Where an entry has one of these, the same letter on a page has the same role.
 _RESERVED = {r"\sigma", r"\Sigma", r"\mu"}
 _SPREADS_AS_MEANS = {(mean, spread) for mean in (r"\mu", "E") for spread in (r"\sigma", r"\Sigma")}
@@ -51,7 +51,6 @@ _DEFINITE = {r"\Sigma", r"\Lambda", "S"}
 OPTIMA = {"max", "min", "argmax", "argmin"}
 _OPPOSITES = (("p", "q"), ("_w", "_b"), ("_r", "_s"), ("prior", "noise"))
 _PAIRS = {(True, False), (False, True)}
-_OUTCOMES = {"TP", "FP", "FN", "TN"}
 
 
 def is_label(expr: Expr) -> bool:
@@ -184,11 +183,11 @@ class Match:
 
     def keeps_letters(self) -> bool:
         pairs, wordings = self.players.items(), self.entry.wordings
-        reserved = _OUTCOMES | {letter for letter in _RESERVED if any(letter in each.latex for each in wordings)}
+        reserved = OUTCOMES | {letter for letter in _RESERVED if any(letter in each.latex for each in wordings)}
         heads = {node.head for node in walk(parsed(self.wording)[0]) if isinstance(node, Call)}
         marks = {tuple(map(mark_of, pair)) for pair in pairs}
         return (
-            all(role == letter for role, letter in self.letters if letter in reserved or role in _OUTCOMES)
+            all(role == letter for role, letter in self.letters if letter in reserved or role in OUTCOMES)
             and self.letters.isdisjoint(_SPREADS_AS_MEANS)
             and not any({pair, pair[::-1]} <= marks for pair in _OPPOSITES)
             and not any(letter_of(role) == letter_of(player) for role, player in self._reversed())

@@ -2,11 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 from ...errors import Unsupported
-from ...expr.nodes import ONE, ZERO, Add, Expr, Mul, Neg, Sym, Trait
-from ...expr.walk import free_symbols, is_capital, unsigned, walk
+from ...expr.nodes import ONE, ZERO, Add, Call, Expr, Mul, Neg, Sym, Trait
+from ...expr.walk import free_symbols, is_capital, rational, unsigned, walk
+from ..model.axes import strays
+from ..model.claim import Claim
+from ..model.definitions import keys_in
+from ..model.facts import Naming
 from ..model.kinds import valued
+from ..model.layers import clashes
 from ..model.page import Page, of_whole_page
 from ..model.view import View
 from .casting import Match, letter_of, shows_arrays
@@ -18,7 +24,35 @@ _Offset = tuple[tuple[str, ...], bool]
 
 def other_custom(statement: Statement, match: Match) -> str | None:
     """The custom for which the wording is right, if the page has another."""
-    return next(_of_labels(statement, match), None) or _of_offsets(statement)
+    customs = chain(_of_labels(statement, match), _of_numbering(statement.claim), _of_definitions(statement.claim))
+    return next(customs, None) or _of_offsets(statement)
+
+
+def _of_numbering(claim: Claim) -> Iterator[str]:
+    if any(clashes(claim)):
+        yield "another numbering of its layers"
+    if any(strays(claim.setting.page, claim.members[1].read() or ZERO)):
+        yield "another range of its sum"
+
+
+def _of_definitions(claim: Claim) -> Iterator[str]:
+    """The page makes one of its symbols from another member of a family than the formula has."""
+    symbols = [node for node in walk(*claim.sides) if isinstance(node, Sym)]
+    for symbol in (use for use in valued(claim.sides[1]) if isinstance(use, Sym)):
+        facts = claim.setting.scope.recent(Naming, symbol.family)[:1]
+        value = next((fact.definition.applied_to(symbol) for fact in facts), None) or ZERO
+        # As λ_ji for λ(α_j, ω_i), beside ω_j.
+        arguments = value.args if isinstance(value, Call) and symbol.positions[1:] else ()
+        if any(_has_only_siblings(each, symbols) for each in arguments):
+            yield "another order of its indices"
+        # As the β_2 of the recurrence for v, beside β_1.
+        rates = {each for each in free_symbols(value) if each.positions and all(map(rational, each.positions))}
+        if symbol.family in keys_in(value) and len(rates) == 1 and _has_only_siblings(rates.pop(), symbols):
+            yield "another rate of decay"
+
+
+def _has_only_siblings(member: Expr, others: list[Sym]) -> bool:
+    return isinstance(member, Sym) and member not in others and any(each.family == member.family for each in others)
 
 
 def _of_labels(statement: Statement, match: Match) -> Iterator[str]:

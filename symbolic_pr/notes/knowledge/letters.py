@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 
+from ...latex.vocabulary import GREEK
+
 _COUNTS = {*"nNmMdDkKcCTlL", r"\ell"}
 _ALIKE = [
     {"P", "p", r"\pi"},
@@ -16,7 +18,6 @@ _INTERCHANGEABLE = [
     {r"\alpha", "a", r"\lambda"},
     {r"\eta", r"\rho", r"\alpha"},
     {r"\phi", r"\varphi", "u", "K", "k", r"\kappa"},
-    {r"\epsilon", r"\varepsilon", "e"},
     {r"\gamma", "r", "w"},
     {"f", "h", "g", r"\sigma"},
     {"x", "o", "z"},
@@ -28,18 +29,29 @@ def is_a_count(letter: str) -> bool:
     return letter in _COUNTS
 
 
+def _plain(letter: str) -> str:
+    """Without its case or its variant, and e for ε."""
+    return letter.lower().replace(r"\var", "\\").replace(r"\epsilon", "e")
+
+
 def are_alike(first: str, second: str) -> bool:
-    return first.lower() == second.lower() or any({first, second} <= group for group in _ALIKE)
+    return _plain(first) == _plain(second) or any({first, second} <= group for group in _ALIKE)
 
 
 def are_interchangeable(first: str, second: str) -> bool:
     return are_alike(first, second) or any({first, second} <= group for group in _INTERCHANGEABLE)
 
 
+def are_twins(first: str, second: str) -> bool:
+    """They stand close in one alphabet, so neither says more of its role than the other."""
+    places = [ord(GREEK.get(letter, letter)[0]) for letter in (first, second)]
+    return abs(places[0] - places[1]) <= 2 or (is_a_count(first) and is_a_count(second))
+
+
 def are_usual(own: Collection[str], usual: Collection[str]) -> bool:
     """Counts aside, all but one of the page's letters may stand for a usual one, and half of them are those."""
-    known = set(map(str.lower, usual))
-    letters = [letter for letter in own if letter.lower() in known or not is_a_count(letter)]
-    same = sum(letter.lower() in known for letter in letters)
+    known = set(map(_plain, usual))
+    letters = [letter for letter in own if _plain(letter) in known or not is_a_count(letter)]
+    same = sum(_plain(letter) in known for letter in letters)
     strange = sum(not any(are_interchangeable(letter, other) for other in usual) for letter in letters)
     return 2 * same >= len(letters) > 0 and strange <= (len(letters) > 3)

@@ -20,7 +20,7 @@ from .roles import arity
 Pair = tuple[Expr, Expr]
 _SCATTERS = {"_w", "_b", "_t"}
 # From what is observed to what is predicted. A hat outranks them all.
-_TARGETS = "typq"
+_TARGETS = "typqao"
 # An m may be the number of samples too.
 _OTHER_COUNTS = {*"nNkKcCdD"}
 _MOMENTS = {r"\mu", "m", r"\sigma", r"\Sigma"}
@@ -31,15 +31,21 @@ def is_miscast(matches: Sequence[Match], name: Expr) -> bool:
     """Of the one whose letters fit best. `name` is the left side, which counts where the wording defines something."""
     match = max(matches, key=lambda each: sum((a == b) + are_alike(a, b) for a, b in _letters(each)))
     # A squared difference is the same either way round.
-    casts = (each.players.items() for each in matches if each.wording is match.wording)
+    first = matches[0]
+    casts = (each.players.items() for each in matches if (each.wording, each.factor) == (first.wording, first.factor))
     if all(any(_trade_label_and_prediction(*two) for two in permutations(cast, 2)) for cast in casts):
         return True
     roles = list(match.players.items())
     return (
         any(_has_other_mark(*pair) or _has_other_conditions(*pair, roles, name) for pair in roles)
+        or _has_other_number(roles, name)
         or any(_are_parted(*two) or _mix_up_parameters(*two) for two in permutations(roles, 2))
         or (not match.wording.relation and _goes_against_the_name((members(match.wording.latex)[0], name), roles))
     )
+
+
+def fits(match: Match, name: Expr) -> bool:
+    return match.has_usual_letters and not match.has_traded_letters and not is_miscast([match], name)
 
 
 def _goes_against_the_name(names: Pair, roles: list[Pair]) -> bool:
@@ -56,6 +62,16 @@ def _has_other_mark(role: Expr, player: Expr) -> bool:
     """As S_b or S_1 for S_w."""
     is_numbered = any(isinstance(script, Num) for script in scripts_of(player))
     return mark_of(role) in _SCATTERS and (is_numbered or mark_of(player) in _SCATTERS - {mark_of(role)})
+
+
+def _has_other_number(roles: list[Pair], name: Expr) -> bool:
+    """As β_2 for β_1, where no other symbol has a number that could make it that of a class."""
+    numbered = [(role, player) for role, player in roles if any(isinstance(s, Num) for s in scripts_of(player))]
+    if len(numbered) != 1 or any(isinstance(script, Num) for script in scripts_of(name)):
+        return False
+    ((role, player),) = numbered
+    usual = [script for script in scripts_of(role) if isinstance(script, Num)]
+    return letter_of(role) == letter_of(player) and bool(usual) and usual != scripts_of(player)
 
 
 def _has_other_conditions(role: Expr, player: Expr, roles: list[Pair], name: Expr) -> bool:

@@ -2,8 +2,8 @@
 
 from itertools import combinations
 
-from ...expr.nodes import ONE, Call, Expr, Integral, Mul, Num, Pow, Reduce, Sym, Transpose, as_expr
-from ...expr.walk import free_symbols, is_capital, is_func, mentions, terms_of, walk
+from ...expr.nodes import ONE, Add, Call, Expr, Integral, Mul, Num, Pow, Reduce, Sym, Transpose, as_expr
+from ...expr.walk import adjacent_factors, children, free_symbols, is_capital, is_func, mentions, terms_of, walk
 from ...latex.vocabulary import TWO_WAYS
 from ...proof.verdict import Verdict, unchecked
 from ..judging.equality import views_with_values
@@ -27,14 +27,16 @@ def recalled(claim: Claim, standing: Standing) -> Standing | None:
     statement = statement_of(claim)
     if statement is None or _goes_against_the_page(claim):
         return None
-    matches = sorted(statement.matches(statement.named), key=lambda match: match.is_scaled)
+    exact = statement.matches(statement.named)
+    matches = sorted(exact, key=lambda match: (match.is_scaled, not statement.has_the_label_of(match.entry)))
     # A later link of a chain is a step, which a likeness to a known formula does not excuse.
     is_step = claim.first > 0 and statement.sides[0] is not claim.sides[0] and not statement.relation
     meant = [match for match in matches if is_meant(statement, match)]
     for match in meant:
         found = _standing(statement, match)
         if found and found.holds and (doubt := _doubt(statement, match, meant)):
-            found = Standing(unchecked(doubt), is_excused=True)
+            # It may as well be a slip, so the rules are heard.
+            found = Standing(unchecked(doubt))
         if found and (found.holds or not is_step):
             return found
     is_bare = standing.decision.verdict is Verdict.DEFINITION and len(claim.setting.chain.relations) == 1
@@ -87,7 +89,17 @@ def layout_of(statement: Statement) -> str:
 def _shown_as_columns(page: Page) -> set[str]:
     products = (node.factors for node in page.nodes if isinstance(node, Mul))
     ends = (f[-1] for f in products if isinstance(f[-3:][0], Transpose) and f[-2:] != (Transpose(f[-1]), f[-1]))
-    return {term.name for end in ends for term in terms_of(end) if isinstance(term, Sym)}
+    pairs = ((_untransposed(page, first), second) for first, second in adjacent_factors(page.nodes))
+    # The x - μ of (x - μ)ᵀΣ⁻¹(x - μ), whose second bracket is still an argument here.
+    starts = (
+        first for first, second in pairs if isinstance(first, Add) and any(map(is_capital, free_symbols(second)[:1]))
+    )
+    return {term.name for end in (*ends, *starts) for term in terms_of(end) if isinstance(term, Sym)}
+
+
+def _untransposed(page: Page, factor: Expr) -> Expr | None:
+    is_raised_to_t = page.transposes_by_t and isinstance(factor, Pow) and factor.exponent == Sym("t")
+    return children(factor)[0] if isinstance(factor, Transpose) or is_raised_to_t else None
 
 
 def is_by_columns(statement: Statement, table: Expr) -> bool:
@@ -119,7 +131,10 @@ def _has_more_than_roles(claim: Claim) -> bool:
     nodes = walk(*claim.sides)
     regions = [node for node in nodes if isinstance(node, Integral) and node.lower and not node.upper]
     sums = {node for node in nodes if isinstance(node, Reduce)}
-    is_told_by_limits = any(a.body == b.body and a.upper != b.upper for a, b in combinations(sums, 2))
+    is_told_by_limits = any(
+        a.upper != b.upper and (a.body == b.body or (a.index == b.index and a.lower == b.lower and a.upper and b.upper))
+        for a, b in combinations(sums, 2)
+    )
     exponents = (node.exponent for node in nodes if isinstance(node, Pow) and isinstance(node.base, Num))
     has_two_bases = any(is_func(node, "ln") for node in walk(*exponents))
     return claim.relation in TWO_WAYS or len(regions) > 1 or is_told_by_limits or has_two_bases
@@ -150,7 +165,7 @@ def _standing(statement: Statement, match: Match) -> Standing | None:
     if match.wording.is_for_rows and not layout:
         return excused("its vectors are rows")
     if match.wording.case is not None and not says(statement.paragraph, match.wording.case):
-        return Standing(unchecked(f"it is {title} only in a special case or convention"), is_excused=True)
+        return Standing(unchecked(f"it is {title} only in a special case or convention"))
     if custom := other_custom(statement, match):
         return Standing(unchecked(f"it is {title} for {custom}, which the page does not have"), is_excused=True)
     decision = view.decide(seeks_proof=False)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...catalog.entries import Entry, Wording, catalog
 from ...errors import Unsupported
-from ...expr.nodes import MIRRORED, ZERO, Call, Expr, Label, Num, Operator, Pow, Reduce, Sym
+from ...expr.nodes import MIRRORED, ZERO, Call, Expr, Func, Label, Num, Operator, Pow, Reduce, Rel, Sym
 from ...expr.walk import free_symbols, is_func, walk
 from ...latex.vocabulary import TWO_WAYS
 from ...memory import cached_property
@@ -20,7 +20,7 @@ from ..model.definitions import is_name, operands
 from ..model.page import Page, Passage, of_whole_page
 from ..model.standard import distribution_of, members
 from ..prose.sentences import DISPLAY, INLINE, count_formulas
-from .casting import OPTIMA, SIGNS, Match, is_label, letter_of, parsed, shows_arrays, tree_of
+from .casting import OPTIMA, SIGNS, Match, is_label, letter_of, mark_of, parsed, shows_arrays, tree_of
 from .cues import says
 from .letters import are_usual
 from .roles import Casts, distinct_roles, is_role, roles_in, size_apart_from_roles
@@ -77,7 +77,9 @@ class Statement:
         )
         named_after = prose.follow_up(number).partition(DISPLAY)[0]
         named_after = named_after if CUES["naming"].match(named_after) else ""
-        return " ".join([words, named_after, *words_in(walk(*names, *filter(None, laws)))]).lower()
+        return " ".join(
+            [words, named_after, self.claim.setting.reasons, *words_in(walk(*names, *filter(None, laws)))]
+        ).lower()
 
     @cached_property
     def paragraph(self) -> str:
@@ -92,16 +94,21 @@ class Statement:
         topical = _on_topic(self.claim.setting.page)
         cues = {each for each in {entry.cues for entry in topical} if says(self.paragraph, *each)}
         entries = [entry for entry in topical if entry.cues in cues or self._is_known_by_look(entry)]
+        # Up to a factor, any part of a formula may be left out.
+        entries = [entry for entry in entries if self.claim.relation != "∝" or entry.scale == "direction"]
         return sorted(entries, key=lambda entry: (not self.introduces(entry), not self.is_called(entry)))
 
     def _is_known_by_look(self, entry: Entry) -> bool:
         """On a page about its topic, a long formula is also known by its name and its letters."""
-        is_telling = self.is_called(entry) and not entry.has_namesakes and len(self._letters) >= _TELLING
-        return is_telling and self.is_long and self.has_look_of(entry)
+        if entry.has_namesakes or not self.is_called(entry) or not self.is_long:
+            return False
+        is_telling = len(self._letters) >= _TELLING or self.has_the_label_of(entry)
+        return is_telling and bool(self.usual_wordings(entry))
 
-    def has_look_of(self, entry: Entry) -> bool:
-        """It is long, or has several letters, and they are the usual ones."""
-        return (self.is_long or len(self._letters) >= _TELLING) and bool(self.usual_wordings(entry))
+    def has_the_label_of(self, entry: Entry) -> bool:
+        """As the b of S_b."""
+        label = mark_of(self.sides[0])
+        return label.startswith("_") and label == mark_of(members(entry.wordings[0].latex)[0])
 
     @cached_property
     def is_long(self) -> bool:
@@ -131,11 +138,6 @@ class Statement:
         words = page.prose.before(number, page.heading_over(self.claim.setting.chain.span.start, _NEAR)[1])
         count = min(count_formulas(words), _MOST_FORMULAS)
         return page.passages[number - count : number]
-
-    def is_headed_by(self, entry: Entry) -> bool:
-        """The heading just above names the entry, and it has the usual letters."""
-        heading, reach = self.claim.setting.page.heading_over(self.claim.setting.chain.span.start, _NEAR)
-        return bool(reach < _NEAR and says(heading.lower(), *entry.cues) and self.usual_wordings(entry))
 
     def introduces(self, entry: Entry) -> bool:
         return says(self.clause, *entry.cues)
@@ -244,7 +246,10 @@ class Statement:
 
 
 def on_its_range(value: Expr) -> Expr:
-    """The only case that is not zero."""
+    """The only case that is not zero. An indicator of the best k stands for that k."""
+    match value:
+        case Func("cases", (Num(1), Rel("=", Sym(), Operator() as best), Num(0))):
+            return best
     cases = [case for case in value.args[::2] if case != ZERO] if is_func(value, "cases") else []
     return cases[0] if len(cases) == 1 else value
 

@@ -8,10 +8,11 @@ import numpy as np
 from ...catalog import statistics
 from ...catalog.statistics import Table
 from ...errors import Unsupported
-from ...expr.nodes import Call, Expr, Label, Matrix, Pow, Sym
+from ...expr.nodes import Call, Div, Expr, Label, Matrix, Pow, Sym
 from ...expr.walk import free_symbols, is_func, rational, walk
 from ...latex.printer import to_latex
 from ...proof.decide import decide_recomputed
+from ...proof.verdict import unchecked
 from ..judging.rounding import literals
 from ..judging.standing import Standing
 from ..lexicon import CUES
@@ -21,7 +22,7 @@ from ..model.view import View
 from ..prose.mood import Mood
 from .casting import letter_of
 
-_EXAMPLE_LINES, _TABLES_KEPT = 24, 4
+_EXAMPLE_LINES, _TABLES_KEPT, _ROUGHLY_ONE = 24, 4, 0.02
 _LETTERS = {
     "mean": {r"\mu", "m", "M", "E"},
     "covariance": {r"\Sigma", "S", "C", "R", "cov", r"\sigma", "s"},
@@ -235,8 +236,15 @@ def as_worked_number(claim: Claim, _: Standing) -> Standing | None:
         return None
     decision = decide_recomputed(worked.nearest.value, worked.printed, worked.room)
     reason = f"the {worked.kind} recomputed from the numbers on the page, up to the printed rounding"
+    if worked.kind == "eigenvector" and _is_wrongly_normalised(claim, worked):
+        return Standing(unchecked("it is an eigenvector, but the root before it does not give it the length 1"))
     return (
         Standing(decision.saying(", where ".join(filter(None, [reason, worked.nearest.convention]))))
         if decision.verdict.holds
         else None
     )
+
+
+def _is_wrongly_normalised(claim: Claim, worked: Worked) -> bool:
+    has_root = any(isinstance(node, Div) and is_func(node.bottom, "sqrt") for node in walk(claim.sides[1]))
+    return has_root and abs(np.linalg.norm(worked.printed) - 1) > _ROUGHLY_ONE

@@ -224,7 +224,8 @@ class Binder:
 
     def _symbol(self, symbol: Sym) -> Expr:
         name, is_plain = symbol.name, not (symbol.accents or symbol.mark or symbol.upper)
-        if symbol.mark.endswith("'") and name not in self.indices and self._primes_transpose():
+        may_be_an_index = name in (self.scripted | self.summed if self.transposes_by_prime else self.indices)
+        if symbol.mark.endswith("'") and not may_be_an_index and self._primes_transpose():
             return Transpose(self._symbol(altered(symbol, mark=symbol.mark[:-1])), span=symbol.span)
         if is_plain and not symbol.indices:
             if name in {"e", r"\pi"} and not symbol.bold and name not in self.arrays and name not in self.summed:

@@ -187,12 +187,15 @@ class Definition:
                 return Func("sqrt", (value,)) if rational(exponent) == 2 else Pow(value, exponent)
             case Func("ln", (inner,)) if self._matches(inner, use, found):
                 return Func("exp", (substitute(self.value, found),))
-            case Call(head, args) if (
-                isinstance(use, Sym) and use == head and not is_probability(self.name) and set(args) <= self.parameters
-            ):
+            case Call(head, args) if use == head and not is_probability(self.name) and all(map(self._is_open, args)):
                 # J stands for J(w).
                 return self.value
         return None
+
+    def _is_open(self, argument: Expr) -> bool:
+        """A variance is a variable, though it is written as a square."""
+        is_a_square = isinstance(argument, Pow) and isinstance(argument.base, Sym) and rational(argument.exponent) == 2
+        return argument in self.parameters or is_a_square
 
     def _at(self, values: dict[Expr, Expr]) -> Expr | None:
         """A parameter that the value has only by its entries takes those with it."""

@@ -26,7 +26,7 @@ from ...expr.walk import (
 )
 from ...latex.chains import Chain, Member, read_chains
 from ...latex.tokens import Unreadable
-from ...latex.vocabulary import EXPECTATION
+from ...latex.vocabulary import EXPECTATION, OUTCOMES
 from ...memory import cached_property
 from ..lexicon import CUES
 from ..prose.mood import Mood, mood_of
@@ -37,7 +37,7 @@ from .glyphs import BREAK, Glyph, Row, glyphs_of, pieces, rows_in, spelled
 Result = TypeVar("Result")
 _Parsed = dict[tuple[Span, str], list[Chain]]
 _FARTHEST_CITATION, _LONGEST_ASIDE, _DEEPEST = 300, 500, 100
-_ACRONYMS = frozenset({"KL", "LL", "TP", "FP", "TN", "FN", "SS", "CE", "MI", "SD"})
+_ACRONYMS = OUTCOMES | {"KL", "LL", "SS", "CE", "MI", "SD"}
 # Otherwise KL is K times L.
 _PRODUCTS = {name: re.compile(name + r"\s*(?:[(\[}=]|\\(?:left|[bB]ig))") for name in ("KL", "SD")}
 _PRODUCTS["SS"] = re.compile(r"SS(?!\s*\^\s*(?:\{\s*-|\{?(?:T|\\top)))")

@@ -18,6 +18,7 @@ from ...expr.nodes import (
     Operator,
     Pow,
     Reduce,
+    Rel,
     Sym,
     Transpose,
     as_expr,
@@ -32,6 +33,7 @@ from ...expr.walk import (
     replaced_node,
     substitute,
 )
+from ...latex.vocabulary import OUTCOMES
 from .edits import MINUS_ONE, Change, Edit, Material, Slip
 
 _FEW = 4
@@ -84,9 +86,14 @@ def _changes(node: Expr, material: Material) -> Iterator[Change]:
         *others, last = node.factors
         lost = (each for symbol in material.symbols for each in (symbol, Transpose(symbol)) if is_capital(symbol))
         yield from ((Slip.LETTER, Mul((*others, factor, last))) for factor in lost)
+    if isinstance(node, Reduce) and isinstance(node.lower, Sym):
+        yield Slip.INDEX, altered(node, lower=node.lower + 1)
     if isinstance(node, Call):
         yield Slip.TERM, 1 - node
+        yield from _at_other_indices(node, material)
     match node:
+        case Sym(name) if name in OUTCOMES:
+            yield from ((Slip.SYMBOL, altered(node, name=other)) for other in sorted(OUTCOMES - {name}))
         case Sym():
             yield from ((Slip.TERM, new) for new in (node - 1, node + 1, 1 - node))
             yield from ((Slip.TERM, new) for n in _sizes(node, material) for new in (node - n, n - node))
@@ -99,9 +106,25 @@ def _changes(node: Expr, material: Material) -> Iterator[Change]:
             yield from [(Slip.ORDER, second - first)] if isinstance(node.terms[1], Neg) else ()
         case Func(name) | Operator(name) if name in _OTHER_END:
             yield Slip.OPERATOR, altered(node, name=_OTHER_END[name])
+        case Reduce("sum", _, Func("ln", (inner,))):
+            yield Slip.ORDER, Func("ln", (altered(node, body=inner),))
+            yield Slip.OPERATOR, altered(node, op="prod")
+        case Func("ln", (Reduce("sum", _, inner) as total,)):
+            yield Slip.ORDER, altered(total, body=Func("ln", (inner,)))
+        case Func("indicator", (Rel("=" | "≠" as sign) as event,)):
+            yield Slip.OPERATOR, altered(node, args=(altered(event, op="=" if sign == "≠" else "≠"),))
         case Reduce(op):
             yield from ((Slip.OPERATOR, altered(node, op=other)) for other in _OTHER_TOTALS.get(op, ()))
         case Pow(base, exponent) if exponent == MINUS_ONE:
             yield Slip.POWER, Pow(base, -HALF)
         case Call(head, (Sym() as variable,)) if head.name != "∇":
             yield Slip.FUNCTION, Derivative(node, variable)
+
+
+def _at_other_indices(call: Call, material: Material) -> Iterator[Change]:
+    """A state or a class may stand in brackets, as in β(j)."""
+    states = [index for index in (*material.indices, *material.symbols) if getattr(index, "name", "") in {*"ijk"}]
+    if len(call.args) == 1 and call.args[0] in states:
+        yield from (
+            (Slip.INDEX, altered(call, args=(other,))) for other in dict.fromkeys(states) if other != call.args[0]
+        )

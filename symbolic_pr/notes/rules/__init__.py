@@ -37,9 +37,11 @@ from .reversed_rule import reversed_rule
 from .script import broken_script
 from .shape import misfit
 from .slope import broken_chain_rule, broken_slope
+from .stray_limit import stray_limit
 from .turned_matrix import turned_matrix
 from .uncentred import uncentred
 from .wrong_equation import wrong_equation
+from .wrong_layer import wrong_layer
 from .wrong_number import wrong_number
 from .wrong_statistic import unusual_convention, wrong_statistic
 from .wrong_step import wrong_step
@@ -98,6 +100,8 @@ LAST_RULES: list[Callable[[Judged], Iterable[Suspicion]]] = [
     outvoted_part,
     uncentred,
     turned_matrix,
+    wrong_layer,
+    stray_limit,
 ]
 # For formulas without a relation.
 EXPRESSION_RULES: list[Callable[[Setting], Iterable[Suspicion]]] = [named_expression, improper_expression]

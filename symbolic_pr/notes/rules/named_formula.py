@@ -5,29 +5,32 @@ Fisher's direction is  w = S_w (m_1 - m_2).
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, combinations, islice
+from itertools import chain, combinations, islice, starmap
 
 from ...catalog.entries import Entry
 from ...errors import Unsupported
 from ...expr.nodes import ZERO, Add, Div, Expr, Matrix, Num, Pow, Reduce, Sym, Transpose
 from ...expr.walk import adjacent_factors, is_capital, is_func, walk
 from ...latex.printer import to_latex
+from ...latex.vocabulary import OUTCOMES
 from ...proof.verdict import unchecked
 from ..evidence.other_forms import may_be_another_form
 from ..evidence.unknowns import has_unknown_macro
 from ..judging.links import Judged
 from ..knowledge.casting import Match, is_label, letter_of, shows_arrays, tree_of
 from ..knowledge.cues import pattern
+from ..knowledge.letters import are_alike, are_twins
+from ..knowledge.miscast import fits
 from ..knowledge.recall import at_defined_sizes, is_upheld, layout_of
 from ..knowledge.recognition import MANY_USES, NAMELESS, Statement, statement_of, value_in
-from ..knowledge.roles import Casts, distinct_roles
+from ..knowledge.roles import Casts, distinct_roles, is_role, roles_in
 from ..lexicon import CUES
 from ..model.claim import Claim
 from ..model.definitions import keys_in
 from ..model.setting import Setting
 from ..model.standard import members
 from ..model.view import View
-from ..repair.edits import Edit, Slip, edits, material_of
+from ..repair.edits import Edit, Material, Slip, edits, material_of
 from ..repair.misremembered import misremembered
 from ..repair.search import MAX_EDITS, reread
 from ..repair.spelling import Patch, balanced, patches, widened
@@ -35,7 +38,7 @@ from ..suspicion import Evidence, Suspicion, Verified, plain
 from .lost_part import lost_parts
 
 # A multiple of a formula with fewer parts is more often another quantity than a slip.
-_LONG = 14
+_LONG, _MOST_OTHERS = 14, 6
 # The slips that can lose a role.
 _BRINGING = {Slip.FACTOR, Slip.FUNCTION, Slip.TERM}
 
@@ -61,18 +64,21 @@ def _misstated(claim: Claim) -> Iterator[Suspicion]:
         or not (entries := _asserted(statement))
     ):
         return
-    if exact := list(_telling(statement, statement.named)):
-        if all(match.entry in entries for match in exact):
-            yield from _misplaced_transpose(statement, exact)
-            yield from _out_of_step(statement, exact)
-        return
-    other = next(_telling(statement, statement.others), None)
-    if other and not any(other.entry.group == entry.group and statement.introduces(entry) for entry in entries):
+    exact = list(_telling(statement, statement.named))
+    if exact and all(match.entry in entries for match in exact):
+        yield from _misplaced_transpose(statement, exact)
+        yield from _out_of_step(statement, exact)
+    others = exact or list(islice(_telling(statement, statement.others), _MOST_OTHERS))
+    other = next(iter(others), None)
+    is_a_sibling = other and any(other.entry.group == entry.group and statement.introduces(entry) for entry in entries)
+    if exact or (other and not is_a_sibling):
+        yield from _told_by_letters(statement, entries, others)
         return
     span, alike = claim.members[statement.place].span, [entry for entry in entries if statement.resembles(entry)]
     matches = list(statement.matches(entries))
     for match in matches:
-        if match.factor == -1 and match.wording.relation in {"≤", "≥"} and statement.introduces(match.entry):
+        is_known = statement.introduces(match.entry) or (statement.is_long and match.has_its_own_letters)
+        if match.factor == -1 and match.wording.relation in {"≤", "≥"} and is_known:
             yield plain("named-formula", span, f"this is {match.entry.title} turned round")
     found = list(islice(_near_misses(statement, alike), 4)) if alike else []
     # Both sides of the known formula may be squared.
@@ -93,6 +99,29 @@ def _misstated(claim: Claim) -> Iterator[Suspicion]:
         )
         if other and is_twin and not statement.is_called(other.entry):
             yield plain("named-formula", span, f"this is {other.entry.title}, and not {entry.title}")
+
+
+def _told_by_letters(statement: Statement, entries: list[Entry], exact: list[Match]) -> Iterator[Suspicion]:
+    """It equals a known formula only with its letters out of place, and one edit puts each of them in its place."""
+    name = statement.sides[0]
+    if any(fits(match, name) and statement.is_called(match.entry) for match in exact):
+        return
+    called = [entry for entry in entries if statement.is_called(entry)]
+    near = _near_misses(statement, [entry for entry in called if statement.resembles(entry)])
+    found = chain(
+        ((edit.slip, [edit], match) for edit, match in islice(near, 4) if not _only_trades_twins(edit)),
+        islice(lost_parts(statement, [entry for entry in called if all(m.entry is not entry for m in exact)]), 1),
+    )
+    for slip, mends, match in found:
+        is_told_apart = slip is Slip.RATIO or all(each.entry is not match.entry for each in exact)
+        if is_told_apart and all(starmap(are_alike, match.letters)) and fits(match, name):
+            yield _suspicion(statement, match, slip, mends)
+
+
+def _only_trades_twins(edit: Edit) -> bool:
+    """An author may well use a for b and b for a."""
+    letters = set(map(letter_of, roles_in(edit.old)))
+    return edit.slip is Slip.RATIO and len(letters) == 2 and are_twins(*letters)
 
 
 def _telling(statement: Statement, entries: list[Entry]) -> Iterator[Match]:
@@ -117,7 +146,7 @@ def _asserted(statement: Statement) -> list[Entry]:
         if statement.introduces(entry) + is_called + has_many_uses >= 2:
             return True
         is_called = is_called or (statement.sides[0] is NAMELESS and statement.introduces(entry))
-        return is_called and is_headed and (statement.has_look_of(entry) or statement.is_headed_by(entry))
+        return is_called and is_headed and bool(statement.usual_wordings(entry))
 
     def is_hedged(entry: Entry) -> bool:
         return bool(CUES["hedge"].search(pattern("|".join(entry.cues)).sub("", clause)))
@@ -132,14 +161,13 @@ def _edited(statement: Statement, value: Expr) -> Expr:
 def _near_misses(statement: Statement, entries: list[Entry]) -> Iterator[tuple[Edit, Match]]:
     value, casts = statement.sides[1], {frozenset(statement.casts.roles): statement.casts}
     is_short = len(walk(statement.tree)) < _LONG
-    multiples = {
-        match.entry for match in statement.matches(entries) if match.may_be_scaled or (is_short and match.factor > 0)
-    }
+    scaled = (match for match in statement.matches(entries) if match.is_scaled)
+    multiples = {match.entry for match in scaled if match.may_be_scaled or (is_short and match.factor > 0)}
     material = material_of(value, statement.sides[0], lambda _: False)
     for edit in chain(islice(edits(value, material), MAX_EDITS), misremembered(value, material)):
         with suppress(Unsupported):
             tree, cast = _edited(statement, edit.result), statement.casts
-            if edit.slip is Slip.INDEX or (edit.slip in _BRINGING and material.indices):
+            if _may_change_roles(edit, material):
                 roles = distinct_roles(tree)
                 cast = casts.setdefault(frozenset(roles), Casts(roles))
             for match in statement.matches(entries, tree, cast) if edit.slip is not Slip.LIMIT else ():
@@ -150,6 +178,11 @@ def _near_misses(statement: Statement, entries: list[Entry]) -> Iterator[tuple[E
                 )
                 if is_slip and is_upheld(at_defined_sizes(View(statement.claim.setting, match.beside(tree)))):
                     yield edit, match
+
+
+def _may_change_roles(edit: Edit, material: Material) -> bool:
+    is_of_a_role = is_role(edit.old) and (edit.slip is Slip.ORDER or letter_of(edit.new) in OUTCOMES)
+    return edit.slip is Slip.INDEX or is_of_a_role or (edit.slip in _BRINGING and bool(material.indices))
 
 
 def _out_of_step(statement: Statement, matches: list[Match]) -> Iterator[Suspicion]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...errors import Unsupported
 from ...expr.build import PI
-from ...expr.nodes import ONE, ZERO, Call, Const, Derivative, Div, Expr, Matrix, Num, Pow, Reduce, Sym
+from ...expr.nodes import ONE, ZERO, Add, Call, Const, Derivative, Div, Expr, Matrix, Mul, Neg, Num, Pow, Reduce, Sym
 from ...expr.walk import free_symbols, is_func, mentions, rational, walk
 from ...latex.vocabulary import GREEK, IDENTITY
 from ...proof.counterexample import show
@@ -34,8 +34,8 @@ from ..repair.search import repairs, written
 from ..repair.spelling import Patch
 from ..suspicion import Evidence, Suspicion, Verified
 
-# The relative difference that ≈ allows for.
-_ROUGH = 0.03
+# The relative difference that ≈ allows for, and that where nothing but the result can have been rounded.
+_ROUGH, _SLIGHT = 0.03, 0.005
 _FINE, _LEAST_COUNT = 1e-7, 3
 
 _LISTING = re.compile(r"\s*(?:[(（][^()]*[)）])?[\s,，、]*(?:and|or|[和与及或])\s*")
@@ -110,7 +110,8 @@ def wrong_number(link: Judged) -> Iterator[Suspicion]:
             "rounding", claim.members[1].span, lambda: Verified(unchecked(message)), evidence, rests_on=rests_on
         )
     elif claim.relation == "=" or (
-        view.comparison.residual.max() > _ROUGH and any(number.places for number in (*results_of(claim), *numbers[-1:]))
+        view.comparison.residual.max() > (_SLIGHT if _is_a_fraction_in_decimals(claim) else _ROUGH)
+        and any(number.places for number in (*results_of(claim), *numbers[-1:]))
     ):
         yield Suspicion(
             "wrong-number",
@@ -120,6 +121,18 @@ def wrong_number(link: Judged) -> Iterator[Suspicion]:
             member=claim.second,
             rests_on=rests_on,
         )
+
+
+def _is_a_fraction_in_decimals(claim: Claim) -> bool:
+    """Small whole numbers are added, multiplied and divided, and the result has three digits of its own."""
+    work, result = claim.sides
+    is_exact = all(
+        isinstance(node, Add | Neg | Mul | Div)
+        or is_func(node, "times", "dot")
+        or (isinstance(node, Num) and not node.places and node.value < 100)
+        for node in walk(work)
+    )
+    return is_exact and isinstance(result, Num) and len(str(result.value * 10**result.places).rstrip("0")) > 2
 
 
 def _is_of_a_greek_function(side: Expr) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from ....expr.nodes import ONE, ZERO, Call, Derivative, Pow, Reduce, Sym
-from ....expr.walk import all_factors, factors_of, is_func, mentions, unsigned, walk
+from ....expr.walk import all_factors, factors_of, free_symbols, is_func, mentions, unsigned, walk
 from ....latex.vocabulary import GREEK
 from ...lexicon import CUES
 from ...model.definitions import keys_in
@@ -17,6 +17,7 @@ from .near_miss import NearMiss, Properties, keeps_a_power
 PROPERTIES = Properties()
 explains = PROPERTIES.explaining
 _JUST_BEFORE = 80
+_TRANSFORMS, _ROOTS = {rf"\mathcal{{{letter}}}" for letter in "FLZ"}, {"W", r"\omega", r"\zeta"}
 _TAG = re.compile(r"[)}] \(\d+\)$")
 
 
@@ -36,9 +37,17 @@ def _converts_a_unit(miss: NearMiss) -> bool:
 
 @explains(Slip.INVERSE, Slip.POWER)
 def _is_a_word(miss: NearMiss) -> bool:
-    """A word may be an operator."""
-    part = miss.edit.old
-    return isinstance(part, Sym) and len(part.name.lstrip("\\")) > 2 and part.name not in GREEK and "{" not in part.name
+    """A word may be an operator, and so may the letter of a transform."""
+    name = miss.edit.old.name if isinstance(miss.edit.old, Sym) else ""
+    return name in _TRANSFORMS or (len(name.lstrip("\\")) > 2 and name not in GREEK and "{" not in name)
+
+
+@explains()
+def _is_a_root_of_unity(miss: NearMiss) -> bool:
+    """The powers of W_N come round again."""
+    powers = (node for node in walk(miss.view.sides[miss.repair.side]) if isinstance(node, Pow))
+    roots = (each for each in powers if isinstance(each.base, Sym) and each.base.name in _ROOTS and each.base.indices)
+    return any(len(free_symbols(each.exponent)) > 1 and miss.edit.old in walk(each) for each in roots)
 
 
 @explains(Slip.POWER)

@@ -326,3 +326,14 @@ def test_a_formula_for_one_case_is_not_put_into_a_later_example():
         "\n\n"
         r"Here $P(\omega_1 | x) = 0.8$, and with $c_{12} = 5$ we get $$R(a_1 | x) = 5 \times 0.2 = 1$$"
     )
+
+
+def test_a_known_gradient_is_not_upheld_against_the_function_before_it():
+    text = r"The perceptron criterion is $$J(w) = -\sum_{i \in M} y_i w^T x_i$$ Its gradient is "
+    assert not check_text(text + r"$$\frac{\partial J}{\partial w} = -\sum_{i \in M} x_i$$").links[-1].verdict.holds
+
+
+def test_a_slip_that_is_carried_on_is_found_where_it_enters():
+    rows = [r"(a + b)^2 - \frac12 \ln c", r"a^2 + 2ab + b^2 - \frac12 \ln c", r"b^2 + 2ab + a^2 - \frac12 c"]
+    (found,) = errors("$$" + "\n= ".join([*rows, r"(b + a)^2 - \frac12 c"]) + "$$")
+    assert (found.line, found.fix) == (3, None)

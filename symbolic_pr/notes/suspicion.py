@@ -32,16 +32,12 @@ class Evidence(Enum):
     """With the edit, the step would do next to nothing."""
     CONDITION = auto()
     RESTRICTED = auto()
-    """It stands alone, and the page has just said more of its symbols than was used."""
-    ONCE_RESTRICTED = auto()
-    """The same, where that was said further up."""
+    """It stands alone, and the page says more of its symbols than was used."""
     UNREAD = auto()
     """A part of it was not understood."""
     UNKNOWN_MACRO = auto()
     """It, or a phrase, was read as a letter, but may be a bracket, an operator or a whole term."""
     FAR_FACT = auto()
-    ONLY_MEANING = auto()
-    """What is put in from another section is a formula, and the page has no other for its name."""
     RESTATED = auto()
     CONCLUDED = auto()
     """A name is restated as the result of putting something in."""

@@ -21,7 +21,9 @@ def is_rather_the_earlier(link: Judged) -> bool:
 
 
 def edits_the_task(link: Judged, repair: Repair, suspicion: Suspicion) -> bool:
-    """The edit would make the first formula of a chain fit a wrong result, as -∇f does for ∇f."""
+    """The edit would make the first formula of a chain, or one that holds, fit a wrong result, as -∇f does for ∇f."""
+    if repair.side == 0 and link.before and link.before.standing.holds and link.before.claim.relation == "=":
+        return True
     earlier = link.before and link.before.claim
     is_first = repair.side == 0 and (not earlier or not earlier.is_readable or earlier.lone_name == 0)
     if not is_first or not suspicion.evidence.isdisjoint({Evidence.MENDS_BOTH, Evidence.AS_ELSEWHERE}):

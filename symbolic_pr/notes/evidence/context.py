@@ -28,12 +28,10 @@ from .conditions import (
 )
 from .facts import (
     had_another_value,
-    is_at_hand,
     is_superseded,
-    is_the_only_meaning,
+    may_be_restricted,
     may_be_the_authors_own,
     may_have_changed,
-    restrictions,
     speaks_of_another_law,
     used_facts,
 )
@@ -79,9 +77,7 @@ def _of_link(link: Judged, view: View) -> dict[Evidence, object]:
     is_rewritten = size >= _VERY_LONG and (claim.lone_name is None or CUES["substitution"].search(setting.words))
     has_macro = has_unknown_macro(claim)
     section = page.section_at(setting.chain.span.start) if facts else None
-    far = [fact for fact in facts if page.section_at(fact.span.start) != section and not setting.scope.is_cited(fact)]
-    unused = [] if is_in_chain or is_rewritten else restrictions(claim, view)
-    is_restricted = any(is_at_hand(fact, setting.scope) for fact in unused)
+    is_far = any(page.section_at(fact.span.start) != section for fact in facts if not setting.scope.is_cited(fact))
     return {
         Evidence.IN_CHAIN: is_in_chain,
         Evidence.WORKED_OUT: is_worked_out,
@@ -95,8 +91,7 @@ def _of_link(link: Judged, view: View) -> dict[Evidence, object]:
         or CUES["held"].search(setting.words)
         or may_have_a_set_limit(claim)
         or (not is_in_chain and is_an_update(claim)),
-        Evidence.RESTRICTED: is_restricted,
-        Evidence.ONCE_RESTRICTED: unused and not is_restricted,
+        Evidence.RESTRICTED: not is_in_chain and not is_rewritten and may_be_restricted(claim, view),
         Evidence.APPROXIMATE: claim.relation == "≈",
         Evidence.ASSUMING: any(isinstance(option, Assumption) for option in view.options),
         Evidence.UNREAD: not has_macro
@@ -109,13 +104,12 @@ def _of_link(link: Judged, view: View) -> dict[Evidence, object]:
         Evidence.UNKNOWN_MACRO: has_macro
         or any(isinstance(node, Sym) and is_words(node) for node in walk(*claim.sides)),
         Evidence.REDEFINED: any(may_have_changed(fact, setting) for fact in facts)
-        or (far and any(is_superseded(fact, setting) or not setting.scope.is_live(fact) for fact in facts))
-        or (far and setting.mood in (Mood.ASSUMED, Mood.TO_SOLVE) and claim.first <= 1)
+        or (is_far and any(is_superseded(fact, setting) or not setting.scope.is_live(fact) for fact in facts))
+        or (is_far and setting.mood in (Mood.ASSUMED, Mood.TO_SOLVE) and claim.first <= 1)
         or (any(fact.is_number for fact in facts) and had_another_value(claim))
         or (is_by_law and speaks_of_another_law(claim))
         or any(may_be_two_formulas(setting, member) for member in (claim.first, claim.second)),
-        Evidence.FAR_FACT: far,
-        Evidence.ONLY_MEANING: far and size > _SHORT and all(is_the_only_meaning(fact, setting.scope) for fact in far),
+        Evidence.FAR_FACT: is_far,
         Evidence.GUESSED_LAYOUT: any(member.guessed for member in claim.members)
         and not all(member.items[0].kind in "+-" for member in claim.members),
     }

@@ -9,7 +9,7 @@ from ..lexicon import CUES
 from ..model.chance import is_statistic
 from ..model.claim import Claim
 from ..model.definitions import Definition, is_name, key_of, keys_in
-from ..model.facts import Fact, Naming, Scope, Unread
+from ..model.facts import Naming, Unread
 from ..model.page import Page, of_whole_page
 from ..model.setting import Setting
 from ..model.view import View
@@ -158,38 +158,15 @@ def speaks_of_another_law(claim: Claim) -> bool:
     return is_of_another or claim.setting.has_a_rank or page.says_between(latest, scope.span, "another_law")
 
 
-def restrictions(claim: Claim, view: View) -> list[Fact]:
-    """What the page says of its symbols, and the view does not use."""
-    scope = claim.setting.scope
-    symbols = dict.fromkeys(symbol for side in view.plain for symbol in free_symbols(side))
-    indices = {place for symbol in symbols for place in symbol.positions}
-    used = {name.span for name in view.names if isinstance(name, Naming)}
-    constraints = [] if view.premises else scope.constraints(frozenset(symbol.family for symbol in symbols))
-    described = (scope.declarations(symbol) for symbol in symbols if scope.description(symbol).is_unread)
-    return [
-        *(fact for fact in constraints if fact.span not in used and not is_overridden(fact, view)),
-        *(fact for facts in described for fact in facts if fact.description.is_unread),
-        # Most formulas have an index, and few say something of it.
-        *(
-            f
-            for s in symbols
-            for f in scope.recent(Unread, s.name)
-            if f.is_formula and (s not in indices or len(f.names) < 4)
-        ),
-    ]
-
-
-def is_at_hand(fact: Fact, scope: Scope) -> bool:
-    """A step may lean on it without saying so."""
-    return scope.is_within(fact, _IN_AN_EXAMPLE) or scope.is_cited(fact)
-
-
-def is_the_only_meaning(fact: Naming, scope: Scope) -> bool:
-    """A letter that is reused for something else is given anew. A number or a short name may just be dropped."""
-    own = fact.definition
-    others = (other for other in scope.recent(Naming, own.key) if other.definition.name == own.name)
-    return len(keys_in(own.value)) > 1 and all(
-        other.span == fact.span or other.definition.value == own.value for other in others
+def may_be_restricted(claim: Claim, view: View) -> bool:
+    """The page says something of its symbols that the view does not use."""
+    scope, symbols = claim.setting.scope, [symbol for side in view.plain for symbol in free_symbols(side)]
+    constraints = scope.constraints(frozenset(symbol.family for symbol in symbols))
+    stated = {fact.span for fact in constraints if not is_overridden(fact, view)}
+    return bool(
+        (stated - {name.span for name in view.names if isinstance(name, Naming)} and not view.premises)
+        or any(scope.description(symbol).is_unread for symbol in symbols)
+        or any(fact.is_formula for symbol in symbols for fact in scope.recent(Unread, symbol.name))
     )
 
 

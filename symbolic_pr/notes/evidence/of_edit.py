@@ -93,6 +93,8 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
     is_in_the_sum = edit.slip is Slip.FACTOR and isinstance(whole, Reduce) and edit.old is whole.body
     is_before_the_sum = edit.slip is Slip.FACTOR and isinstance(edit.new, Reduce)
     is_in_bars = edit.slip is Slip.SIGN and is_func(whole, "bars", "det") and edit.new == Neg(whole.args[0])
+    # Nobody drops a factor of 5/7 in the middle of a chain.
+    is_odd = edit.slip is Slip.NUMBER and link.before and not any(map(is_statistic, walk(*claim.sides)))
     found = {
         Evidence.MENDS_BOTH: effect > 0,
         Evidence.BREAKS: effect < 0,
@@ -113,7 +115,7 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
         or _is_empty(claim, view, repair),
         Evidence.SAME_SIDES: repair.sides[0] == repair.sides[1] or (edit.result in setting.members() and effect <= 0),
         Evidence.TRIVIAL: not (view.sense or used_facts(view)) and 0 < rewritten(*repair.sides) < _LEAST_REWRITTEN,
-        Evidence.SCALED: edit.is_whole and Evidence.WORKED_OUT not in context and not is_before_the_sum,
+        Evidence.SCALED: edit.is_whole and Evidence.WORKED_OUT not in context and not (is_before_the_sum or is_odd),
         Evidence.MAY_BE_SCALED: (edit.is_whole or is_in_the_sum or is_in_bars)
         and (ZERO in (setting.members()[0], setting.members()[-1]) or CUES["up_to_constant"].search(setting.words)),
         Evidence.CONDITION: ZERO in claim.sides

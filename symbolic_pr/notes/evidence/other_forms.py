@@ -19,7 +19,7 @@ from .of_edit import frees_an_index, is_degenerate
 
 # A step size or a mean is not given with its sign.
 _UNSIGNED = {(r"\eta", r"\rho", ()), (r"\eta", r"\alpha", ()), (r"\mu", "x", ("bar",))}
-_SAMPLE_SIZES = {"n", "N"}
+_SAMPLE_SIZES, _PSEUDO_INVERSES = {"n", "N"}, {"+", "†", r"\dagger"}
 
 
 def may_be_another_form(statement: Statement, edit: Edit, match: Match) -> bool:
@@ -75,6 +75,7 @@ def _may_be_derived(statement: Statement, edit: Edit, match: Match) -> bool:
     word = edit.old.name if isinstance(edit.old, Sym) else ""
     return (
         edit.slip is Slip.SPARE_LETTER
+        or (edit.slip is Slip.INVERSE and getattr(edit.old, "mark", "") in _PSEUDO_INVERSES)
         or (edit.slip is Slip.POWER and (_is_part_of_a_name(statement, edit) or _is_a_variant(statement, edit)))
         or (is_logarithm and bool(CUES["logarithm"].search(statement.clause)))
         or (is_logarithm and is_func(statement.sides[0], "ln", "log"))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ...expr.nodes import ONE, Add, Call, Derivative, Div, Expr, Mul, Num, Operator, Pow, Reduce, Sym
 from ...expr.walk import all_factors, bound_by, children, mentions, terms_of, transform, unsigned, walk
-from ...latex.vocabulary import GREEK
+from ...latex.vocabulary import GREEK, STATISTICS
 from ..model.chance import is_statistic
 from ..model.definitions import is_probability
 from ..model.dots import DOTS
@@ -40,7 +40,7 @@ def may_be_worked_on(change: Change, *members: tuple[Expr, Expr]) -> bool:
         # A slope becomes a difference over twice the step.
         return any(isinstance(node, Derivative) for node in walk(earlier)) or _becomes_a_parameter(earlier, *members[1])
     if change.slip is Slip.POWER:
-        return _comes_from_another_sum(*members)
+        return _comes_from_another_sum(*members) or _splits_off_a_variance(*members)
     if change.slip is not Slip.SIGN:
         # The inverse of a sum is worked out with the inverses of its terms.
         inverted = (
@@ -91,6 +91,15 @@ def _stood_there_already(earlier: tuple[Expr, Expr], later: tuple[Expr, Expr]) -
 
 def _without_numbers(term: Expr) -> list[Expr]:
     return [factor for factor in all_factors(term) if not isinstance(factor, Num)]
+
+
+def _splits_off_a_variance(earlier: tuple[Expr, Expr], later: tuple[Expr, Expr]) -> bool:
+    """E[x²] becomes Var(x) and the square of E[x]."""
+    before, after = (
+        sum(isinstance(node, Call) and STATISTICS.get(node.head.name) == "cov" for node in walk(member))
+        for member, _ in (earlier, later)
+    )
+    return after > before
 
 
 def _comes_from_another_sum(earlier: tuple[Expr, Expr], later: tuple[Expr, Expr]) -> bool:

@@ -13,7 +13,7 @@ from ...expr.walk import children, free_symbols, mentions, rational, walk
 from ..model.definitions import is_probability, operands
 from ..model.standard import members
 from .casting import Match, letter_of, mark_of, scripts_of, shifted_indices
-from .letters import are_alike, is_a_count
+from .letters import are_alike, are_interchangeable, is_a_count
 from .roles import arity
 
 # A role or the wording's name, with what the page has for it.
@@ -48,6 +48,17 @@ def fits(match: Match, name: Expr) -> bool:
     return match.has_usual_letters and not match.has_traded_letters and not is_miscast([match], name)
 
 
+def passes_over_a_letter(match: Match, introduced: Sequence[Expr]) -> bool:
+    """One role has an unusual letter, though the words before it have introduced the usual one."""
+    odd = [
+        role for role, player in match.players.items() if not are_interchangeable(letter_of(role), letter_of(player))
+    ]
+    if len(odd) != 1 or len(match.players) < 2 or any(letter == letter_of(odd[0]) for _, letter in match.letters):
+        return False
+    alone = (tree for tree in introduced if type(tree) is type(odd[0]) and letter_of(tree) == letter_of(odd[0]))
+    return any(bool(free_symbols(tree)[1:]) == bool(free_symbols(odd[0])[1:]) for tree in alone)
+
+
 def _goes_against_the_name(names: Pair, roles: list[Pair]) -> bool:
     tests = (_lacks_index, _is_of_another_class, _breaks_recursion)
     is_unfit = any(test(names, pair) for test in tests for pair in roles)
@@ -59,8 +70,10 @@ def _letters(match: Match) -> list[tuple[str, str]]:
 
 
 def _has_other_mark(role: Expr, player: Expr) -> bool:
-    """As S_b or S_1 for S_w."""
+    """As S_b for a covariance or for S_w, and S_1 for S_w."""
     is_numbered = any(isinstance(script, Num) for script in scripts_of(player))
+    if letter_of(role) == r"\Sigma" and (letter_of(player), mark_of(player)) == ("S", "_b"):
+        return True
     return mark_of(role) in _SCATTERS and (is_numbered or mark_of(player) in _SCATTERS - {mark_of(role)})
 
 

@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from ...expr.nodes import ONE, Add, Call, Expr, Integral, Mul, Num, Pow, Reduce, Sym, Transpose, as_expr
+from ...expr.nodes import ONE, Add, Call, Derivative, Expr, Integral, Mul, Num, Pow, Reduce, Sym, Transpose, as_expr
 from ...expr.walk import adjacent_factors, children, free_symbols, is_capital, is_func, mentions, terms_of, walk
 from ...latex.vocabulary import TWO_WAYS
 from ...proof.verdict import Verdict, unchecked
@@ -11,16 +11,20 @@ from ..judging.standing import Standing, excused
 from ..lexicon import CUES
 from ..model.claim import Claim
 from ..model.conventions import Assumption
+from ..model.definitions import Definition
 from ..model.facts import Naming
 from ..model.page import Page, of_whole_page
+from ..model.setting import Setting
 from ..model.standard import members
 from ..model.view import View
 from .casting import Match, letter_of, shifted_indices, shows_arrays
 from .cues import says
 from .customs import needs_square, other_custom
-from .miscast import is_miscast
+from .miscast import is_miscast, passes_over_a_letter
 from .naming import is_name_for
 from .recognition import Statement, statement_of
+
+_JUST_BEFORE = 200
 
 
 def recalled(claim: Claim, standing: Standing) -> Standing | None:
@@ -50,7 +54,9 @@ def recalled(claim: Claim, standing: Standing) -> Standing | None:
 def _doubt(statement: Statement, match: Match, meant: list[Match]) -> str | None:
     """Why a formula that equals a wording may still be wrong."""
     title, letters = match.entry.title, set(match.wording.letters)
-    if is_miscast(meant, statement.sides[0]):
+    if is_miscast(meant, statement.sides[0]) or all(
+        passes_over_a_letter(each, statement.trees_before) for each in meant
+    ):
         return f"it has the form of {title}, but an index, a condition or a letter is not the usual one"
     is_named = any(statement.introduces(each.entry) for each in meant)
     for entry in () if is_named else statement.named:
@@ -61,10 +67,19 @@ def _doubt(statement: Statement, match: Match, meant: list[Match]) -> str | None
 
 
 def _goes_against_the_page(claim: Claim) -> bool:
-    """The words put in the page's own definitions, and those give something else."""
+    """The words put in the page's own definitions, or it is the slope of the latest, and those give something else."""
     setting = claim.setting
-    is_put_in = CUES["substitution"].search(setting.page.prose.lead_in(setting.passage.number))
-    return bool(is_put_in) and any(v.names and not v.unmatched and not v.obstacle for v in views_with_values(claim))
+    views = (view for view in views_with_values(claim) if view.names and not view.unmatched and not view.obstacle)
+    if CUES["substitution"].search(setting.page.prose.lead_in(setting.passage.number)):
+        return any(views)
+    if not isinstance(claim.sides[0], Derivative):
+        return False
+    own = (view for view in views if all(_was_just_given(name, setting) for name in view.names))
+    return any(view.is_near and view.comparison.plainly_differs for view in own)
+
+
+def _was_just_given(name: Naming | Definition, setting: Setting) -> bool:
+    return isinstance(name, Naming) and setting.scope.is_within(name, _JUST_BEFORE)
 
 
 def is_meant(statement: Statement, match: Match) -> bool:
@@ -140,6 +155,21 @@ def _has_more_than_roles(claim: Claim) -> bool:
     return claim.relation in TWO_WAYS or len(regions) > 1 or is_told_by_limits or has_two_bases
 
 
+def _joins_limits(claim: Claim, match: Match) -> bool:
+    """A sum within a sum has the outer one's limit, where the wording's two count different things."""
+    own, usual = (
+        {
+            outer.upper == inner.upper
+            for outer in walk(value)
+            if isinstance(outer, Reduce) and outer.upper
+            for inner in walk(outer.body)
+            if isinstance(inner, Reduce) and inner.upper
+        }
+        for value in (claim.sides[1], members(match.wording.latex)[1])
+    )
+    return True in own and usual == {False}
+
+
 def _standing(statement: Statement, match: Match) -> Standing | None:
     claim, title, layout = statement.claim, match.entry.title, layout_of(statement)
     has_rows = any(wording.is_for_rows for wording in match.entry.wordings)
@@ -172,7 +202,7 @@ def _standing(statement: Statement, match: Match) -> Standing | None:
     is_whole = statement.sides[1] is claim.sides[statement.place] and (
         statement.relation or is_name_for(*claim.sides, match)
     )
-    if not decision.verdict.holds or not is_whole or _has_more_than_roles(claim):
+    if not decision.verdict.holds or not is_whole or _has_more_than_roles(claim) or _joins_limits(claim, match):
         reason = f"it has the form of {title}, but the rest of it was not checked"
         return Standing(unchecked(reason), is_excused=True)
     reason = f"it is {'a multiple of ' if match.is_scaled else ''}{title}"

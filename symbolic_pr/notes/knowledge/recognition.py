@@ -77,9 +77,7 @@ class Statement:
         )
         named_after = prose.follow_up(number).partition(DISPLAY)[0]
         named_after = named_after if CUES["naming"].match(named_after) else ""
-        return " ".join(
-            [words, named_after, self.claim.setting.reasons, *words_in(walk(*names, *filter(None, laws)))]
-        ).lower()
+        return " ".join([words, named_after, *words_in(walk(*names, *filter(None, laws)))]).lower()
 
     @cached_property
     def paragraph(self) -> str:

@@ -28,7 +28,10 @@ def strays(page: Page, member: Expr) -> Iterator[tuple[Reduce, Expr]]:
     for total, own in _sums(walk(member)):
         axes, index, places = _axes(page), total.index.name, _places(total)
         is_alone = axes.of_indices[index, own] == 1 and all(axes.of_places[place, own] <= 1 for place in places)
-        if is_alone and sum(count for (_, limit), count in axes.of_indices.items() if limit == own) > _HABIT:
+        others = {name: count for (name, limit), count in axes.of_indices.items() if limit == own and name != index}
+        # Where the index of that limit is absent, its letter may count something else again.
+        is_beside_it = any(isinstance(node, Sym) and node.name in others for node in walk(member))
+        if is_alone and is_beside_it and sum(others.values()) >= _HABIT:
             usual = (limit for (name, limit), count in axes.of_indices.items() if name == index and count >= _HABIT)
             for limit in usual:
                 if frozenset({own, limit}) in axes.apart and any(axes.of_places[place, limit] for place in places):

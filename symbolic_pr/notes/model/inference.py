@@ -77,6 +77,8 @@ class Typing:
         # The sizes that have no name, each with the one that it is taken to be.
         self.identified: Mapping[Expr, Expr] = {}
         self.unnamed: dict[Expr, Sym] = {}
+        # An edit may put a definition in where the index of its sum needs another letter.
+        self._renamed: set[Sym] = set()
         self._known: dict[Expr, Expr] = {}
         self._copies: dict[Expr, Expr] = setting.shared(Typing, dict)
 
@@ -145,6 +147,8 @@ class Typing:
                     expr, head=self._dressed(head, self.fit.of_symbol(expr), is_call=True), args=tuple(map(self, args))
                 )
             case Reduce(_, index, _, lower, upper):
+                if lower and index not in self.kinds.nodes:
+                    self._renamed.add(index)
                 typed = map_children(expr, self)
                 if not isinstance(typed.index, Sym):
                     raise Unsupported("a sum over the entries of an array is not evaluated")
@@ -184,7 +188,7 @@ class Typing:
             symbol in self.kinds.limits and not (symbol in self.kinds.indices and self._runs(symbol))
         ) or symbol in self.sizes:
             return {Trait.COUNT}
-        if symbol in self.kinds.indices:
+        if symbol in self.kinds.indices or symbol in self._renamed:
             return {Trait.INDEX}
         stated = self.scope.description(symbol)
         traits = set(stated.traits - {Trait.RANDOM})

@@ -5,11 +5,11 @@ Books write z⁽ˡ⁾ = W⁽ˡ⁾a⁽ˡ⁻¹⁾ or z⁽ˡ⁺¹⁾ = W⁽ˡ⁾a�
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import pairwise
 from typing import NamedTuple
 
 from ...expr.nodes import Add, Call, Derivative, Expr, Mul, Neg, Pow, Reduce, Sym, Transpose
-from ...expr.walk import all_factors, children, is_func, rational, terms_of, unsigned, walk
+from ...expr.walk import adjacent_factors, children, is_capital, is_func, rational, terms_of, unsigned, walk
+from ..lexicon import CUES
 from .claim import Claim
 from .page import Page, is_a_layer, of_whole_page
 
@@ -24,6 +24,7 @@ class Layered(NamedTuple):
     indices: tuple[Expr, ...]
     counter: Expr
     shift: Fraction
+    is_a_matrix: bool
 
 
 class _Forward(NamedTuple):
@@ -40,16 +41,13 @@ class _Network(NamedTuple):
     forward: _Forward
     # Which index of a weight is that of the unit which it feeds, if the page has only one way.
     fed: int | None
-    # The letters that the page defines as a slope by z, each with how far its layer is from that z's.
+    # The letter that the page defines as a slope by z, with how far its layer is from that z's.
     errors: dict[str, Fraction]
-    # It has a⁽ˡ⁾ = f(z⁽ˡ⁾), and z⁽ˡ⁾ made of a⁽ˡ⁾.
-    is_circular: bool
     # An author who transposes nothing may write arrays as if they were numbers.
     has_transposes: bool
 
-    @property
-    def multiplies_columns(self) -> bool:
-        return self.fed == 0 and self.has_transposes
+    def multiplies_columns(self, weight: Layered) -> bool:
+        return self.fed == 0 and self.has_transposes and weight.is_a_matrix
 
 
 class Clash(NamedTuple):
@@ -61,28 +59,37 @@ class Clash(NamedTuple):
 
 def clashes(claim: Claim) -> Iterator[Clash]:
     """Those of its later side."""
-    name, value = claim.setting.members()[0], claim.setting.members()[claim.second]
-    has_layers = value is not None and claim.relation == "=" and any(map(_layered, walk(value)))
-    if name is None or value is None or not has_layers or not (network := _network(claim.setting.page)):
+    setting = claim.setting
+    name, value = setting.members()[0], setting.members()[claim.second]
+    if name is None or value is None or claim.relation != "=" or not any(map(_layered, walk(value))):
         return
-    forward = network.forward
-    if network.is_circular:
-        own = (part for found, _, part in _forwards(name, value) if found == forward)
-        yield from (Clash(part, part.shift - 1) for part in own)
+    if CUES["other_convention"].search(setting.words):
         return
-    varied = _layered(name.variable) if isinstance(name, Derivative) else None
-    for parts in map(_parts, _terms(value)):
-        weights, inputs = ([each for each in parts if _is(each, letter)] for letter in (forward.weight, forward.input))
-        errors = [each for each in parts if each.letter in network.errors]
-        if len(weights) == len(errors) == 1:
-            yield from _apart(weights[0], errors[0], forward.weight_shift - network.errors[errors[0].letter])
-            yield from _turned(weights[0], errors[0], network, value)
-        elif varied and _is(varied, forward.weight) and not weights and len(errors) <= 1 and len(inputs) == 1:
-            yield from _apart(inputs[0], varied, forward.input_shift - forward.weight_shift)
-            for error in errors:
-                yield from _apart(error, varied, network.errors[error.letter] - forward.weight_shift)
-                if network.multiplies_columns and not varied.indices and _stand_side_by_side(error, inputs[0], value):
-                    yield Clash(inputs[0])
+    for forward, _, source in _forwards(name, value):
+        if forward in _circular(setting.page):
+            yield Clash(source, source.shift - 1)
+    if network := _network(setting.page):
+        for term in _terms(value):
+            yield from _of_term(term, _layered(name.variable) if isinstance(name, Derivative) else None, network)
+
+
+def _of_term(term: Expr, varied: Layered | None, network: _Network) -> Iterator[Clash]:
+    """It has one error, and either one weight or else the input of the weight that is varied."""
+    forward, parts = network.forward, _parts(term)
+    weights, inputs = ([each for each in parts if _is(each, letter)] for letter in (forward.weight, forward.input))
+    errors = [each for each in parts if each.letter in network.errors]
+    # A slope of one layer by another carries the error across.
+    if len(errors) != 1 or any(isinstance(node, Derivative) and _layered(node.body) for node in walk(term)):
+        return
+    error, distance = errors[0], forward.weight_shift - network.errors[errors[0].letter]
+    if len(weights) == 1:
+        yield from _apart(weights[0], error, distance)
+        yield from _turned(weights[0], error, network, term)
+    elif varied and _is(varied, forward.weight) and not weights and len(inputs) == 1:
+        yield from _apart(inputs[0], varied, forward.input_shift - forward.weight_shift)
+        yield from _apart(error, varied, -distance)
+        if network.multiplies_columns(varied) and _stand_side_by_side(error, inputs[0], term):
+            yield Clash(inputs[0])
 
 
 def _is(part: Layered, letter: str) -> bool:
@@ -95,39 +102,53 @@ def _apart(part: Layered, anchor: Layered, distance: Fraction) -> Iterator[Clash
         yield Clash(part, anchor.shift + distance)
 
 
-def _turned(weight: Layered, error: Layered, network: _Network, value: Expr) -> Iterator[Clash]:
+def _turned(weight: Layered, error: Layered, network: _Network, term: Expr) -> Iterator[Clash]:
     """An error goes back through the index that the weight feeds."""
-    if network.fed is None or Transpose(weight.node) in walk(value):
+    if network.fed is None or Transpose(weight.node) in walk(term):
         return
     if len(set(weight.indices)) == 2 and error.indices == (weight.indices[1 - network.fed],):
         yield Clash(weight)
-    if network.multiplies_columns and _stand_side_by_side(weight, error, value):
+    if network.multiplies_columns(weight) and _stand_side_by_side(weight, error, term):
         yield Clash(weight)
 
 
-def _stand_side_by_side(first: Layered, second: Layered, value: Expr) -> bool:
-    """As whole arrays, of which neither is transposed."""
-    pairs = (pair for node in walk(value) for pair in pairwise(all_factors(node)))
-    return not (first.indices or second.indices) and (first.node, second.node) in pairs
+def _stand_side_by_side(first: Layered, second: Layered, term: Expr) -> bool:
+    """As whole arrays, with no transpose and no sign between them."""
+    return not (first.indices or second.indices) and (first.node, second.node) in adjacent_factors(walk(term))
+
+
+def _equations(page: Page) -> list[tuple[Expr, Expr]]:
+    chains = ([member.read() for member in chain.members] for passage in page.passages for chain in passage.chains)
+    return [(name, value) for name, *values in chains for value in values if name and value]
+
+
+@of_whole_page
+def _circular(page: Page) -> set[_Forward]:
+    """The forward steps that make z⁽ˡ⁾ of a⁽ˡ⁾, on a page that has a⁽ˡ⁾ = f(z⁽ˡ⁾)."""
+    equations = _equations(page)
+    level = {forward for equation in equations for forward, *_ in _forwards(*equation) if not forward.input_shift}
+    return {forward for forward in level if any(_activates(*equation, forward) for equation in equations)}
 
 
 @of_whole_page
 def _network(page: Page) -> _Network | None:
-    """None unless all its forward steps agree."""
-    chains = ([member.read() for member in chain.members] for passage in page.passages for chain in passage.chains)
-    equations = [(name, value) for name, *values in chains for value in values if name and value]
-    steps = [step for equation in equations for step in _forwards(*equation)]
+    """None unless all its forward steps agree, those under an activation too."""
+    equations = _equations(page)
+    steps = [step for equation in equations for step in _forwards(*equation) if step[0] not in _circular(page)]
     if len({forward for forward, *_ in steps}) != 1:
         return None
     forward, feeds = steps[0][0], {fed for _, fed, _ in steps}
-    errors = {
-        each for equation in equations for sides in (equation, equation[::-1]) for each in _errors(*sides, forward)
-    }
-    is_circular = forward.input_shift == 0 and any(_activates(*equation, forward) for equation in equations)
-    fed = feeds.pop() if len(feeds) == 1 else None
-    return _Network(
-        forward, fed, dict(errors) if len(errors) == 1 else {}, is_circular, Transpose in map(type, page.nodes)
+    activated = (
+        each for name, value in equations if isinstance(value, Call) for each, *_ in _forwards(name, value.args[0])
     )
+    if any(each.weight_shift - each.input_shift != forward.weight_shift - forward.input_shift for each in activated):
+        return None
+    named = (each for equation in equations for sides in (equation, equation[::-1]) for each in _slopes(*sides))
+    slopes = {(letter, by, shift) for letter, by, shift in named if by in (forward.total, forward.input)}
+    errors = {letter: shift for letter, by, shift in slopes if by == forward.total}
+    is_clear = len(errors) == sum(letter in errors for letter, *_ in slopes) == 1
+    fed = feeds.pop() if len(feeds) == 1 else None
+    return _Network(forward, fed, errors if is_clear else {}, Transpose in map(type, page.nodes))
 
 
 def _forwards(name: Expr, value: Expr) -> Iterator[tuple[_Forward, int | None, Layered]]:
@@ -152,11 +173,12 @@ def _fed(total: Layered, weight: Layered, factors: list[Expr]) -> int | None:
     return weight.indices.index(total.indices[0]) if is_an_entry else None
 
 
-def _errors(name: Expr, value: Expr, forward: _Forward) -> Iterator[tuple[str, Fraction]]:
+def _slopes(name: Expr, value: Expr) -> Iterator[tuple[str, str, Fraction]]:
+    """The letter that names a slope, the one that it is taken by, and how far apart their layers are."""
     error, slope = _layered(name), unsigned(value)
     variable = _layered(slope.variable) if isinstance(slope, Derivative) else None
-    if error and variable and variable.letter == forward.total and variable.counter == error.counter:
-        yield error.letter, error.shift - variable.shift
+    if error and variable and variable.counter == error.counter:
+        yield error.letter, variable.letter, error.shift - variable.shift
 
 
 def _activates(name: Expr, value: Expr, forward: _Forward) -> bool:
@@ -191,10 +213,13 @@ def _parts(term: Expr) -> list[Layered]:
 
 
 def _layered(node: Expr) -> Layered | None:
+    """An accent or a label makes it another array, as Ŵ, W_s or h_{t-1}."""
     symbol, scripts = (node.base, (node.exponent,)) if isinstance(node, Pow) else (node, getattr(node, "upper", None))
     if not (isinstance(symbol, Sym) and scripts and len(scripts) == 1 and is_a_layer(scripts[0])):
         return None
+    is_labelled = symbol.name.lower() in _WEIGHTS and len(symbol.indices) == 1
+    if symbol.accents or symbol.mark or is_labelled or not all(isinstance(index, Sym) for index in symbol.indices):
+        return None
     counter, *shifts = terms_of(scripts[0])
-    return Layered(
-        node, symbol.name, symbol.indices, counter, sum((rational(each) or Fraction() for each in shifts), Fraction())
-    )
+    shift = sum((rational(each) or Fraction() for each in shifts), Fraction())
+    return Layered(node, symbol.name, symbol.indices, counter, shift, symbol.bold or is_capital(symbol))

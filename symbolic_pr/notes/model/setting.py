@@ -85,10 +85,10 @@ class Setting:
     def words(self) -> str:
         """Those of its sentence, of one that carries on, and of the reasons in its formula."""
         prose, number = self.page.prose, self.passage.number
-        return prose.lead_in(number) + prose.follow_up(number) + self.reasons
+        return prose.lead_in(number) + prose.follow_up(number) + self._reasons
 
     @cached_property
-    def reasons(self) -> str:
+    def _reasons(self) -> str:
         return "".join(f" {words}" for words in texts_in(self.text(self.passage.formula.span)))
 
     @property

@@ -161,7 +161,8 @@ class Statement:
     def _equalities(self, places: range) -> Iterator[Fact]:
         readable = {place: member for place in places if (member := self.members[place]) is not None}
         for place, name in readable.items():
-            is_end = place in (places[0], places[-1])
+            # In σ_1 = σ_2 = σ, the middle is named too.
+            is_end = place in (places[0], places[-1]) or all(isinstance(each, Sym) for each in readable.values())
             is_value = place > min(readable) and not isinstance(name, Sym | Call) and len(readable) == 2
             if (
                 not is_name(name)

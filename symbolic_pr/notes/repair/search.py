@@ -11,7 +11,7 @@ import numpy as np
 
 from ...errors import Unsupported
 from ...expr.build import product, total
-from ...expr.nodes import Expr, Mul, Neg, Num, Span, Sym, as_expr
+from ...expr.nodes import ZERO, Expr, Mul, Neg, Num, Reduce, Span, Sym, as_expr
 from ...expr.walk import factors_of, is_func, rational, substitute, terms_of, unsigned, walk
 from ...latex.chains import Chain, read_chains
 from ...latex.tokens import Unreadable
@@ -19,6 +19,7 @@ from ...latex.vocabulary import IDENTITY, ONES
 from ...work import affordable
 from ..model.claim import Claim
 from ..model.definitions import keys_in
+from ..model.dots import DOTS
 from ..model.inference import loose_shape
 from ..model.setting import Setting
 from ..model.unmatched import doubled
@@ -146,6 +147,9 @@ def _scaled(term: Expr, factor: Fraction) -> Expr:
 def written(claim: Claim, view: View, repair: Repair, test: Test) -> Patch | None:
     """The repair in the author's text, if the text then reads as intended."""
     setting, member = claim.setting, claim.sides[repair.side]
+    if isinstance(repair.edit.old, Reduce) and DOTS in walk(claim.members[repair.side].read() or ZERO):
+        # The sum may stand for the author's dots, and has no limits in the text.
+        return None
     for patch in patches(repair.edit, setting.page.source.math, member):
         sides = reread(claim, patch, view)
         if sides and len(walk(*sides)) <= len(walk(*repair.sides)) + 2 and test(_sized_as(sides, repair.sides)):

@@ -20,8 +20,7 @@ from ..knowledge.letters import are_interchangeable, is_a_count
 from ..knowledge.mistakes import STRAY_INDEX, Mistake, mistakes
 from ..knowledge.recall import at_defined_sizes, is_upheld
 from ..knowledge.recognition import Statement
-from ..knowledge.roles import arity, recast
-from ..model.definitions import is_probability
+from ..knowledge.roles import recast
 from ..model.view import View
 from ..repair.edits import Edit, Slip
 
@@ -66,10 +65,7 @@ def _with_lost_roles(statement: Statement, match: Match, mistake: Mistake) -> di
         twins = [player for other, player in match.players.items() if letter_of(other) == letter_of(role)]
         # Of S_w and S_b, neither stands for the other when it is gone.
         twins = twins if free_symbols(role)[1:] or mistake.slip is Slip.SYMBOL else []
-        own = [role] if _is_a_function_of_the_page(statement, role) else []
-        player = next(
-            (each for each in (*twins, *own, *_introduced(statement, role)) if type(each) is type(role)), None
-        )
+        player = next((each for each in (*twins, *_introduced(statement, role)) if type(each) is type(role)), None)
         if isinstance(player, Sym) and isinstance(role, Sym):
             players[role] = altered(player, indices=role.indices, upper=role.upper, span=None)
         elif isinstance(player, Call):
@@ -77,13 +73,6 @@ def _with_lost_roles(statement: Statement, match: Match, mistake: Mistake) -> di
         else:
             return None
     return players
-
-
-def _is_a_function_of_the_page(statement: Statement, role: Expr) -> bool:
-    """As the b_i(o_1) of a hidden Markov model, which is no constant that may be 1."""
-    if not isinstance(role, Call) or is_probability(role) or not arity(role.head):
-        return False
-    return statement.claim.setting.page.is_function(role.head)
 
 
 def _introduced(statement: Statement, role: Expr) -> list[Sym]:

@@ -219,6 +219,8 @@ def _misplaced_transpose(statement: Statement, matches: list[Match]) -> Iterator
     is_right = any(is_upheld(view) and view.typing.has_arrays for view in views)
     # A chain that goes on to the entries shows its own layout.
     is_right = is_right or any(isinstance(member, Matrix) for member in statement.claim.setting.members())
+    # A square, as σ², names the trace.
+    is_right = is_right or isinstance(statement.sides[0], Pow)
     for match in matches if layout and has_transpose and not is_right else ():
         is_laid_out = any(w.is_for_rows for w in match.entry.wordings) and match.wording.is_for_rows == (
             layout == "rows"

@@ -117,7 +117,7 @@ def _mended(link: Judged, view: View, *, must_hold: bool) -> Iterator[Suspicion]
     claim, error = link.claim, _first_error(view)
     if error is None or is_guessed(claim, view, error, must_hold=must_hold):
         return
-    evidence = set(context_of(link, view)) - {Evidence.SHORT, Evidence.RESTRICTED, Evidence.ONCE_RESTRICTED}
+    evidence = set(context_of(link, view)) - {Evidence.SHORT, Evidence.RESTRICTED}
     wanted = slips_worth_seeking(evidence)
 
     def test(sides: Sides) -> bool:

@@ -72,7 +72,6 @@ def wrong_equation(link: Judged) -> Iterator[Suspicion]:
                 Evidence.SHORT,
                 Evidence.TRIVIAL,
                 Evidence.RESTRICTED,
-                Evidence.ONCE_RESTRICTED,
             }
             # A solution is put back into its equation.
             evidence |= set() if view.premises else {Evidence.WORKED_OUT}

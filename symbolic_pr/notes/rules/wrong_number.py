@@ -110,7 +110,7 @@ def wrong_number(link: Judged) -> Iterator[Suspicion]:
             "rounding", claim.members[1].span, lambda: Verified(unchecked(message)), evidence, rests_on=rests_on
         )
     elif claim.relation == "=" or (
-        view.comparison.residual.max() > (_SLIGHT if _is_a_fraction_in_decimals(claim) else _ROUGH)
+        view.comparison.residual.max() > (_SLIGHT if link.before and _is_a_fraction_in_decimals(claim) else _ROUGH)
         and any(number.places for number in (*results_of(claim), *numbers[-1:]))
     ):
         yield Suspicion(

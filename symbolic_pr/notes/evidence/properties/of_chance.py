@@ -1,6 +1,6 @@
 """Laws that may be independent, symmetric or flat, and weights that may sum to one."""
 
-from ....expr.nodes import ONE, UNNAMED_INDEX, ZERO, Add, Call, Expr, Func, Integral, Pow, Reduce, Rel
+from ....expr.nodes import ONE, UNNAMED_INDEX, ZERO, Add, Call, Expr, Func, Integral, Pow, Reduce, Rel, Sym
 from ....expr.walk import children, factors_of, is_func, terms_of, unsigned, walk
 from ...model.chance import is_statistic
 from ...model.claim import Claim
@@ -111,7 +111,19 @@ def _names_a_moment(miss: NearMiss) -> bool:
 def _names_the_law(miss: NearMiss) -> bool:
     """The step may say which density a p(…) is."""
     old, new = miss.edit.old, miss.edit.new
-    return isinstance(old, Call) and isinstance(new, Call) and is_probability(old) != is_probability(new)
+    if not (isinstance(old, Call) and isinstance(new, Call)):
+        return False
+    is_labelled = old.head.name.lower() == new.head.name.lower() and len(old.head.indices) != len(new.head.indices)
+    return is_probability(old) != is_probability(new) or (is_probability(old) and is_labelled)
+
+
+@explains(Slip.SYMBOL)
+def _variable_is_set_small(miss: NearMiss) -> bool:
+    """Within an event, x may stand for X."""
+    old, new = miss.edit.old, miss.edit.new
+    is_a_case = isinstance(old, Sym) and isinstance(new, Sym) and old.name.swapcase() == new.name
+    calls = (node for node in walk(*miss.claim.sides) if isinstance(node, Call) and is_probability(node))
+    return is_a_case and any(part is old for call in calls for part in walk(*call.args))
 
 
 @explains(Slip.INDEX)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ....expr.nodes import Add, Call, Mul, Neg, Sym, Trait, Transpose
+from ....expr.nodes import Add, Call, Derivative, Mul, Neg, Sym, Trait, Transpose
 from ....expr.walk import children, factors_of, free_symbols, is_capital, is_func, unsigned, walk
 from ....latex.vocabulary import IDENTITY
 from ...lexicon import CUES
@@ -85,7 +85,8 @@ def _has_an_unread_trait(miss: NearMiss) -> bool:
 @explains()
 def _needs_a_second_assumption(miss: NearMiss) -> bool:
     """The view already makes one, and another could stand in for the edit."""
-    is_open = miss.edit.slip in (*_OF_STRUCTURE, Slip.INDEX, Slip.SYMBOL) or miss.claim.lone_name is not None
+    is_named = miss.claim.lone_name is not None and not isinstance(miss.claim.sides[miss.claim.lone_name], Derivative)
+    is_open = miss.edit.slip in (*_OF_STRUCTURE, Slip.INDEX, Slip.SYMBOL) or is_named
     # Only a length of 1 equals its square, and that is not said of a difference.
     length = getattr(miss.edit.old, "base", miss.edit.old)
     is_open &= not (is_func(length, "norm") and isinstance(length.args[0], Add) and miss.claim.lone_name is None)

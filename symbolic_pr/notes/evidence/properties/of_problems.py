@@ -8,7 +8,7 @@ from ...model.definitions import keys_in
 from ...model.senses import Upto
 from ...model.view import View
 from ...repair.edits import Slip
-from ..facts import restrictions
+from ..facts import may_be_restricted
 from ..hypotheses import is_explained_in_words
 from .near_miss import NearMiss, Properties
 
@@ -34,7 +34,7 @@ def _is_stated(miss: NearMiss) -> bool:
 
 @explains(Slip.LETTER, Slip.SPARE_LETTER)
 def _letter_is_restricted(miss: NearMiss) -> bool:
-    return bool(restrictions(miss.claim, miss.view))
+    return may_be_restricted(miss.claim, miss.view)
 
 
 @explains()

@@ -108,6 +108,7 @@ def _of_link(link: Judged, view: View) -> dict[Evidence, object]:
         or (is_far and setting.mood in (Mood.ASSUMED, Mood.TO_SOLVE) and claim.first <= 1)
         or (any(fact.is_number for fact in facts) and had_another_value(claim))
         or (is_by_law and speaks_of_another_law(claim))
+        or (facts and setting.has_a_rank)
         or any(may_be_two_formulas(setting, member) for member in (claim.first, claim.second)),
         Evidence.FAR_FACT: is_far,
         Evidence.GUESSED_LAYOUT: any(member.guessed for member in claim.members)

@@ -94,7 +94,7 @@ def evidence_of(link: Judged, view: View, repair: Repair) -> frozenset[Evidence]
     is_before_the_sum = edit.slip is Slip.FACTOR and isinstance(edit.new, Reduce)
     is_in_bars = edit.slip is Slip.SIGN and is_func(whole, "bars", "det") and edit.new == Neg(whole.args[0])
     # Nobody drops a factor of 5/7 in the middle of a chain.
-    is_odd = edit.slip is Slip.NUMBER and link.before and not any(map(is_statistic, walk(*claim.sides)))
+    is_odd = edit.slip is Slip.NUMBER and link.before
     found = {
         Evidence.MENDS_BOTH: effect > 0,
         Evidence.BREAKS: effect < 0,

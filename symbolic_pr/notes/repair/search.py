@@ -11,7 +11,7 @@ import numpy as np
 
 from ...errors import Unsupported
 from ...expr.build import product, total
-from ...expr.nodes import ZERO, Expr, Mul, Neg, Num, Reduce, Span, Sym, as_expr
+from ...expr.nodes import ZERO, Div, Expr, Mul, Neg, Num, Reduce, Span, Sym, as_expr
 from ...expr.walk import factors_of, is_func, rational, substitute, terms_of, unsigned, walk
 from ...latex.chains import Chain, read_chains
 from ...latex.tokens import Unreadable
@@ -137,6 +137,8 @@ def _rescaled(view: View, side: int) -> Iterator[Repair]:
 
 def _scaled(term: Expr, factor: Fraction) -> Expr:
     """With the factor taken into its coefficient, if it has one."""
+    if isinstance(term, Div) and isinstance(term.top, Num) and (term.top.value * factor).denominator == 1:
+        return Div(as_expr(term.top.value * factor), term.bottom)
     first, *others = factors_of(term)
     coefficient = rational(first)
     if coefficient is None or any(isinstance(node, Num) and node.places for node in walk(first)):

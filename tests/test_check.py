@@ -337,3 +337,9 @@ def test_a_slip_that_is_carried_on_is_found_where_it_enters():
     rows = [r"(a + b)^2 - \frac12 \ln c", r"a^2 + 2ab + b^2 - \frac12 \ln c", r"b^2 + 2ab + a^2 - \frac12 c"]
     (found,) = errors("$$" + "\n= ".join([*rows, r"(b + a)^2 - \frac12 c"]) + "$$")
     assert (found.line, found.fix) == (3, None)
+
+
+def test_a_given_transform_is_not_held_against_the_function_of_the_last_exercise():
+    text = r"We found $y(t) = e^{-t}$. Next the Laplace transform is $Y(s) = \frac{1}{s + 2}$"
+    assert [finding.code for finding in errors(text + ".")] == ["named-formula"]
+    assert not errors(text + "; find $y(t)$.")

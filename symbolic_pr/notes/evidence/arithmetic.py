@@ -47,6 +47,9 @@ def is_other_arithmetic(claim: Claim) -> bool:
     is_convolved = "*" in setting.text(setting.chain.span) and any(
         isinstance(node, Matrix) for node in walk(*claim.sides)
     )
+    # Three vectors have no inner product, so their dots multiply entry by entry.
+    dotted = (all_factors(node) for node in walk(*claim.sides) if is_func(node, "dot"))
+    is_entrywise = any(sum(isinstance(f, Matrix) and f.width == 1 for f in factors) > 2 for factors in dotted)
     chains = setting.passage.chains
     is_a_ratio = setting.chain.lead == ":" and any(chain.lead == ":" for chain in chains if chain is not setting.chain)
     is_a_ratio |= bool(_ODDS.match(setting.page.source.math[setting.chain.span.end : setting.chain.span.end + 6]))
@@ -54,6 +57,7 @@ def is_other_arithmetic(claim: Claim) -> bool:
         has_unit
         or may_be_modular(claim)
         or is_convolved
+        or is_entrywise
         or _is_the_size_of_a_square(claim)
         or is_a_ratio
         or _REMAINDER.search(setting.text(setting.chain.span))

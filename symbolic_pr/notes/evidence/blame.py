@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...expr.nodes import Add, Call, Derivative, Div, Expr, Integral, Matrix, Neg, Pow, Transpose
-from ...expr.walk import children, is_func, walk
+from ...expr.walk import children, is_func, terms_of, unsigned, walk
 from ..judging.links import Judged
 from ..model.view import View
 from ..repair.edits import Edit, Slip
@@ -30,7 +30,8 @@ def edits_the_task(link: Judged, repair: Repair, suspicion: Suspicion) -> bool:
         return False
     edit, task = repair.edit, link.claim.sides[0]
     is_of_an_entry = is_func(task, "bars", "det") and isinstance(task.args[0], Matrix)
-    is_of_the_whole = edit.is_whole and isinstance(task, Derivative | Integral)
+    is_of_a_term = edit.slip is Slip.SIGN and edit.old in terms_of(task) and isinstance(unsigned(edit.old), Integral)
+    is_of_the_whole = is_of_a_term or (edit.is_whole and isinstance(task, Derivative | Integral))
     is_of_an_argument = isinstance(task, Call) and edit.slip is Slip.POWER and edit.old in task.args
     return (
         is_of_an_entry or is_of_the_whole or is_of_an_argument or edit.slip is Slip.ORDER or _negates_a_first_term(edit)

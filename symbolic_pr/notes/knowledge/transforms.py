@@ -51,6 +51,9 @@ def _stated(claim: Claim) -> tuple[str, Expr, list[tuple[Sym, Sym]]] | None:
     fact = next((fact for fact in facts if len(getattr(fact.definition.name, "args", ())) == len(left.args)), None)
     if not kind or not fact or not setting.scope.is_live(fact) or CUES["other_transform"].search(words):
         return None
+    if CUES["sought"].search(setting.page.prose.follow_up(setting.passage.number)):
+        # The transform is given, and the function is that of the next exercise.
+        return None
     name, value = fact.definition.name, fact.definition.value
     pairs = [
         (a, b)

@@ -25,6 +25,8 @@ def doubled_sign(page: Page, passage: Passage) -> Iterator[Suspicion]:
             is_between_terms = (
                 first.kind in _SIGNS and place > 0 and _NO_TERMS.isdisjoint((row[place - 1].kind, following.kind))
             )
+            # Bars around the signs, as in |++|, are a picture.
+            is_between_terms = is_between_terms and not row[place - 1].kind == following.kind == "|"
             if not (is_between_terms or first.kind == "partial") or first.head == second.head:
                 continue
             between = page.source.text[first.head.end : second.head.start]

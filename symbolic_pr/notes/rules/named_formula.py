@@ -20,7 +20,7 @@ from ..judging.links import Judged
 from ..knowledge.casting import Match, is_label, letter_of, shows_arrays, tree_of
 from ..knowledge.cues import pattern
 from ..knowledge.letters import are_alike, are_twins
-from ..knowledge.miscast import fits
+from ..knowledge.miscast import fits, is_miscast
 from ..knowledge.recall import at_defined_sizes, is_upheld, layout_of
 from ..knowledge.recognition import MANY_USES, NAMELESS, Statement, statement_of, value_in
 from ..knowledge.roles import Casts, distinct_roles, is_role, roles_in
@@ -161,8 +161,13 @@ def _edited(statement: Statement, value: Expr) -> Expr:
 def _near_misses(statement: Statement, entries: list[Entry]) -> Iterator[tuple[Edit, Match]]:
     value, casts = statement.sides[1], {frozenset(statement.casts.roles): statement.casts}
     is_short = len(walk(statement.tree)) < _LONG
-    scaled = (match for match in statement.matches(entries) if match.is_scaled)
-    multiples = {match.entry for match in scaled if match.may_be_scaled or (is_short and match.factor > 0)}
+    # With its letters out of place, it is not yet that formula.
+    own = (
+        match
+        for match in statement.matches(entries)
+        if match.is_scaled or not (match.has_traded_letters or is_miscast([match], statement.sides[0]))
+    )
+    multiples = {match.entry for match in own if match.may_be_scaled or (is_short and match.factor > 0)}
     material = material_of(value, statement.sides[0], lambda _: False)
     for edit in chain(islice(edits(value, material), MAX_EDITS), misremembered(value, material)):
         with suppress(Unsupported):

@@ -72,6 +72,7 @@ def wrong_number(link: Judged) -> Iterator[Suspicion]:
     # The σ of σ(0) = 0 is not the usual one, and the page says what it requires of it.
     is_a_property = is_a_property or (_is_of_a_greek_function(left) and not used_facts(view) and claim.sides[1] == ZERO)
     is_named_i = is_func(left.base if isinstance(left, Pow) else left, IDENTITY)
+    is_named_i |= is_func(claim.sides[1], IDENTITY) and isinstance(left, Num)
     if is_a_property or is_named_i or (used_facts(view) and _is_condition_on_letters(claim)):
         return
     # Books differ on the sign of 0, and some give 0 for a negative number.

@@ -6,6 +6,7 @@ from ...expr.nodes import ZERO, Derivative, Integral, Mul, Operator, Reduce, Sym
 from ...expr.walk import factors_of, free_symbols, is_func, mentions, walk
 from ..judging.equality import KINKED
 from ..judging.links import Judged
+from ..lexicon import CUES
 from ..model.chance import is_statistic
 from ..model.claim import Claim
 from ..model.definitions import is_name, keys_in
@@ -31,6 +32,12 @@ def is_set_to_a_constant(link: Judged, view: View) -> bool:
         or (ZERO not in link.claim.sides and any(isinstance(node, Operator) for node in walk(*link.claim.sides)))
     )
     return sum(is_constant) == 1 and (is_stationary or not is_evaluated)
+
+
+def is_a_curvature_at_the_optimum(claim: Claim) -> bool:
+    """The equation of the first derivative has been put into the second."""
+    is_second = any(isinstance(side, Derivative) and isinstance(side.body, Derivative) for side in claim.sides)
+    return is_second and bool(CUES["at_the_optimum"].search(claim.setting.words))
 
 
 def may_be_one_case(view: View) -> bool:

@@ -19,6 +19,7 @@ from ..prose.mood import Mood
 from ..prose.sentences import DISPLAY
 from ..suspicion import Evidence
 from .conditions import (
+    is_a_curvature_at_the_optimum,
     is_an_update,
     is_set_to_a_constant,
     may_be_one_case,
@@ -89,6 +90,7 @@ def _of_link(link: Judged, view: View) -> dict[Evidence, object]:
         or (_has_a_lone_capital_i(claim) and not view.typing.has_arrays)
         or only_drops_factors(claim)
         or CUES["held"].search(setting.words)
+        or is_a_curvature_at_the_optimum(claim)
         or may_have_a_set_limit(claim)
         or (not is_in_chain and is_an_update(claim)),
         Evidence.RESTRICTED: not is_in_chain and not is_rewritten and may_be_restricted(claim, view),

@@ -51,6 +51,8 @@ def plain(expr: Expr, given: Collection[Sym] = (), *, is_loose: bool = False) ->
     used = {node for node in walk(expr) if isinstance(node, Sym) and id(node) not in in_limits}
 
     def visit(node: Expr, bound: Bound) -> Expr:
+        if type(node) is Num or (type(node) is Sym and not (node.indices or node.upper)):
+            return node
         if isinstance(node, Integral) and isinstance(node.variable, Sym):
             ends = (None, None) if node.upper == INFINITY and node.lower == -INFINITY else (node.lower, node.upper)
             node = Reduce("sum", node.variable, node.body, *ends, span=node.span)

@@ -18,7 +18,6 @@ from ...expr.nodes import (
     Operator,
     Pow,
     Reduce,
-    Rel,
     Sym,
     Transpose,
     as_expr,
@@ -111,8 +110,6 @@ def _changes(node: Expr, material: Material) -> Iterator[Change]:
             yield Slip.OPERATOR, altered(node, op="prod")
         case Func("ln", (Reduce("sum", _, inner) as total,)):
             yield Slip.ORDER, altered(total, body=Func("ln", (inner,)))
-        case Func("indicator", (Rel("=" | "≠" as sign) as event,)):
-            yield Slip.OPERATOR, altered(node, args=(altered(event, op="=" if sign == "≠" else "≠"),))
         case Reduce(op):
             yield from ((Slip.OPERATOR, altered(node, op=other)) for other in _OTHER_TOTALS.get(op, ()))
         case Pow(base, exponent) if exponent == MINUS_ONE:

@@ -10,12 +10,10 @@ from ...expr.walk import free_symbols, is_func, walk
 from ...latex.vocabulary import IDENTITY, ONES
 from ...proof.verdict import Verdict
 from ..evidence.conditions import may_have_a_set_limit
-from ..evidence.context import size_of
 from ..evidence.facts import used_facts
 from ..judging.bounds import bounded_views, decide_order, seems_ordered
 from ..judging.links import Judged
 from ..lexicon import CUES
-from ..model.claim import Claim
 from ..model.definitions import key_of
 from ..model.statements import ORDER
 from ..model.view import View
@@ -23,7 +21,7 @@ from ..prose.mood import Mood
 from ..repair.spelling import turned_round
 from ..suspicion import Evidence, Suspicion, Verified
 
-_PROOF, _LONG = 600, 5
+_PROOF = 600
 _PROBABILITIES = {"p", "q", "P", r"\pi"}
 
 
@@ -38,7 +36,7 @@ def reversed_bound(link: Judged) -> Iterator[Suspicion]:
         # The I of I > 2 is a count.
         return
     is_claimed = setting.mood in (Mood.ASSERTED, Mood.QUOTED) and (
-        is_plain or link.before or CUES["universal"].search(lead_in) or _is_a_long_conclusion(claim, lead_in)
+        is_plain or link.before or CUES["universal"].search(lead_in)
     )
     # The samples do not know which limit of an integral is the lower.
     is_claimed = is_claimed and not any(
@@ -72,9 +70,3 @@ def reversed_bound(link: Judged) -> Iterator[Suspicion]:
 
             evidence = frozenset({Evidence.PLAIN} if is_plain else ())
             yield Suspicion("wrong-number" if is_plain else "wrong-step", sign.span, verify, evidence)
-
-
-def _is_a_long_conclusion(claim: Claim, lead_in: str) -> bool:
-    """Its opposite is a theorem, which a condition on a few letters is not."""
-    is_alone = len(claim.setting.passage.chains) == len(claim.setting.chain.relations) == 1
-    return is_alone and size_of(*claim.sides) >= _LONG and bool(CUES["conclusion"].search(lead_in))

@@ -11,10 +11,9 @@ from ..judging.standing import Standing, excused
 from ..lexicon import CUES
 from ..model.claim import Claim
 from ..model.conventions import Assumption
-from ..model.definitions import Definition
+from ..model.definitions import Definition, key_of
 from ..model.facts import Naming
 from ..model.page import Page, of_whole_page
-from ..model.setting import Setting
 from ..model.standard import members
 from ..model.view import View
 from .casting import Match, letter_of, shifted_indices, shows_arrays
@@ -74,12 +73,15 @@ def _goes_against_the_page(claim: Claim) -> bool:
         return any(views)
     if not isinstance(claim.sides[0], Derivative):
         return False
-    own = (view for view in views if all(_was_just_given(name, setting) for name in view.names))
+    own = (view for view in views if all(_was_just_given(name, claim) for name in view.names))
     return any(view.is_near and view.comparison.plainly_differs for view in own)
 
 
-def _was_just_given(name: Naming | Definition, setting: Setting) -> bool:
-    return isinstance(name, Naming) and setting.scope.is_within(name, _JUST_BEFORE)
+def _was_just_given(name: Naming | Definition, claim: Claim) -> bool:
+    """Not the left side itself, whose prime is then a part of its name."""
+    if not isinstance(name, Naming) or name.definition.key == key_of(claim.sides[0]):
+        return False
+    return claim.setting.scope.is_within(name, _JUST_BEFORE)
 
 
 def is_meant(statement: Statement, match: Match) -> bool:

@@ -68,11 +68,12 @@ def _doubt(statement: Statement, match: Match, meant: list[Match]) -> str | None
 def _goes_against_the_page(claim: Claim) -> bool:
     """The words put in the page's own definitions, or it is the slope of the latest, and those give something else."""
     setting = claim.setting
-    views = (view for view in views_with_values(claim) if view.names and not view.unmatched and not view.obstacle)
-    if CUES["substitution"].search(setting.page.prose.lead_in(setting.passage.number)):
-        return any(views)
-    if not isinstance(claim.sides[0], Derivative):
+    is_put_in = CUES["substitution"].search(setting.page.prose.lead_in(setting.passage.number))
+    if not (is_put_in or isinstance(claim.sides[0], Derivative)):
         return False
+    views = (view for view in views_with_values(claim) if view.names and not view.unmatched and not view.obstacle)
+    if is_put_in:
+        return any(views)
     own = (view for view in views if all(_was_just_given(name, claim) for name in view.names))
     return any(view.is_near and view.comparison.plainly_differs for view in own)
 

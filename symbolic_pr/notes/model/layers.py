@@ -117,6 +117,7 @@ def _stand_side_by_side(first: Layered, second: Layered, term: Expr) -> bool:
     return not (first.indices or second.indices) and (first.node, second.node) in adjacent_factors(walk(term))
 
 
+@of_whole_page
 def _equations(page: Page) -> list[tuple[Expr, Expr]]:
     chains = ([member.read() for member in chain.members] for passage in page.passages for chain in passage.chains)
     return [(name, value) for name, *values in chains for value in values if name and value]
@@ -154,8 +155,9 @@ def _network(page: Page) -> _Network | None:
 def _forwards(name: Expr, value: Expr) -> Iterator[tuple[_Forward, int | None, Layered]]:
     """Each with the index that its weight feeds, and with its input."""
     total = _layered(name)
-    for term in _terms(value) if total and total.letter.lower() not in {*_WEIGHTS, r"\delta"} else ():
-        assert total
+    if total is None or total.letter.lower() in {*_WEIGHTS, r"\delta"}:
+        return
+    for term in _terms(value):
         factors, parts = _factors(term), _parts(term)
         if len(factors) != 2 or len(parts) != 2 or any(each.counter != total.counter for each in parts):
             continue

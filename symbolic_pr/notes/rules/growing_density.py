@@ -24,7 +24,7 @@ def growing_density(link: Judged) -> Iterator[Suspicion]:
         return
     if not isinstance(name, Call) or not isinstance(name.args[0], Sym):
         return
-    is_normalised = any(factor == _NORMAL_CONSTANT for factor in all_factors(claim.sides[1]))
+    is_normalised = _NORMAL_CONSTANT in all_factors(claim.sides[1])
     if not (is_probability(name) or is_normalised):
         return
     exponents = [node.args[0] for node in walk(claim.sides[1]) if is_func(node, "exp")]
